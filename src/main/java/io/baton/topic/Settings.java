@@ -1,0 +1,39 @@
+package io.baton.topic;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * Every {@code baton.*} setting.
+ *
+ * @param routes Folder of your YAML and XML routes. May be empty or absent.
+ * @param lease How long a silent node keeps its batches.
+ * @param retention How long a message's id is kept after it finishes.
+ * @param topics The topics by name: lower-case letters, digits and '-'.
+ */
+@ConfigurationProperties("baton")
+public record Settings(
+    @DefaultValue Node node,
+    @DefaultValue("./routes") Path routes,
+    @DefaultValue("10s") Duration lease,
+    @DefaultValue("7d") Duration retention,
+    @DefaultValue Map<String, TopicSettings> topics) {
+
+  /**
+   * Who this process is.
+   *
+   * @param id Unique name of this node. Defaults to the host name.
+   * @param ip Recorded with claims. Defaults to the address that reaches the broker.
+   */
+  public record Node(@Nullable String id, @Nullable String ip) {}
+
+  /** The topics, with their defaults filled in. */
+  public List<Topic> allTopics() {
+    return topics.entrySet().stream().map(e -> new Topic(e.getKey(), e.getValue())).toList();
+  }
+}

@@ -1,0 +1,29 @@
+package io.baton.topic;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+
+/** One configured stream: its settings, the defaults that depend on others, and its names. */
+public record Topic(String name, TopicSettings settings) {
+  public String exchange() {
+    return requireNonNullElse(settings.exchange(), name);
+  }
+
+  public List<String> routingKeys() {
+    return settings.routingKey().isEmpty() ? List.of(name) : settings.routingKey();
+  }
+
+  public String handler() {
+    return requireNonNullElse(settings.handler(), "direct:" + name);
+  }
+
+  public int concurrency() {
+    return requireNonNullElse(settings.concurrency(), settings.transactional() ? 16 : 64);
+  }
+
+  /** The id of one of this topic's routes, beans, threads or broker objects. */
+  public String id(String part) {
+    return "baton." + name + "." + part;
+  }
+}
