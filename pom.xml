@@ -180,6 +180,10 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <trimStackTrace>false</trimStackTrace>
+          <systemPropertyVariables>
+            <!-- H2 reads this once, perhaps before the rig starts its server. -->
+            <h2.bindAddress>127.0.0.1</h2.bindAddress>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
       <plugin>

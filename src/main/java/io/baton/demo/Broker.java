@@ -1,0 +1,190 @@
+package io.baton.demo;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/** A RabbitMQ broker: a private one, or the one that the user named. */
+public final class Broker {
+  private static final String NAMED = "RIG_RABBITMQ_URL";
+
+  private final String url;
+  private final ConnectionFactory factory = new ConnectionFactory();
+  private final @Nullable Server server;
+  private final @Nullable URI management;
+
+  private Broker(String url, @Nullable Server server, @Nullable URI management) {
+    this.url = url;
+    this.server = server;
+    this.management = management;
+    factory.setAutomaticRecoveryEnabled(false);
+    try {
+      if (url.startsWith("amqps:")) {
+        // Otherwise the client would trust any certificate.
+        factory.useSslProtocol(SSLContext.getDefault());
+        factory.enableHostnameVerification();
+      }
+      factory.setUri(url);
+    } catch (URISyntaxException | GeneralSecurityException | IllegalArgumentException e) {
+      throw new IllegalStateException(NAMED + " must be like amqp://user:password@host/vhost.", e);
+    }
+    if (factory.getVirtualHost().isEmpty()) {
+      factory.setVirtualHost("/"); // What a URL that ends in a slash is meant to say.
+    }
+  }
+
+  /** The broker named in the environment, or else a new private one. */
+  public static Broker namedOrPrivate(Scope scope, Path log) {
+    return Environment.variable(NAMED)
+        .map(url -> new Broker(url, null, null))
+        .orElseGet(() -> startPrivate(scope, log));
+  }
+
+  /** False if the environment names a running broker, and no means to start another. */
+  public static boolean canStartPrivate() {
+    return Environment.variable(NAMED).isEmpty()
+        || Environment.variable("RIG_RABBITMQ_SERVER").isPresent()
+        || Environment.variable("RIG_RABBITMQ_IMAGE").isPresent();
+  }
+
+  /** Starts a broker on free loopback ports, with the management plugin. */
+  public static Broker startPrivate(Scope scope, Path log) {
+    int port = Loopback.freePort();
+    int managementPort = Loopback.freePort();
+    Optional<String> image = Environment.variable("RIG_RABBITMQ_IMAGE");
+    Server server;
+    if (image.isPresent()) {
+      List<String> arguments =
+          List.of(Server.publish(port, 5672), Server.publish(managementPort, 15672), image.get());
+      server = Server.docker(scope, "RabbitMQ", arguments, log);
+    } else {
+      Path script = Path.of(Environment.require("RIG_RABBITMQ_SERVER")).toAbsolutePath();
+      server = LocalRabbit.prepare(scope, script, port, managementPort, log);
+    }
+    Broker broker =
+        new Broker(
+            "amqp://guest:guest@" + Loopback.HOST + ":" + port + "/%2F",
+            server,
+            URI.create("http://" + Loopback.HOST + ":" + managementPort));
+    broker.start();
+    return broker;
+  }
+
+  /** The AMQP URL, with the password. */
+  public String url() {
+    return url;
+  }
+
+  /** The AMQP URL as it may be printed. */
+  public String printableUrl() {
+    return server == null ? url.replaceFirst("//.*@", "//") : url;
+  }
+
+  /** Where a private broker's management API and pages are. */
+  public Optional<URI> managementUrl() {
+    return Optional.ofNullable(management);
+  }
+
+  /** The settings that point a node at this broker. */
+  public Map<String, String> settings() {
+    return Map.of(
+        "spring.rabbitmq.host", factory.getHost(),
+        "spring.rabbitmq.port", Integer.toString(factory.getPort()),
+        "spring.rabbitmq.virtual-host", factory.getVirtualHost(),
+        "spring.rabbitmq.username", factory.getUsername(),
+        "spring.rabbitmq.password", factory.getPassword(),
+        "spring.rabbitmq.ssl.enabled", Boolean.toString(factory.isSSL()));
+  }
+
+  /** A new connection, which does not recover by itself. */
+  public Connection connect() {
+    try {
+      return factory.newConnection();
+    } catch (IOException | TimeoutException e) {
+      throw new IllegalStateException("Cannot connect to " + printableUrl() + ": " + e, e);
+    }
+  }
+
+  /** Runs {@code work} on a connection and a channel of its own. */
+  public <T> T withChannel(ChannelWork<T> work) {
+    Connection connection = connect();
+    try {
+      return work.apply(connection.createChannel());
+    } catch (IOException e) {
+      throw new IllegalStateException("RabbitMQ refused: " + e.getCause(), e);
+    } finally {
+      connection.abort();
+    }
+  }
+
+  public String version() {
+    return withChannel(
+        channel -> String.valueOf(channel.getConnection().getServerProperties().get("version")));
+  }
+
+  /** The messages in a queue that no consumer holds. */
+  public long readyMessages(String queue) {
+    return withChannel(channel -> channel.messageCount(queue));
+  }
+
+  /** Deletes what these nodes declared for a topic. They must have stopped. */
+  public void deleteTopic(String topic, Collection<String> nodeIds) {
+    String prefix = "baton." + topic + ".";
+    withChannel(
+        channel -> {
+          for (String id : nodeIds) {
+            channel.queueDelete(prefix + "node." + id);
+          }
+          channel.queueDelete(prefix + "in");
+          channel.queueDelete(prefix + "dead");
+          return channel.exchangeDelete(topic);
+        });
+  }
+
+  /**
+   * Ends a private broker as {@code kill -9} does. RabbitMQ does not recover a quorum queue that
+   * was declared just before, with whatever it had confirmed, so let queues age a second or two.
+   */
+  public void kill() {
+    privateServer().kill();
+  }
+
+  /** Starts a private broker on the ports and data it had, and returns once it takes clients. */
+  public void start() {
+    privateServer().start(this::answers);
+  }
+
+  private Server privateServer() {
+    if (server == null) {
+      throw new IllegalStateException("The broker in " + NAMED + " is not ours to stop or start.");
+    }
+    return server;
+  }
+
+  private boolean answers() {
+    try {
+      factory.newConnection().abort();
+      return true;
+    } catch (IOException | TimeoutException notYet) {
+      return false;
+    }
+  }
+
+  /** Work on a channel. */
+  @FunctionalInterface
+  public interface ChannelWork<T> {
+    T apply(Channel channel) throws IOException;
+  }
+}

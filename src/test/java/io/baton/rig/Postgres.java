@@ -1,0 +1,181 @@
+package io.baton.rig;
+
+import io.baton.demo.Child;
+import io.baton.demo.Database;
+import io.baton.demo.Environment;
+import io.baton.demo.Loopback;
+import io.baton.demo.Scope;
+import io.baton.demo.Server;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.UUID;
+import org.postgresql.Driver;
+
+/** A PostgreSQL server: a private one, or the one that the user named. */
+public final class Postgres {
+  private static final String NAMED = "RIG_POSTGRES_URL";
+  private static final String USER = "baton";
+  private static final boolean ROOT = System.getProperty("user.name").equals("root");
+
+  /** Room for the pools of several nodes, and of those that a test has just killed. */
+  private static final String MAX_CONNECTIONS = "--max_connections=300";
+
+  private static Postgres shared;
+
+  private final Database admin;
+  private final Optional<Server> server;
+
+  private Postgres(Database admin, Optional<Server> server) {
+    this.admin = admin;
+    this.server = server;
+  }
+
+  /** A new, empty database on the server that all tests share. It is dropped when they end. */
+  public static Database freshDatabase() {
+    return shared().createDatabase(Rig.SHARED);
+  }
+
+  static synchronized Postgres shared() {
+    if (shared == null) {
+      shared =
+          Environment.variable(NAMED)
+              .map(Postgres::named)
+              .orElseGet(() -> startPrivate(Rig.SHARED, Rig.sharedLog("postgres")));
+    }
+    return shared;
+  }
+
+  static boolean canStartPrivate() {
+    return Environment.variable(NAMED).isEmpty()
+        || Environment.variable("RIG_POSTGRES_SERVER").isPresent()
+        || Environment.variable("RIG_POSTGRES_IMAGE").isPresent();
+  }
+
+  private static Postgres named(String url) {
+    Properties parts = Driver.parseURL(url, null);
+    if (parts == null) {
+      throw new IllegalStateException(
+          NAMED + " must be like jdbc:postgresql://host/postgres?user=");
+    }
+    String user = parts.getProperty("user", System.getProperty("user.name"));
+    String withoutPassword = url.replaceFirst("(?<=[?&])password=[^&]*&?", "");
+    Database admin = new Database(withoutPassword, user, parts.getProperty("password", ""));
+    return new Postgres(admin, Optional.empty());
+  }
+
+  static Postgres startPrivate(Scope scope, Path log) {
+    int port = Loopback.freePort();
+    String password = UUID.randomUUID().toString();
+    Server server =
+        Environment.variable("RIG_POSTGRES_IMAGE")
+            .map(image -> inDocker(scope, image, port, password, log))
+            .orElseGet(() -> local(scope, port, password, log));
+    String url = "jdbc:postgresql://" + Loopback.HOST + ":" + port + "/postgres";
+    Postgres postgres = new Postgres(new Database(url, USER, password), Optional.of(server));
+    postgres.start();
+    // A clean stop frees the shared memory that a kill would leave with the kernel.
+    scope.onClose(server::interrupt);
+    return postgres;
+  }
+
+  private static Server inDocker(Scope scope, String image, int port, String password, Path log) {
+    List<String> arguments =
+        List.of(
+            Server.publish(port, 5432),
+            "--env=POSTGRES_USER=" + USER,
+            "--env=POSTGRES_PASSWORD=" + password,
+            image,
+            MAX_CONNECTIONS);
+    return Server.docker(scope, "PostgreSQL", arguments, log);
+  }
+
+  private static Server local(Scope scope, int port, String password, Path log) {
+    Path home = scope.folder("postgres");
+    Path program;
+    try {
+      program = Path.of(Environment.require("RIG_POSTGRES_SERVER")).toRealPath();
+      Files.writeString(home.resolve("password"), password);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    if (ROOT) {
+      Child.run(new ProcessBuilder("chown", "-R", "nobody", home.toString()));
+    }
+    Child.run(
+        command(
+            home,
+            program.resolveSibling("initdb"),
+            "--username=" + USER,
+            "--pwfile=password",
+            "--auth=scram-sha-256",
+            "--encoding=UTF8",
+            "--no-locale",
+            "--no-sync"));
+    ProcessBuilder serve =
+        command(
+            home,
+            program,
+            "--port=" + port,
+            "--listen_addresses=" + Loopback.HOST,
+            "--unix_socket_directories=",
+            MAX_CONNECTIONS);
+    return Server.local(scope, "PostgreSQL", serve, log);
+  }
+
+  private static ProcessBuilder command(Path home, Path program, String... arguments) {
+    List<String> line = new ArrayList<>();
+    if (ROOT) { // PostgreSQL refuses to run as root. Unlike su, setpriv leaves no process between.
+      line.addAll(List.of("setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups"));
+    }
+    line.add(program.toString());
+    line.addAll(List.of(arguments));
+    ProcessBuilder command = new ProcessBuilder(line).directory(home.toFile());
+    command.environment().keySet().removeIf(name -> name.startsWith("PG"));
+    command.environment().put("PGDATA", home.resolve("data").toString());
+    command.environment().put("LC_ALL", "C");
+    return command;
+  }
+
+  /** A new, empty database. On a private server it goes when the server does. */
+  public Database createDatabase() {
+    String name = "baton_" + Environment.uniqueSuffix();
+    admin.execute("CREATE DATABASE " + name);
+    String url = admin.url().replaceFirst("(//[^/]*/)[^?]*", "$1" + name);
+    return new Database(url, admin.user(), admin.password());
+  }
+
+  Database createDatabase(Scope scope) {
+    Database database = createDatabase();
+    String name = database.url().replaceFirst(".*?//[^/]*/([^?]*).*", "$1");
+    if (server.isEmpty()) {
+      scope.onClose(() -> admin.execute("DROP DATABASE " + name + " WITH (FORCE)"));
+    }
+    return database;
+  }
+
+  /** Ends a private server and all its sessions as {@code kill -9} does. */
+  public void kill() {
+    server.orElseThrow().kill();
+  }
+
+  /** Starts a private server on the port and data it had, and returns once it takes clients. */
+  public void start() {
+    server.orElseThrow().start(this::answers);
+  }
+
+  private boolean answers() {
+    try (Connection connection = admin.connect()) {
+      return connection.isValid(5);
+    } catch (SQLException notYet) {
+      return false;
+    }
+  }
+}
