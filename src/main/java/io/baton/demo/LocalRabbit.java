@@ -17,7 +17,7 @@ final class LocalRabbit {
       management.tcp.port = %d
       distribution.listener.interface = 127.0.0.1
       log.console = true
-      log.console.use_colors = false
+      log.console.use_colors = off
       log.file = false
       """;
 
