@@ -82,6 +82,11 @@ public final class Broker {
     return broker;
   }
 
+  /** Whether this is the user's broker, which outlasts the run. */
+  public boolean isNamed() {
+    return server == null;
+  }
+
   /** The AMQP URL, with the password. */
   public String url() {
     return url;
@@ -89,7 +94,7 @@ public final class Broker {
 
   /** The AMQP URL as it may be printed. */
   public String printableUrl() {
-    return server == null ? url.replaceFirst("//.*@", "//") : url;
+    return isNamed() ? url.replaceFirst("//.*@", "//") : url;
   }
 
   /** Where a private broker's management API and pages are. */

@@ -41,17 +41,30 @@ public final class Jmx implements Resource {
     return ((Number) attribute(camel("processors", id), attribute)).longValue();
   }
 
+  /** Calls an operation of the Camel route with this id, such as {@code stop}. */
+  public void operateRoute(String id, String operation) {
+    try {
+      server().invoke(only(camel("routes", id)), operation, null, null);
+    } catch (IOException | JMException e) {
+      throw new IllegalStateException("Cannot " + operation + " the route " + id, e);
+    }
+  }
+
   /** An attribute of the one MBean whose name matches {@code pattern}. */
   public Object attribute(String pattern, String attribute) {
     try {
-      Set<ObjectName> names = server().queryNames(new ObjectName(pattern), null);
-      if (names.size() != 1) {
-        throw new AssertionError("Expected one MBean like " + pattern + ", but found " + names);
-      }
-      return server().getAttribute(names.iterator().next(), attribute);
+      return server().getAttribute(only(pattern), attribute);
     } catch (IOException | JMException e) {
       throw new IllegalStateException("Cannot read " + attribute + " of " + pattern, e);
     }
+  }
+
+  private ObjectName only(String pattern) throws IOException, JMException {
+    Set<ObjectName> names = server().queryNames(new ObjectName(pattern), null);
+    if (names.size() != 1) {
+      throw new AssertionError("Expected one MBean like " + pattern + ", but found " + names);
+    }
+    return names.iterator().next();
   }
 
   public MBeanServerConnection server() throws IOException {

@@ -2,7 +2,6 @@ package io.baton.rig;
 
 import io.baton.demo.Broker;
 import io.baton.demo.Database;
-import io.baton.demo.NodeProcess;
 import io.baton.demo.Recorder;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -52,7 +51,10 @@ public final class NodePlan {
     return this;
   }
 
-  /** Runs the jar itself with the JVM's defaults: slower to start, but right for measuring. */
+  /**
+   * Runs the jar itself with the JVM's defaults: slower to start, but right for measuring, and the
+   * only way that honours {@code loader.path}.
+   */
   public NodePlan asShipped() {
     quickStart = false;
     return this;
@@ -60,9 +62,9 @@ public final class NodePlan {
 
   /** Starts a node and does not wait. One with an earlier node's id gets that node's folder. */
   public Node launch(String id) {
-    List<String> options = new ArrayList<>(quickStart ? NodeProcess.QUICK_START : List.of());
+    List<String> options = new ArrayList<>(quickStart ? QuickJar.jvmOptions() : List.of());
     options.addAll(jvmOptions);
-    return rig.launch(id, Rig.JAR, options, Map.copyOf(settings));
+    return rig.launch(id, quickStart ? QuickJar.path() : Rig.JAR, options, Map.copyOf(settings));
   }
 
   /** Starts a node, and returns when it is ready. */

@@ -1,0 +1,168 @@
+package io.baton.demo;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import io.baton.demo.NodeProcess.Launch;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import org.slf4j.LoggerFactory;
+import org.springframework.util.FileSystemUtils;
+
+/**
+ * Three nodes share a stream of orders, and the checker judges what their handler saw. The exit
+ * status is 0 if the promises held, 1 if they did not, and 2 if the demo could not run.
+ */
+public final class Demo {
+  private static final List<String> NODE_IDS = List.of("node-a", "node-b", "node-c");
+  private static final int ORDERS = 12;
+  private static final int STEPS = 40;
+  private static final int DUPLICATE_EVERY = 10;
+  private static final Duration FRAME = Duration.ofMillis(200);
+  private static final Duration STALL = Duration.ofSeconds(60);
+
+  private final Scope scope = Scope.jvm();
+  private final Path jar = Path.of(System.getProperty("java.class.path")).toAbsolutePath();
+  private final Path logs = jar.resolveSibling("demo");
+
+  /** Unique, since the broker may be one that the user named and others use. */
+  private final String topic = "orders-" + Environment.uniqueSuffix();
+
+  private final AtomicReference<Verdict> verdict = new AtomicReference<>();
+
+  private Demo() {}
+
+  public static void main(String[] args) {
+    boolean keep = List.of(args).equals(List.of("--keep"));
+    if (args.length > 0 && !keep) {
+      System.err.println("Usage: ./baton demo [--keep]");
+      System.exit(2);
+    }
+    ((Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME)).setLevel(Level.OFF);
+    try {
+      new Demo().run(keep);
+    } catch (RuntimeException e) {
+      if (!Scope.jvm().isClosed()) { // After Ctrl-C, a server that has gone is no news.
+        System.err.println("The demo could not run. " + e.getMessage());
+      }
+    }
+    System.exit(2); // A verdict overrides this, once all is cleaned up.
+  }
+
+  private void run(boolean keep) {
+    scope.onClose(this::exitWithVerdict);
+    FileSystemUtils.deleteRecursively(logs.toFile());
+
+    System.out.println("Logs are in " + logs);
+    System.out.println("Waiting for RabbitMQ ...");
+    Broker broker = Broker.namedOrPrivate(scope, logs.resolve("rabbitmq.log"));
+    System.out.println("RabbitMQ " + broker.version() + " is at " + broker.printableUrl());
+    if (broker.isNamed()) {
+      scope.onClose(() -> broker.deleteTopic(topic, NODE_IDS));
+    }
+    Database ledger = H2Server.start(scope);
+    Recorder recorder = scope.open(Recorder::new);
+    recorder.behave(Demo::work);
+    List<NodeProcess> nodes = startNodes(broker, ledger, recorder);
+
+    List<Sent> messages = Sent.withDuplicates(Sent.orders(ORDERS, 1, STEPS), DUPLICATE_EVERY);
+    System.out.printf(
+        "%nPublishing %d orders of %d steps, with %d duplicates among them.%n%n",
+        ORDERS, STEPS, messages.size() - ORDERS * STEPS);
+    scope.open(() -> new Producer(broker, topic)).publish(messages);
+    watch(recorder, new Progress(messages));
+
+    Verdict result = Verdict.of(messages, recorder.handled());
+    System.out.printf("%nPublished %d. Handled %s.%n", messages.size(), recorder.handledByNode());
+    System.out.println((result.isClean() ? "PASSED: " : "FAILED: ") + result + ".");
+    verdict.set(result);
+    if (keep) {
+      recorder.behave(Demo::print);
+      explain(broker, ledger, nodes);
+      new CompletableFuture<Void>().join();
+    }
+  }
+
+  private List<NodeProcess> startNodes(Broker broker, Database ledger, Recorder recorder) {
+    Map<String, String> settings = new HashMap<>(broker.settings());
+    settings.putAll(ledger.settings());
+    settings.put("baton.topics." + topic + ".handler", recorder.url());
+    Path folder = scope.folder("demo");
+    List<NodeProcess> nodes =
+        NODE_IDS.stream()
+            .map(
+                id ->
+                    new Launch(
+                        id,
+                        jar,
+                        NodeProcess.QUICK_START,
+                        settings,
+                        folder.resolve(id),
+                        logs.resolve(id + ".log")))
+            .map(launch -> scope.open(() -> new NodeProcess(launch)))
+            .toList();
+    System.out.println("Starting three nodes on a shared H2 server ...");
+    nodes.forEach(node -> System.out.println("  " + node.awaitReady().id() + " is ready"));
+    return nodes;
+  }
+
+  /** Slow and uneven, so that the batches visibly run side by side and overtake each other. */
+  private static int work(Call call) throws InterruptedException {
+    Thread.sleep(ThreadLocalRandom.current().nextLong(10, 240));
+    return 200;
+  }
+
+  private static int print(Call call) {
+    System.out.println("Handled " + call + ": " + call.body());
+    return 200;
+  }
+
+  /** Shows progress until all is handled, or nothing has moved for a long time. */
+  private static void watch(Recorder recorder, Progress progress) {
+    int handled = 0;
+    long lastMove = System.nanoTime();
+    while (handled < ORDERS * STEPS && System.nanoTime() - lastMove < STALL.toNanos()) {
+      LockSupport.parkNanos(FRAME.toNanos());
+      if (recorder.handledIds() > handled) {
+        handled = recorder.handledIds();
+        lastMove = System.nanoTime();
+        progress.show(recorder.handled());
+      }
+    }
+  }
+
+  private void explain(Broker broker, Database ledger, List<NodeProcess> nodes) {
+    System.out.printf("%nAll of it is still running, and the handler now prints what it gets.%n");
+    System.out.printf("  Publish  to the exchange %s at %s%n", topic, broker.printableUrl());
+    System.out.println("           with the headers msgID and batchNo");
+    broker
+        .managementUrl()
+        .ifPresent(
+            url ->
+                System.out.printf(
+                    "           or by hand at %s/#/exchanges/%%2F/%s (guest, guest)%n",
+                    url, topic));
+    for (NodeProcess node : nodes) {
+      System.out.printf(
+          "  %-8s %s   JMX: jconsole %d%n",
+          node.id(), node.uri("/actuator/health"), node.process().pid());
+    }
+    System.out.printf(
+        "  Ledger   %s (user %s, password %s)%n", ledger.url(), ledger.user(), ledger.password());
+    System.out.println("Ctrl-C stops it all.");
+  }
+
+  /** Runs last at exit. Only a halt can set the status once Ctrl-C has begun the shutdown. */
+  private void exitWithVerdict() {
+    Verdict result = verdict.get();
+    if (result != null) {
+      Runtime.getRuntime().halt(result.isClean() ? 0 : 1);
+    }
+  }
+}

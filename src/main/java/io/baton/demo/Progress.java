@@ -1,0 +1,50 @@
+package io.baton.demo;
+
+import io.baton.demo.Recorder.Handled;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Draws a bar for each batch. Each handled message is the last letter of its node's id. */
+final class Progress {
+  /** Where the picture cannot be drawn over, a file say, it is printed only this many times. */
+  private static final int PLAIN_PICTURES = 3;
+
+  private final boolean terminal =
+      System.console() != null && !"dumb".equals(System.getenv("TERM"));
+  private final Map<String, Integer> sizes = new LinkedHashMap<>();
+  private final long total;
+  private int pictures;
+
+  Progress(List<Sent> messages) {
+    List<Sent> distinct = messages.stream().distinct().toList();
+    distinct.forEach(message -> sizes.merge(String.valueOf(message.batchNo()), 1, Integer::sum));
+    total = distinct.size();
+  }
+
+  void show(List<Handled> handled) {
+    if (!terminal && (long) handled.size() * PLAIN_PICTURES / total <= pictures) {
+      return;
+    }
+    if (pictures++ > 0) {
+      System.out.print(terminal ? "\033[" + sizes.size() + "A" : System.lineSeparator());
+    }
+    Map<String, String> letters = new HashMap<>();
+    Map<String, String> owners = new HashMap<>();
+    for (Handled success : handled) {
+      String batch = String.valueOf(success.call().batchNo());
+      String node = success.call().node();
+      letters.merge(batch, node.substring(node.length() - 1), String::concat);
+      owners.put(batch, node);
+    }
+    sizes.forEach(
+        (batch, size) -> {
+          String done = letters.getOrDefault(batch, "");
+          String bar = done + ".".repeat(Math.max(0, size - done.length()));
+          System.out.printf(
+              "  %-9s [%s] %2d/%d %s%n",
+              batch, bar, done.length(), size, owners.getOrDefault(batch, ""));
+        });
+  }
+}

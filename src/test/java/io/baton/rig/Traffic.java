@@ -1,0 +1,46 @@
+package io.baton.rig;
+
+import io.baton.demo.Producer;
+import io.baton.demo.Resource;
+import io.baton.demo.Sent;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/** Publishes the next step of every order at a steady pace, until it is closed. */
+public final class Traffic implements Resource {
+  private static final int DUPLICATE_EVERY = 10;
+
+  private final CountDownLatch closed = new CountDownLatch(1);
+  private final CompletableFuture<Void> running;
+
+  private Traffic(Producer producer, int orders, Duration pace) {
+    running =
+        CompletableFuture.runAsync(
+            () -> publish(producer, orders, pace), task -> new Thread(task, "traffic").start());
+  }
+
+  /** Starts traffic from the test's producer, with every tenth order's message sent twice. */
+  public static Traffic start(Rig rig, int orders, Duration pace) {
+    Producer producer = rig.producer();
+    return rig.scope().open(() -> new Traffic(producer, orders, pace));
+  }
+
+  private void publish(Producer producer, int orders, Duration pace) {
+    try {
+      for (int step = 1; !closed.await(pace.toNanos(), TimeUnit.NANOSECONDS); step++) {
+        producer.publish(Sent.withDuplicates(Sent.orders(orders, step, step), DUPLICATE_EVERY));
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Returns once the last publish is confirmed, and throws if one failed. */
+  @Override
+  public void close() {
+    closed.countDown();
+    running.join();
+  }
+}
