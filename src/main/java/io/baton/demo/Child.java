@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -24,6 +25,7 @@ public final class Child implements Resource {
   private final String name;
   private final Path log;
   private final Process process;
+  private final CompletableFuture<Void> ended;
 
   /** Starts the process. Its output is added to {@code log}. */
   public Child(String name, ProcessBuilder command, Path log) {
@@ -38,7 +40,7 @@ public final class Child implements Resource {
     }
     Watchdog watchdog = new Watchdog("kill", "-KILL", Long.toString(process.pid()));
     // At once, because the system may give the id to another process.
-    var unused = process.onExit().thenRun(watchdog::close);
+    ended = process.onExit().thenRun(watchdog::close);
   }
 
   /** Runs a short command, and throws with its output if it fails. */
@@ -111,7 +113,7 @@ public final class Child implements Resource {
       List<ProcessHandle> descendants = process.descendants().toList();
       process.destroyForcibly();
       descendants.forEach(ProcessHandle::destroyForcibly);
-      process.onExit().join();
+      ended.join();
     }
   }
 

@@ -69,8 +69,9 @@ final class LocalRabbit {
   }
 
   private static boolean listens(int port) {
-    try (Socket socket = new Socket(Loopback.HOST, port)) {
-      return socket.isConnected();
+    try (Socket socket = new Socket()) {
+      socket.connect(Loopback.address(port));
+      return true;
     } catch (IOException notYet) {
       return false;
     }

@@ -11,8 +11,9 @@ final class Progress {
   /** Where the picture cannot be drawn over, a file say, it is printed only this many times. */
   private static final int PLAIN_PICTURES = 3;
 
-  private final boolean terminal =
-      System.console() != null && !"dumb".equals(System.getenv("TERM"));
+  /** The launcher says, since Java 17 and Java 22 tell it in different ways. */
+  private final boolean terminal = Boolean.getBoolean("demo.terminal");
+
   private final Map<String, Integer> sizes = new LinkedHashMap<>();
   private final long total;
   private int pictures;

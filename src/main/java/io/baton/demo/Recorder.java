@@ -4,7 +4,6 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -44,7 +43,7 @@ public final class Recorder implements Resource {
 
   public Recorder() {
     try {
-      server = HttpServer.create(new InetSocketAddress(Loopback.HOST, 0), ACCEPT_BACKLOG);
+      server = HttpServer.create(Loopback.address(0), ACCEPT_BACKLOG);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
