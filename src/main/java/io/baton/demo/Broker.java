@@ -151,9 +151,11 @@ public final class Broker {
         channel -> {
           for (String id : nodeIds) {
             channel.queueDelete(prefix + "node." + id);
+            channel.queueDelete(prefix + "will." + id);
           }
           channel.queueDelete(prefix + "in");
           channel.queueDelete(prefix + "dead");
+          channel.exchangeDelete(prefix + "nodes");
           return channel.exchangeDelete(topic);
         });
   }

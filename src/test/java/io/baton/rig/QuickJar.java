@@ -46,7 +46,8 @@ final class QuickJar {
             "-jar",
             Rig.JAR.toString(),
             "extract",
-            "--destination=" + FOLDER));
+            "--destination",
+            FOLDER.toString()));
     // The archive costs about two starts, which a run of a few chosen tests would not win back.
     if (System.getProperty("it.test") == null) {
       archiveClasses();
