@@ -1,0 +1,95 @@
+package io.baton.topic;
+
+import io.baton.support.Refusal;
+import io.baton.support.Secrets;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Endpoint;
+import org.apache.camel.model.ModelCamelContext;
+import org.apache.camel.model.ProcessorDefinition;
+import org.apache.camel.model.ProcessorDefinitionHelper;
+import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.model.RouteTemplateDefinition;
+import org.apache.camel.util.StringHelper;
+import org.springframework.stereotype.Component;
+
+/** Makes a topic's routes from the templates, once Camel has started. */
+@Component
+public class Routes {
+  /** How the id of every built-in template begins. */
+  static final String PREFIX = "baton-";
+
+  private static final Set<String> IN_PROCESS = Set.of("direct", "seda");
+
+  private final ModelCamelContext camel;
+  private final Settings settings;
+
+  public Routes(CamelContext camel, Settings settings) {
+    this.camel = (ModelCamelContext) camel;
+    this.settings = settings;
+    this.camel.addRouteTemplateDefinitionConverter(PREFIX + "*", Routes::toRoute);
+  }
+
+  /** Adds the stopped route {@code baton.<topic>.<part>} from the template {@code baton-<part>}. */
+  public synchronized void instantiate(
+      Topic topic, String templateId, Map<String, Object> parameters) {
+    Map<String, Object> all = new HashMap<>(parameters);
+    all.put("topic", topic.name());
+    try {
+      camel.addRouteFromTemplate(topic.id(templateId.substring(PREFIX.length())), templateId, all);
+    } catch (Exception e) {
+      RouteTemplateDefinition template = camel.getRouteTemplateDefinition(templateId);
+      String file = template == null ? "" : " in " + template.getLocation();
+      throw new Refusal(
+          "The template %s%s does not work for topic %s: %s"
+              .formatted(templateId, file, topic.name(), StartFailures.reason(e)),
+          "Mend the template, or the setting of the topic that it uses.",
+          e);
+    }
+  }
+
+  /** Refuses a handler that no message could reach. */
+  public void requireHandler(Topic topic) {
+    String setting = "baton.topics." + topic.name() + ".handler";
+    String subject = "The handler of topic " + topic.name() + ", " + Secrets.mask(topic.handler());
+    Endpoint endpoint;
+    try {
+      endpoint = camel.getEndpoint(topic.handler());
+    } catch (RuntimeException e) {
+      throw new Refusal(
+          subject + " cannot be used: " + StartFailures.reason(e),
+          "Set " + setting + " to a Camel URI, such as http://localhost:9000/ or direct:NAME.",
+          e);
+    }
+    String address = endpoint.getEndpointBaseUri();
+    if (IN_PROCESS.contains(StringHelper.before(address, ":", address))
+        && camel.getRoutes().stream()
+            .noneMatch(route -> route.getEndpoint().getEndpointBaseUri().equals(address))) {
+      throw new Refusal(
+          subject + ", names no route.",
+          "Put a YAML or XML route from %s in %s (baton.routes), or set %s to another URI."
+              .formatted(
+                  address.replace("://", ":"),
+                  settings.routes().toAbsolutePath().normalize(),
+                  setting));
+    }
+  }
+
+  private static RouteDefinition toRoute(
+      RouteTemplateDefinition template, Map<String, Object> parameters) {
+    RouteDefinition route = template.asRouteDefinition();
+    route.setAutoStartup("false");
+    // Camel would keep the topics' steps apart in JMX by a prefix such as "route-7".
+    route.setNodePrefixId(null);
+    for (ProcessorDefinition<?> step :
+        ProcessorDefinitionHelper.filterTypeInOutputs(
+            route.getOutputs(), ProcessorDefinition.class)) {
+      if (step.hasCustomIdAssigned() && !step.getId().contains("{{topic}}")) {
+        step.setId("baton.{{topic}}." + step.getId());
+      }
+    }
+    return route;
+  }
+}

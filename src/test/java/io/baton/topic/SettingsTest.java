@@ -1,0 +1,158 @@
+package io.baton.topic;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.env.YamlPropertySourceLoader;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.core.env.MutablePropertySources;
+import org.springframework.core.env.PropertySource;
+import org.springframework.core.env.SimpleCommandLinePropertySource;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.core.io.ByteArrayResource;
+
+class SettingsTest {
+  @EnableConfigurationProperties(Settings.class)
+  static class Binding {}
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          leese=5s                          | The nearest is baton.lease.
+          topics.a.handlr=direct:a          | The nearest is baton.topics.a.handler.
+          topics.a.retry.atempts=3          | The nearest is baton.topics.a.retry.attempts.
+          topics.café.handler=direct:a      | baton.topics.café.handler is not a setting
+          topics.a=direct:a                 | baton.topics.a has a value
+          topics.Orders.handler=direct:a    | baton.topics.Orders is no name for a topic
+          topics.a_b.handler=direct:a       | baton.topics.a_b is no name for a topic
+          lease=1s                          | baton.lease is 1s. It must be from 2s to 1h.
+          retention=500ms                   | baton.retention is 500ms
+          topics.a.timeout=30               | baton.topics.a.timeout is 30, which has no unit
+          topics.a.concurrency=0            | baton.topics.a.concurrency is 0
+          topics.a.retry.attempts=0         | baton.topics.a.retry.attempts is 0
+          topics.a.retry.delay=2m           | longer than baton.topics.a.retry.max-delay, 1m
+          topics.a.exchange=                | baton.topics.a.exchange must have
+          node.id=a?b                       | baton.node.id is 'a?b'
+          node.ip=localhost                 | baton.node.ip is 'localhost'
+          node.ip=10.0.0.256                | baton.node.ip is '10.0.0.256'
+          node.ip=1::2::3                   | baton.node.ip is '1::2::3'
+          """)
+  void refusesAndNames(String flag, String report) {
+    assertThat(refusal(flags("--baton." + flag))).contains(report);
+  }
+
+  @Test
+  void refusesATransactionAroundHttp() {
+    assertThat(
+            refusal(
+                flags(
+                    "--baton.topics.a.transactional=true",
+                    "--baton.topics.a.handler=http://localhost/")))
+        .contains("baton.topics.a.transactional", "baton.topics.a.handler");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"10.0.0.7", "::1", "fd00::a:7"})
+  void takesLiteralAddresses(String ip) {
+    assertThat(bind(flags("--baton.node.ip=" + ip)).node().ip()).isEqualTo(ip);
+  }
+
+  @Test
+  void readsBothSpellingsOfAVariableAndIgnoresKubernetes() {
+    Settings settings =
+        bind(
+            variables(
+                Map.of(
+                    "BATON_TOPICS_A_RETRY_MAX_DELAY", "2m",
+                    "BATON_TOPICS_A_ROUTINGKEY_0", "x",
+                    "BATON_TOPICS_B_RETRY_MAXDELAY", "3m",
+                    "BATON_TOPICS_C", "",
+                    "BATON_PORT_8080_TCP", "tcp://10.0.0.1:8080",
+                    "BATON_SERVICE_HOST", "10.0.0.1")));
+    assertThat(settings.topics()).containsOnlyKeys("a", "b", "c");
+    assertThat(settings.topics().get("a").routingKey()).containsExactly("x");
+    assertThat(settings.topics().get("a").retry().maxDelay()).isEqualTo(Duration.ofMinutes(2));
+    assertThat(settings.topics().get("b").retry().maxDelay()).isEqualTo(Duration.ofMinutes(3));
+  }
+
+  @Test
+  void refusesAnUnknownVariable() {
+    assertThat(refusal(variables(Map.of("BATON_LEESE", "5s"))))
+        .isEqualTo("BATON_LEESE is not a setting. The nearest is BATON_LEASE.");
+  }
+
+  @Test
+  void aVariableAdjustsADashedTopicButCannotIntroduceIt() throws IOException {
+    PropertySource<?> file = yaml("baton.topics.order-events.concurrency: 2");
+    PropertySource<?> variable = variables(Map.of("BATON_TOPICS_ORDER_EVENTS_HANDLER", "log:a"));
+    assertThat(bind(variable, file).allTopics()).map(Topic::handler).containsExactly("log:a");
+    assertThat(refusal(variable)).contains("BATON_TOPICS_ORDER_EVENTS_HANDLER is not a setting");
+    assertThat(refusal(variables(Map.of("BATON_TOPICS_ORDEREVENTS_HANDLER", "log:a")), file))
+        .contains("differ only by '-'");
+  }
+
+  @Test
+  void aTopicNeedsNoSettingOfItsOwn() throws IOException {
+    Settings settings =
+        bind(
+            flags("--baton.topics.c.routingKey=z"),
+            yaml(
+                """
+                baton:
+                  node:
+                  topics:
+                    a:
+                    c:
+                      routing-key: [x, y]
+                    2024:
+                      concurrency: 1
+                """));
+    assertThat(settings.topics()).containsOnlyKeys("a", "c", "2024");
+    assertThat(settings.topics().get("a").retry().attempts()).isEqualTo(5);
+    assertThat(settings.topics().get("c").routingKey()).containsExactly("z");
+  }
+
+  private static Settings bind(PropertySource<?>... sources) {
+    try (var context = new AnnotationConfigApplicationContext()) {
+      MutablePropertySources all = context.getEnvironment().getPropertySources();
+      all.remove("systemEnvironment");
+      for (PropertySource<?> source : sources) {
+        all.addLast(source);
+      }
+      context.register(Binding.class, SettingsBinding.class);
+      context.refresh();
+      return context.getBean(Settings.class);
+    }
+  }
+
+  private static String refusal(PropertySource<?>... sources) {
+    Throwable failure = catchThrowable(() -> bind(sources));
+    assertThat(failure).isNotNull();
+    return new StartFailures().analyze(failure).getDescription();
+  }
+
+  private static PropertySource<?> flags(String... flags) {
+    return new SimpleCommandLinePropertySource(flags);
+  }
+
+  private static PropertySource<?> variables(Map<String, Object> variables) {
+    return new SystemEnvironmentPropertySource("systemEnvironment", variables);
+  }
+
+  private static PropertySource<?> yaml(String text) throws IOException {
+    return new YamlPropertySourceLoader()
+        .load("file", new ByteArrayResource(text.getBytes(UTF_8)))
+        .get(0);
+  }
+}

@@ -1,0 +1,16 @@
+- routeTemplate:
+    id: baton-sample
+    parameters:
+      - name: topic
+      - name: greeting
+    route:
+      from:
+        uri: "direct:baton.{{topic}}.sample"
+        steps:
+          - filter:
+              id: "baton.{{topic}}.owned"
+              simple: "${body} != null"
+              steps:
+                - setBody:
+                    id: greet
+                    constant: "{{greeting}} {{topic}}"
