@@ -139,7 +139,9 @@ public class RouteFiles implements CamelContextConfiguration {
       List<RouteDefinition> routes = List.copyOf(camel.getRouteDefinitions());
       camel.addRoutes(builder);
       for (RouteDefinition route : added(routes, camel.getRouteDefinitions())) {
-        claim("route " + route.getId(), file);
+        if (route.hasCustomIdAssigned()) {
+          claim("route " + route.getId(), file);
+        }
       }
       for (var template : added(templates, camel.getRouteTemplateDefinitions())) {
         if (builtIn.contains(file)) {

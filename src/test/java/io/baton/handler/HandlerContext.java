@@ -1,0 +1,46 @@
+package io.baton.handler;
+
+import io.baton.topic.RouteFiles;
+import io.baton.topic.Settings;
+import java.time.Duration;
+import java.util.Map;
+import javax.sql.DataSource;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Exchange;
+import org.apache.camel.component.http.springboot.HttpComponentAutoConfiguration;
+import org.apache.camel.spring.boot.CamelAutoConfiguration;
+import org.apache.camel.support.DefaultExchange;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+
+/** As much of a node as a handler needs: Camel, the route files and a database. */
+@ImportAutoConfiguration({CamelAutoConfiguration.class, HttpComponentAutoConfiguration.class})
+@EnableConfigurationProperties(Settings.class)
+@Import({HandlerComponents.class, HandlerChecks.class, RouteFiles.class})
+class HandlerContext {
+  @Bean
+  DataSource dataSource() {
+    return new TransactionAwareDataSourceProxy(
+        new DriverManagerDataSource("jdbc:h2:mem:handlers;DB_CLOSE_DELAY=-1"));
+  }
+
+  /** A message as a lane hands it to the handler. */
+  static Exchange delivery(CamelContext camel, byte[] body, Map<String, Object> producers) {
+    Exchange exchange = new DefaultExchange(camel);
+    exchange.getMessage().setBody(body);
+    exchange.getMessage().getHeaders().putAll(producers);
+    exchange.getMessage().setHeader("msgID", "m-1");
+    exchange.getMessage().setHeader("batonPosition", 1L);
+    exchange.setProperty(RequestHeaders.PRODUCER_HEADERS, producers);
+    return due(exchange, Duration.ofSeconds(30));
+  }
+
+  static Exchange due(Exchange exchange, Duration timeout) {
+    exchange.setProperty(SafeHttpProducer.DEADLINE, System.nanoTime() + timeout.toNanos());
+    return exchange;
+  }
+}
