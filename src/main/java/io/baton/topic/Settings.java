@@ -1,5 +1,8 @@
 package io.baton.topic;
 
+import io.baton.support.Refusal;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -35,5 +38,15 @@ public record Settings(
   /** The topics, with their defaults filled in. */
   public List<Topic> allTopics() {
     return topics.entrySet().stream().map(e -> new Topic(e.getKey(), e.getValue())).toList();
+  }
+
+  /** The node's id, or else the host name. */
+  public String nodeId() {
+    try {
+      return node.id() != null ? node.id() : InetAddress.getLocalHost().getHostName();
+    } catch (UnknownHostException e) {
+      throw new Refusal(
+          "This host's name does not resolve: " + e.getMessage(), "Set baton.node.id.", e);
+    }
   }
 }

@@ -3,6 +3,7 @@ package io.baton.topic;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
+import java.util.Locale;
 
 /** One configured stream: its settings, the defaults that depend on others, and its names. */
 public record Topic(String name, TopicSettings settings) {
@@ -25,5 +26,10 @@ public record Topic(String name, TopicSettings settings) {
   /** The id of one of this topic's routes, beans, threads or broker objects. */
   public String id(String part) {
     return "baton." + name + "." + part;
+  }
+
+  /** As the setting spells it. */
+  public String strategyName() {
+    return settings.strategy().name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

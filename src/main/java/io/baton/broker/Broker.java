@@ -1,0 +1,129 @@
+package io.baton.broker;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Address;
+import com.rabbitmq.client.AuthenticationFailureException;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.ShutdownSignalException;
+import com.rabbitmq.client.TrafficListener;
+import com.rabbitmq.client.impl.ForgivingExceptionHandler;
+import com.rabbitmq.client.impl.NetworkConnection;
+import io.baton.support.Causes;
+import io.baton.support.Outage;
+import io.baton.support.Refusal;
+import io.baton.support.Text;
+import io.baton.support.Threads;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeoutException;
+import org.slf4j.LoggerFactory;
+
+/** The way to RabbitMQ, and whether it is there. */
+public final class Broker implements AutoCloseable {
+  private static final int CLOSE_MILLIS = 1000;
+
+  private final ConnectionFactory factory;
+  private final List<Address> addresses;
+  private final String nodeId;
+  private final Outage outage = new Outage("broker");
+  private final Map<String, Connection> shared = new ConcurrentHashMap<>();
+
+  public Broker(
+      ConnectionFactory configured, List<Address> addresses, String nodeId, Duration lease) {
+    this.addresses = addresses;
+    this.nodeId = nodeId;
+    factory = configured.clone();
+    // The client's own recovery would carry on as if no other consumer had come between.
+    factory.setAutomaticRecoveryEnabled(false);
+    // The broker gives up after two to three missed beats, which is within the lease.
+    factory.setRequestedHeartbeat((int) Math.max(1, Math.min(lease.toSeconds() / 4, 30)));
+    factory.setConnectionTimeout(Math.min(factory.getConnectionTimeout(), 3000));
+    factory.setHandshakeTimeout(6000);
+    factory.setChannelRpcTimeout(15_000);
+    factory.setThreadFactory(Threads.named("baton.amqp"));
+    factory.setExceptionHandler(
+        new ForgivingExceptionHandler() {
+          @Override
+          protected void log(String message, Throwable error) {
+            LoggerFactory.getLogger(Broker.class).debug(message, error); // The outage says it once.
+          }
+        });
+  }
+
+  Connection connect(String purpose, TrafficListener listener)
+      throws IOException, TimeoutException {
+    ConnectionFactory own = factory.clone();
+    own.setTrafficListener(listener);
+    return own.newConnection(addresses, purpose + " on " + nodeId);
+  }
+
+  /** A connection that all topics share for one purpose. */
+  synchronized Connection shared(String purpose) throws IOException, TimeoutException {
+    Connection connection = shared.get(purpose);
+    if (connection == null || !connection.isOpen()) {
+      connection = connect(purpose, TrafficListener.NO_OP);
+      shared.put(purpose, connection);
+    }
+    return connection;
+  }
+
+  /** For declarations. Apart from publishes, which a broker that is short of memory holds up. */
+  Link declarations() {
+    return new Link(() -> shared("baton.declare").createChannel());
+  }
+
+  Link publishes() {
+    return new Link(
+        () -> {
+          Channel channel = shared("baton.publish").createChannel();
+          channel.confirmSelect();
+          return channel;
+        });
+  }
+
+  /**
+   * Connects, and returns the address from which this node reaches the broker.
+   *
+   * @throws Refusal if waiting will not help
+   */
+  public String greet() throws IOException, TimeoutException {
+    try {
+      return ((NetworkConnection) shared("baton.declare")).getLocalAddress().getHostAddress();
+    } catch (AuthenticationFailureException e) {
+      throw new Refusal(
+          "The broker refuses the user " + Text.quote(factory.getUsername()) + " or its password.",
+          "Check spring.rabbitmq.username and spring.rabbitmq.password.",
+          e);
+    } catch (IOException e) {
+      if (Causes.find(e, ShutdownSignalException.class)
+                  .map(ShutdownSignalException::getReason)
+                  .orElse(null)
+              instanceof AMQP.Connection.Close close
+          && close.getReplyCode() == AMQP.NOT_ALLOWED) {
+        throw new Refusal(
+            "The broker refuses the connection: " + close.getReplyText() + ".",
+            "Check spring.rabbitmq.virtual-host, and this user's permissions in it.",
+            e);
+      }
+      throw e;
+    }
+  }
+
+  public Outage outage() {
+    return outage;
+  }
+
+  static void abort(Connection connection) {
+    connection.abort(CLOSE_MILLIS);
+  }
+
+  @Override
+  public void close() {
+    shared.values().forEach(Broker::abort);
+  }
+}

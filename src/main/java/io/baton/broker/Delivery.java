@@ -1,0 +1,16 @@
+package io.baton.broker;
+
+import io.baton.message.Envelope;
+
+/** A message that the broker holds until it is acknowledged on its feed. */
+public record Delivery(Feed feed, long tag, boolean redelivered, Envelope envelope) {
+  public int bytes() {
+    return envelope.body().length;
+  }
+
+  /** Acknowledges this one alone, and frees its memory. */
+  public void settle() {
+    feed.acknowledge(tag, false);
+    feed.release(bytes());
+  }
+}

@@ -1,0 +1,141 @@
+package io.baton.broker;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Command;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.DefaultConsumer;
+import com.rabbitmq.client.ShutdownSignalException;
+import com.rabbitmq.client.TrafficListener;
+import io.baton.message.Envelope;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+
+/**
+ * One consumer on a connection of its own, from its start to its end. It is never cancelled: a
+ * cancel would let the next consumer's messages overtake the unacknowledged ones. Closing the
+ * connection returns them to the head of the queue, in order.
+ */
+public final class Feed {
+  private final long maxBytes;
+  private final Connection connection;
+  private final Channel channel;
+  private long heldBytes;
+  private volatile boolean closed;
+
+  Feed(Broker broker, String queue, long maxBytes) throws IOException, TimeoutException {
+    this.maxBytes = maxBytes;
+    connection = broker.connect(queue, new Gate());
+    try {
+      channel = connection.createChannel();
+    } catch (IOException | RuntimeException e) {
+      Broker.abort(connection);
+      throw e;
+    }
+  }
+
+  void consume(String queue, int prefetch, Consumer<Delivery> receiver, Runnable onEnd)
+      throws IOException {
+    channel.addShutdownListener(signal -> onEnd.run());
+    channel.basicQos(prefetch);
+    channel.basicConsume(
+        queue,
+        new DefaultConsumer(channel) {
+          @Override
+          public void handleDelivery(
+              String consumer,
+              com.rabbitmq.client.Envelope route,
+              BasicProperties properties,
+              byte[] body) {
+            if (isOpen()) {
+              receiver.accept(
+                  new Delivery(
+                      Feed.this,
+                      route.getDeliveryTag(),
+                      route.isRedeliver(),
+                      new Envelope(asPublished(properties), body)));
+            }
+          }
+
+          @Override
+          public void handleCancel(String consumer) {
+            close();
+          }
+        });
+  }
+
+  /** Without the counters that a quorum queue adds to a redelivery. */
+  private static BasicProperties asPublished(BasicProperties properties) {
+    Map<String, Object> headers = properties.getHeaders();
+    if (headers == null
+        || !(headers.containsKey("x-delivery-count") || headers.containsKey("x-acquired-count"))) {
+      return properties;
+    }
+    Map<String, Object> own = new HashMap<>(headers);
+    own.remove("x-delivery-count");
+    own.remove("x-acquired-count");
+    return properties.builder().headers(own).build();
+  }
+
+  public boolean isOpen() {
+    return !closed && channel.isOpen();
+  }
+
+  /** A failure closes the feed, and the broker delivers the message again. */
+  public void acknowledge(long tag, boolean andAllBefore) {
+    try {
+      channel.basicAck(tag, andAllBefore);
+    } catch (IOException | ShutdownSignalException e) {
+      close();
+    }
+  }
+
+  /** Says that delivered bodies of this size are no longer held in memory. */
+  public synchronized void release(long bytes) {
+    heldBytes -= bytes;
+    notifyAll();
+  }
+
+  Channel channel() {
+    return channel;
+  }
+
+  public void close() {
+    synchronized (this) {
+      closed = true;
+      notifyAll();
+    }
+    Broker.abort(connection);
+  }
+
+  /**
+   * Prefetch counts messages, and the client buffers all that it is sent. So the thread that reads
+   * the socket waits here while too many bytes are held, and TCP holds up the broker.
+   */
+  private final class Gate implements TrafficListener {
+    @Override
+    public void read(Command command) {
+      if (command.getMethod() instanceof AMQP.Basic.Deliver) {
+        admit(((BasicProperties) command.getContentHeader()).getBodySize());
+      }
+    }
+
+    @Override
+    public void write(Command command) {}
+  }
+
+  private synchronized void admit(long bytes) {
+    try {
+      while (heldBytes > 0 && heldBytes + bytes > maxBytes && !closed) {
+        wait();
+      }
+      heldBytes += bytes;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package io.baton.intake;
+
+import io.baton.ledger.Arrivals;
+import io.baton.ledger.Payload;
+import io.baton.ledger.State;
+import io.baton.message.Envelope;
+import io.baton.message.Ids;
+import io.baton.message.Unreadable;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.camel.Message;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The decisions for one group: which ids are known, and which messages are staged for its commit.
+ * An id is recorded only by that commit, together with its message.
+ */
+final class Group {
+  private static final Logger LOG = LoggerFactory.getLogger(Group.class);
+
+  private final String topic;
+  private final Function<Collection<String>, List<Arrivals.Known>> ledger;
+  private final Set<String> asked = new HashSet<>();
+  private final Map<String, Arrivals.Known> known = new HashMap<>();
+  private final List<Arrivals.Arrival> staged = new ArrayList<>();
+  private int duplicates;
+  private int conflicts;
+
+  Group(String topic, Function<Collection<String>, List<Arrivals.Known>> ledger) {
+    this.topic = topic;
+    this.ledger = ledger;
+  }
+
+  /** Asks the ledger about all these ids in one round trip. */
+  void learn(Collection<String> msgIds) {
+    List<String> fresh = msgIds.stream().filter(id -> !asked.contains(id)).distinct().toList();
+    if (!fresh.isEmpty()) {
+      ledger.apply(fresh).forEach(row -> known.put(row.msgId(), row));
+      asked.addAll(fresh);
+    }
+  }
+
+  boolean isKnown(String msgId) {
+    return find(msgId) != null;
+  }
+
+  private Arrivals.@Nullable Known find(String msgId) {
+    if (!asked.contains(msgId)) { // A step in the ingress route changed the id.
+      learn(List.of(msgId));
+    }
+    return known.get(msgId);
+  }
+
+  /** Whether the message is to be stored. If not, it is counted as a duplicate. */
+  synchronized boolean admit(Incoming incoming, Message message) {
+    Ids ids = Ids.of(message);
+    Arrivals.Known first = find(ids.msgId());
+    if (first == null || (first.state() == State.DEAD && incoming.isRedrive())) {
+      return true;
+    }
+    if (incoming.isRedrive() && first.state() == State.WAITING && first.bury()) {
+      throw new Unreadable("Redriven before the ledger had it as dead; redrive it again");
+    }
+    duplicates++;
+    if (!first.batch().equals(ids.batch())
+        || first.digest() != Payload.digest(incoming.headers.read(message).body())) {
+      conflicts++;
+      LOG.warn(
+          "Dropped a conflict: this msgID came before with another body or batch. topic={} {}",
+          topic,
+          ids);
+    }
+    return false;
+  }
+
+  synchronized void stage(Incoming incoming, Message message) {
+    Ids ids = Ids.of(message);
+    Arrivals.Known first = find(ids.msgId());
+    if (first != null && first.state() != State.DEAD) {
+      throw new Unreadable(
+          "Its msgID is in the ledger, and the ingress route did not deduplicate it");
+    }
+    Envelope envelope = incoming.headers.read(message);
+    if (incoming.isRedrive()) {
+      Map<String, @Nullable Object> headers = new HashMap<>(envelope.headers());
+      headers.remove(Envelope.REASON);
+      envelope =
+          new Envelope(envelope.properties().builder().headers(headers).build(), envelope.body());
+    }
+    staged.add(new Arrivals.Arrival(ids, Payload.of(envelope), first != null));
+    known.put(
+        ids.msgId(),
+        new Arrivals.Known(
+            ids.msgId(), ids.batch(), Payload.digest(envelope.body()), State.WAITING, false));
+  }
+
+  List<Arrivals.Arrival> staged() {
+    return staged;
+  }
+
+  int duplicates() {
+    return duplicates;
+  }
+
+  int conflicts() {
+    return conflicts;
+  }
+}

@@ -1,0 +1,43 @@
+package io.baton.intake;
+
+import io.baton.broker.Delivery;
+import io.baton.handler.Failures;
+import io.baton.message.Envelope;
+import io.baton.message.Headers;
+import io.baton.message.Identity;
+import io.baton.message.Unreadable;
+import io.baton.support.Causes;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.camel.Message;
+import org.jspecify.annotations.Nullable;
+
+/** One delivery on its way through the intake and ingress routes. */
+final class Incoming {
+  final Delivery delivery;
+  final Headers headers;
+  final Identity identity;
+
+  /** What the intake route accepted: usually the message, and nothing if a step dropped it. */
+  final List<Message> accepted = new CopyOnWriteArrayList<>();
+
+  /** Why it goes to the dead queue, if it does. */
+  @Nullable String reason;
+
+  Incoming(Delivery delivery, Identity identity) {
+    this.delivery = delivery;
+    this.headers = new Headers(delivery.envelope());
+    this.identity = identity;
+  }
+
+  void refuse(Throwable error) {
+    reason =
+        Causes.find(error, Unreadable.class)
+            .map(Unreadable::getMessage)
+            .orElseGet(() -> "A step in the route failed: " + Failures.describe(error));
+  }
+
+  boolean isRedrive() {
+    return delivery.envelope().headers().containsKey(Envelope.REASON);
+  }
+}

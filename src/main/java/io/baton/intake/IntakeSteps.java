@@ -1,0 +1,38 @@
+package io.baton.intake;
+
+import io.baton.support.Pipe;
+import org.apache.camel.Message;
+import org.apache.camel.Processor;
+import org.apache.camel.spi.IdempotentRepository;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** The beans that the intake and ingress templates name. */
+@Configuration(proxyBeanMethods = false)
+class IntakeSteps {
+  @Bean
+  Processor batonIdentify() {
+    return exchange -> {
+      Incoming incoming = Pipe.attached(exchange, Incoming.class);
+      Message message = exchange.getMessage();
+      incoming.identity.of(incoming.headers.readWithIds(message)).setOn(message);
+    };
+  }
+
+  @Bean
+  Processor batonAccept() {
+    return exchange -> Pipe.attached(exchange, Incoming.class).accepted.add(exchange.getMessage());
+  }
+
+  @Bean
+  IdempotentRepository batonLedgerIds() {
+    return new LedgerIds();
+  }
+
+  @Bean
+  Processor batonStore() {
+    return exchange ->
+        Pipe.attached(exchange, Group.class)
+            .stage(Pipe.attached(exchange, Incoming.class), exchange.getMessage());
+  }
+}

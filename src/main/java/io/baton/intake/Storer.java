@@ -1,0 +1,254 @@
+package io.baton.intake;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.baton.broker.DeadQueue;
+import io.baton.broker.Delivery;
+import io.baton.broker.Feed;
+import io.baton.broker.Inlet;
+import io.baton.ledger.Arrivals;
+import io.baton.ledger.Fenced;
+import io.baton.ledger.Stored;
+import io.baton.message.Identity;
+import io.baton.message.Ids;
+import io.baton.message.Unreadable;
+import io.baton.support.Causes;
+import io.baton.support.Deadline;
+import io.baton.support.Outage;
+import io.baton.support.Pipe;
+import io.baton.support.Text;
+import io.baton.support.Threads;
+import io.baton.topic.Topic;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import org.apache.camel.Exchange;
+import org.apache.camel.Message;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
+import org.springframework.transaction.TransactionException;
+
+/**
+ * Commits the intake's messages in groups of whatever is waiting. The consumer's thread fills the
+ * next group while this one commits. Nothing is stored behind a group that fails: it is tried again
+ * in place, or the feed is closed and the broker delivers it all again, to whichever node is next.
+ */
+public final class Storer implements Inlet, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Storer.class);
+
+  /** Larger groups save little more, and make each message wait longer for its commit. */
+  private static final int MAX_MESSAGES = 2000;
+
+  private static final int MAX_BYTES = 4 << 20;
+
+  /** Room for one group in the commit, one filling, and one on the way. */
+  public static final int PREFETCH = 3 * MAX_MESSAGES;
+
+  /** After this long, another node may do better. */
+  private static final Duration PATIENCE = Duration.ofSeconds(2);
+
+  private final Topic topic;
+  private final Identity identity = new Identity();
+  private final Pipe ingress;
+  private final Arrivals arrivals;
+  private final Outage outage;
+  private final DeadQueue dead;
+  private final Settlement settlement;
+  private final BlockingQueue<Incoming> waiting = new LinkedBlockingQueue<>();
+  private final Thread thread;
+  private volatile boolean closed;
+
+  private @Nullable Feed feed;
+  private Arrivals.Term term = new Arrivals.Term(0, 0);
+
+  /** Whether this feed has so far brought only what an earlier storer stored and did not ack. */
+  private boolean replaying;
+
+  public Storer(
+      Topic topic,
+      Pipe ingress,
+      Arrivals arrivals,
+      Outage outage,
+      DeadQueue dead,
+      Settlement settlement) {
+    this.topic = topic;
+    this.ingress = ingress;
+    this.arrivals = arrivals;
+    this.outage = outage;
+    this.dead = dead;
+    this.settlement = settlement;
+    thread = Threads.start(topic.id("storer"), this::run);
+  }
+
+  @Override
+  public void receive(Delivery delivery, Steps steps) {
+    Incoming incoming = new Incoming(delivery, identity);
+    try {
+      steps.run(
+          exchange -> {
+            Pipe.attach(exchange, Incoming.class, incoming);
+            incoming.headers.showOn(exchange);
+          });
+    } catch (Exception e) {
+      if (Pipe.isStoppedRoute(e)) {
+        delivery.feed().close();
+        return;
+      }
+      incoming.accepted.clear();
+      incoming.refuse(e);
+    }
+    waiting.add(incoming);
+  }
+
+  private void run() throws InterruptedException {
+    while (!closed) {
+      List<Incoming> group = nextGroup();
+      if (group.isEmpty()) {
+        continue;
+      }
+      Feed source = group.get(0).delivery.feed();
+      try {
+        store(source, group);
+        source.release(group.stream().mapToLong(incoming -> incoming.delivery.bytes()).sum());
+      } catch (GiveUp | Fenced | IOException e) {
+        LOG.debug("Giving the intake back to the broker. topic={}", topic.name(), e);
+        source.close();
+        Thread.sleep(250);
+      }
+    }
+  }
+
+  private List<Incoming> nextGroup() throws InterruptedException {
+    List<Incoming> group = new ArrayList<>();
+    Incoming first = waiting.poll(250, MILLISECONDS);
+    if (first == null || !first.delivery.feed().isOpen()) {
+      return group;
+    }
+    group.add(first);
+    long bytes = first.delivery.bytes();
+    for (Incoming next; group.size() < MAX_MESSAGES && (next = waiting.peek()) != null; ) {
+      bytes += next.delivery.bytes();
+      if (bytes > MAX_BYTES || next.delivery.feed() != first.delivery.feed()) {
+        break;
+      }
+      group.add(waiting.remove());
+    }
+    return group;
+  }
+
+  private void store(Feed source, List<Incoming> members) throws IOException, InterruptedException {
+    if (source != feed) {
+      if (!settlement.begin(source)) {
+        throw new GiveUp();
+      }
+      term = persist(arrivals::beginTerm);
+      feed = source;
+      replaying = true;
+    }
+    Group group = new Group(topic.name(), ids -> persist(() -> arrivals.known(ids)));
+    group.learn(
+        members.stream()
+            .flatMap(incoming -> incoming.accepted.stream())
+            .map(Storer::msgId)
+            .toList());
+    List<Map.Entry<Delivery, List<String>>> deliveries = new ArrayList<>();
+    for (Incoming incoming : members) {
+      int before = group.staged().size();
+      if (!isReplay(incoming, group)) {
+        incoming.accepted.forEach(message -> route(incoming, message, group));
+      }
+      List<String> ids = new ArrayList<>(1);
+      group
+          .staged()
+          .subList(before, group.staged().size())
+          .forEach(arrival -> ids.add(arrival.ids().msgId()));
+      deliveries.add(Map.entry(incoming.delivery, ids));
+    }
+    List<Stored> stored = List.of();
+    boolean commits = !group.staged().isEmpty() || group.duplicates() > 0;
+    if (commits) {
+      stored =
+          persist(() -> arrivals.store(term, group.staged(), group.duplicates(), group.conflicts()))
+              .orElse(List.of());
+      term = term.next();
+    }
+    for (Incoming incoming : members) {
+      if (incoming.reason != null) {
+        dead.put(incoming.delivery.envelope(), incoming.reason);
+        LOG.warn(
+            "Moved a message to the dead queue. topic={} reason={}",
+            topic.name(),
+            Text.quote(incoming.reason));
+      }
+    }
+    settlement.committed(commits ? term.group() : 0, stored, deliveries);
+  }
+
+  private static String msgId(Message message) {
+    try {
+      return Ids.of(message).msgId();
+    } catch (Unreadable e) {
+      return ""; // The ingress route will meet it again, and refuse it.
+    }
+  }
+
+  /** A crash between a commit and its ack brings messages back that no producer sent twice. */
+  private boolean isReplay(Incoming incoming, Group group) {
+    replaying =
+        replaying
+            && incoming.delivery.redelivered()
+            && incoming.accepted.stream().allMatch(message -> group.isKnown(msgId(message)));
+    return replaying && !incoming.isRedrive();
+  }
+
+  private void route(Incoming incoming, Message message, Group group) {
+    Exchange exchange = ingress.newExchange();
+    exchange.setIn(message);
+    Pipe.attach(exchange, Incoming.class, incoming);
+    Pipe.attach(exchange, Group.class, group);
+    ingress.send(exchange);
+    Exception error = exchange.getException();
+    if (error != null) {
+      if (Pipe.isStoppedRoute(error) || Causes.find(error, GiveUp.class).isPresent()) {
+        throw new GiveUp();
+      }
+      incoming.refuse(error);
+    }
+  }
+
+  private <T> T persist(Supplier<T> statement) {
+    Deadline deadline = Deadline.in(PATIENCE);
+    try {
+      while (true) {
+        try {
+          return statement.get();
+        } catch (DataAccessException | TransactionException e) {
+          outage.failed(this, e);
+          if (deadline.passed() || closed) {
+            throw new GiveUp();
+          }
+          LockSupport.parkNanos(MILLISECONDS.toNanos(100));
+        }
+      }
+    } finally {
+      outage.recovered(this); // If the database is still away, the lease says so.
+    }
+  }
+
+  /** Ends after the group in hand, so that all that was stored is acknowledged. */
+  @Override
+  public void close() {
+    closed = true;
+    Threads.join(thread, Duration.ofSeconds(5));
+  }
+
+  private static final class GiveUp extends RuntimeException {}
+}

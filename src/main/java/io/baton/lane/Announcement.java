@@ -1,0 +1,104 @@
+package io.baton.lane;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.baton.ledger.Payload;
+import io.baton.ledger.Stored;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What one group added to the ledger, batch by batch. */
+public record Announcement(long group, List<Slice> slices) {
+  public static final String TYPE = "announcement";
+
+  /** Payloads past this stay out, and their owners read them from the ledger. */
+  private static final int MAX_PAYLOAD_BYTES = 1 << 20;
+
+  private static final int MAX_ONE_PAYLOAD = 64 << 10;
+
+  /** The consecutive messages that a group added to one batch. */
+  public record Slice(long group, String batch, List<Stored> messages) {}
+
+  public static Announcement of(long group, List<Stored> stored) {
+    Map<String, Slice> slices = new LinkedHashMap<>();
+    long bytes = 0;
+    for (Stored message : stored) {
+      boolean fits =
+          message.bytes() <= MAX_ONE_PAYLOAD && bytes + message.bytes() <= MAX_PAYLOAD_BYTES;
+      bytes += fits ? message.bytes() : 0;
+      slices
+          .computeIfAbsent(message.batch(), batch -> new Slice(group, batch, new ArrayList<>(2)))
+          .messages()
+          .add(fits ? message : message.withoutPayload());
+    }
+    return new Announcement(group, List.copyOf(slices.values()));
+  }
+
+  public byte[] pack() {
+    int size = Long.BYTES + Integer.BYTES;
+    for (Slice slice : slices) {
+      size += 16 + 3 * slice.batch().length();
+      for (Stored message : slice.messages()) {
+        size +=
+            17 + 3 * message.msgId().length() + (message.payload() == null ? 0 : message.bytes());
+      }
+    }
+    ByteBuffer out = ByteBuffer.allocate(size).putLong(group).putInt(slices.size());
+    for (Slice slice : slices) {
+      put(out, slice.batch().getBytes(UTF_8));
+      out.putLong(slice.messages().get(0).position()).putInt(slice.messages().size());
+      for (Stored message : slice.messages()) {
+        put(out, message.msgId().getBytes(UTF_8));
+        Payload payload = message.payload();
+        out.putInt(message.bytes()).put((byte) (payload == null ? 0 : 1));
+        if (payload != null) {
+          put(out, payload.properties());
+          put(out, payload.body());
+        }
+      }
+    }
+    return Arrays.copyOf(out.array(), out.position());
+  }
+
+  public static Announcement unpack(byte[] packed) {
+    ByteBuffer in = ByteBuffer.wrap(packed);
+    long group = in.getLong();
+    List<Slice> slices = new ArrayList<>();
+    for (int left = in.getInt(); left > 0; left--) {
+      String batch = new String(get(in), UTF_8);
+      long position = in.getLong();
+      List<Stored> messages = new ArrayList<>(2);
+      for (int count = in.getInt(); count > 0; count--) {
+        String msgId = new String(get(in), UTF_8);
+        int bytes = in.getInt();
+        messages.add(
+            new Stored(
+                batch,
+                position++,
+                msgId,
+                bytes,
+                in.get() == 0 ? null : new Payload(get(in), get(in))));
+      }
+      slices.add(new Slice(group, batch, messages));
+    }
+    return new Announcement(group, slices);
+  }
+
+  private static void put(ByteBuffer out, byte[] bytes) {
+    out.putInt(bytes.length).put(bytes);
+  }
+
+  private static byte[] get(ByteBuffer in) {
+    int length = in.getInt();
+    if (length < 0 || length > in.remaining()) {
+      throw new IllegalArgumentException("Not an announcement");
+    }
+    byte[] bytes = new byte[length];
+    in.get(bytes);
+    return bytes;
+  }
+}

@@ -1,0 +1,129 @@
+package io.baton.lane;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.baton.support.Memory;
+import io.baton.support.Threads;
+import io.baton.topic.Topic;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** A topic's handler threads, and the watch on how long their calls take. */
+public final class Calls implements AutoCloseable {
+  /** Shared by all topics, so that a call which may kill the process can have it to itself. */
+  private static final Semaphore PROCESS = new Semaphore(Integer.MAX_VALUE, true);
+
+  /** After its timeout and interrupt, a call has this long to return before it counts as hung. */
+  private static final long GRACE_NANOS = MILLISECONDS.toNanos(500);
+
+  private static final long WATCH_MILLIS = 100;
+
+  private final Topic topic;
+  private final ExecutorService threads;
+  private final ScheduledExecutorService timer;
+  private final Set<Call> running = ConcurrentHashMap.newKeySet();
+  private final Set<Call> hung = ConcurrentHashMap.newKeySet();
+  private final int largeKilobytes;
+  private final Semaphore largeBodies;
+
+  @SuppressWarnings(
+      "FutureReturnValueIgnored") // The watch throws nothing, and ends with the timer.
+  public Calls(Topic topic, Memory memory) {
+    this.topic = topic;
+    threads = Executors.newFixedThreadPool(topic.concurrency(), Threads.named(topic.id("handler")));
+    timer = Executors.newSingleThreadScheduledExecutor(Threads.named(topic.id("timer")));
+    largeKilobytes = (int) (memory.largeBodies() >> 10);
+    largeBodies = new Semaphore(largeKilobytes, true);
+    timer.scheduleWithFixedDelay(this::watch, WATCH_MILLIS, WATCH_MILLIS, MILLISECONDS);
+  }
+
+  void execute(Runnable task) {
+    threads.execute(task);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // A lane ignores a wake that is out of date.
+  void schedule(Runnable task, Duration after) {
+    timer.schedule(task, after.toNanos(), NANOSECONDS);
+  }
+
+  /** Waits for room for a body that is in no lane's cache. Run the result to give it back. */
+  Runnable reserve(int bytes) throws InterruptedException {
+    int kilobytes = Math.min(largeKilobytes, (bytes >> 10) + 1);
+    largeBodies.acquire(kilobytes);
+    return () -> largeBodies.release(kilobytes);
+  }
+
+  /** Waits for the right to call a handler. Run the result, once or more, to give it back. */
+  static Runnable enter(boolean alone) throws InterruptedException {
+    int permits = alone ? Integer.MAX_VALUE : 1;
+    PROCESS.acquire(permits);
+    AtomicBoolean held = new AtomicBoolean(true);
+    return () -> {
+      if (held.getAndSet(false)) {
+        PROCESS.release(permits);
+      }
+    };
+  }
+
+  void begin(Call call) {
+    running.add(call);
+  }
+
+  /** Returns false if the call had hung, in which case its failure is recorded already. */
+  boolean end(Call call) {
+    boolean inTime = call.end();
+    synchronized (call) {
+      running.remove(call);
+      hung.remove(call);
+    }
+    return inTime;
+  }
+
+  private void watch() {
+    for (Call call : running) {
+      long left = call.deadline.nanosLeft();
+      if (left <= 0) {
+        call.interrupt();
+      }
+      synchronized (call) {
+        if (left <= -GRACE_NANOS && call.abandon()) {
+          running.remove(call);
+          hung.add(call);
+          Threads.start(topic.id("hung"), call.onHang);
+        }
+      }
+    }
+  }
+
+  long hungOn(String batch) {
+    return hung.isEmpty()
+        ? 0
+        : hung.stream().filter(call -> call.turn.message().batch().equals(batch)).count();
+  }
+
+  public boolean allHung() {
+    return hung.size() >= topic.concurrency();
+  }
+
+  /** Whether a call is running that has not been given up on. */
+  public boolean isBusy() {
+    return !running.isEmpty();
+  }
+
+  void interruptAll() {
+    running.forEach(Call::interrupt);
+  }
+
+  @Override
+  public void close() {
+    timer.shutdownNow();
+    threads.shutdownNow();
+  }
+}

@@ -1,0 +1,344 @@
+package io.baton.lane;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.baton.lane.Lane.Phase;
+import io.baton.ledger.Backlog;
+import io.baton.ledger.Claims;
+import io.baton.ledger.Head;
+import io.baton.ledger.Stored;
+import io.baton.ledger.Trouble;
+import io.baton.message.Ids;
+import io.baton.support.Deadline;
+import io.baton.support.Memory;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The lanes of one tenure, and every change of their phase. It does no I/O. */
+final class Lanes {
+  /** When batches wait for a lane, a lane makes way after about this many messages. */
+  private static final int TURN_WHEN_CROWDED = 32;
+
+  /** What lanes need from the threads around them. No method may block. */
+  interface Needs {
+    void run(Lane lane);
+
+    void load(Lane lane);
+
+    void wake(Lane lane, Duration after);
+
+    /** With {@code handOver}, messages may be left, which some node must look for. */
+    void release(String batch, boolean handOver);
+  }
+
+  private final Map<String, Lane> lanes = new HashMap<>();
+  private final Tenure tenure;
+  private final Memory memory;
+  private final Needs needs;
+  private long cachedBytes;
+  private boolean crowded;
+  private boolean closed;
+
+  Lanes(Tenure tenure, Memory memory, Needs needs) {
+    this.tenure = tenure;
+    this.memory = memory;
+    this.needs = needs;
+  }
+
+  synchronized boolean has(String batch) {
+    return lanes.containsKey(batch);
+  }
+
+  synchronized List<String> missing(Collection<String> batches) {
+    return batches.stream().filter(batch -> !lanes.containsKey(batch)).toList();
+  }
+
+  synchronized List<String> batches() {
+    return List.copyOf(lanes.keySet());
+  }
+
+  synchronized int size() {
+    return lanes.size();
+  }
+
+  synchronized long freeBytes() {
+    return memory.lanes() - cachedBytes;
+  }
+
+  /**
+   * Opens a lane for each claim (invariant 1).
+   *
+   * @param announced their messages are about to be offered, so that no read is needed
+   */
+  synchronized void open(List<Claims.Claim> claims, boolean announced) {
+    for (Claims.Claim claim : closed ? List.<Claims.Claim>of() : claims) {
+      Lane lane = new Lane(claim.head(), tenure.epoch(claim.epoch()));
+      lanes.put(lane.batch, lane);
+      lane.guest = !tenure.wants(lane.batch, 0);
+      lane.leaving = !tenure.wants(lane.batch, lane.avoid);
+      if (claim.head().dueInMillis() > 0 && !lane.trouble.bury()) {
+        rest(lane, Duration.ofMillis(claim.head().dueInMillis()));
+      } else if (!announced || lane.leaving) {
+        advance(lane);
+      }
+    }
+  }
+
+  /** Returns false if the batch has no lane. */
+  synchronized boolean offer(Announcement.Slice slice) {
+    Lane lane = lanes.get(slice.batch());
+    if (lane == null) {
+      return false;
+    }
+    if (slice.group() < lane.firstGroup || lane.phase == Phase.RESTING) {
+      lane.behind = true;
+    } else {
+      slice.messages().forEach(message -> cache(lane, message));
+    }
+    if (lane.phase == Phase.IDLE || (lane.phase == Phase.LOADING && !lane.cache.isEmpty())) {
+      advance(lane);
+    }
+    return true;
+  }
+
+  private void cache(Lane lane, Stored message) {
+    if (message.position() < lane.next()) {
+      return;
+    }
+    int weight = Lane.weight(message);
+    boolean fits =
+        cachedBytes + weight <= memory.lanes()
+            && (lane.cache.isEmpty()
+                || lane.cachedBytes + weight <= memory.lanes() / Math.max(4, lanes.size()));
+    if (message.position() > lane.next() || (!fits && !lane.cache.isEmpty())) {
+      lane.behind = true;
+      return;
+    }
+    Stored kept = fits ? message : message.withoutPayload(); // A head always has a place.
+    lane.cache.add(kept);
+    account(lane, Lane.weight(kept));
+  }
+
+  private void account(Lane lane, long bytes) {
+    lane.cachedBytes += bytes;
+    cachedBytes += bytes;
+  }
+
+  private void forget(Lane lane) {
+    lane.behind |= !lane.cache.isEmpty();
+    lane.cache.clear();
+    account(lane, -lane.cachedBytes);
+  }
+
+  /** Decides what a lane does next. It has no message out (invariant 4). */
+  private void advance(Lane lane) {
+    if (lane.leaving) {
+      close(lane, true);
+    } else if (crowded && lane.finished >= TURN_WHEN_CROWDED && lane.cache.isEmpty()) {
+      close(lane, lane.behind);
+    } else if (!lane.cache.isEmpty()) {
+      lane.phase = Phase.QUEUED;
+      needs.run(lane);
+    } else if (lane.finished > 0 && Ids.isLone(lane.batch)) {
+      close(lane, false);
+    } else if (lane.behind) {
+      lane.phase = Phase.LOADING;
+      needs.load(lane);
+    } else if (lane.guest) {
+      close(lane, true);
+    } else {
+      lane.phase = Phase.IDLE;
+      lane.since = System.nanoTime();
+    }
+  }
+
+  private void close(Lane lane, boolean handOver) {
+    forget(lane);
+    lane.phase = Phase.CLOSED;
+    lanes.remove(lane.batch);
+    needs.release(lane.batch, handOver);
+    if (lanes.isEmpty()) {
+      notifyAll();
+    }
+  }
+
+  /** Where those of the lanes that still need it want to read. */
+  synchronized Map<Lane, Backlog.Cursor> beginLoad(Collection<Lane> candidates) {
+    Map<Lane, Backlog.Cursor> cursors = new HashMap<>();
+    for (Lane lane : candidates) {
+      if (lane.phase == Phase.LOADING) {
+        lane.behind = false; // Whatever is stored from here on will be offered, or swept up.
+        cursors.put(lane, new Backlog.Cursor(lane.batch, lane.position));
+      }
+    }
+    return cursors;
+  }
+
+  /** Takes what was read, where each lane had asked for {@code count} messages. */
+  synchronized void loaded(Set<Lane> asked, List<Stored> messages, int count) {
+    Map<String, List<Stored>> byBatch =
+        messages.stream().collect(Collectors.groupingBy(Stored::batch));
+    for (Lane lane : asked) {
+      List<Stored> read = byBatch.getOrDefault(lane.batch, List.of());
+      if (lane.phase == Phase.CLOSED || lane.phase == Phase.RESTING) {
+        lane.behind = true;
+        continue;
+      }
+      read.forEach(message -> cache(lane, message));
+      lane.behind |= read.size() == count;
+      if (lane.phase == Phase.LOADING
+          && !read.isEmpty()
+          && lane.cache.isEmpty()
+          && read.get(0).position() > lane.position) {
+        close(lane, true); // Its head is gone from the ledger: claim afresh.
+      } else if (lane.phase == Phase.LOADING || lane.phase == Phase.IDLE) {
+        advance(lane);
+      }
+    }
+  }
+
+  /** Takes the head out (invariant 2). Null if the lane was closed while it was queued. */
+  synchronized @Nullable Turn start(Lane lane) {
+    if (lane.phase != Phase.QUEUED) {
+      return null;
+    }
+    lane.phase = Phase.RUNNING;
+    return new Turn(lane, lane.cache.getFirst(), lane.trouble);
+  }
+
+  /** The ledger has recorded these as finished (invariant 2). */
+  synchronized void finished(List<Turn> turns) {
+    for (Turn turn : turns) {
+      Lane lane = turn.lane();
+      if (lane.phase == Phase.RUNNING) {
+        account(lane, -Lane.weight(lane.cache.removeFirst()));
+        lane.position++;
+        lane.finished++;
+        lane.trouble = Trouble.NONE;
+        lane.avoid = 0;
+        advance(lane);
+      }
+    }
+  }
+
+  /** The head is to be tried again. Meanwhile the lane holds no thread and no message. */
+  synchronized void retry(Turn turn, Trouble trouble, Duration after) {
+    Lane lane = turn.lane();
+    if (lane.phase == Phase.RUNNING) {
+      lane.trouble = lane.trouble.bury() ? trouble.toBury() : trouble;
+      rest(lane, lane.trouble.bury() && !turn.trouble().bury() ? Duration.ZERO : after);
+    }
+  }
+
+  private void rest(Lane lane, Duration time) {
+    if (lane.leaving || time.isZero()) {
+      advance(lane);
+      return;
+    }
+    forget(lane);
+    lane.phase = Phase.RESTING;
+    lane.since = System.nanoTime() + time.toNanos();
+    needs.wake(lane, time);
+  }
+
+  synchronized void wake(Lane lane) {
+    if (lane.phase == Phase.RESTING && System.nanoTime() - lane.since >= 0) {
+      advance(lane);
+    }
+  }
+
+  /** Gives the batch up, for whichever node should have it to read its state from the ledger. */
+  synchronized void giveUp(Turn turn) {
+    if (turn.lane().phase == Phase.RUNNING) {
+      close(turn.lane(), true);
+    }
+  }
+
+  /** Catches up with what no announcement brought: lost ones, and operators' orders. */
+  synchronized void review(List<Head> heads) {
+    for (Head head : heads) {
+      Lane lane = lanes.get(head.batch());
+      if (lane == null) {
+        continue;
+      }
+      lane.behind = true;
+      boolean current = head.position() == lane.position;
+      if (current && head.trouble().bury()) {
+        lane.trouble = lane.trouble.toBury();
+      }
+      boolean due =
+          current
+              && head.dueInMillis() <= 0
+              && head.trouble().attempts() >= lane.trouble.attempts();
+      if (lane.phase == Phase.IDLE && head.position() > lane.position) {
+        close(lane, true);
+      } else if (lane.phase == Phase.IDLE
+          || (lane.phase == Phase.RESTING && (due || lane.trouble.bury()))) {
+        advance(lane);
+      }
+    }
+  }
+
+  /** Hands over the batches that should be elsewhere now. */
+  synchronized void rebalance() {
+    for (Lane lane : List.copyOf(lanes.values())) {
+      lane.leaving = !tenure.wants(lane.batch, lane.avoid);
+      lane.guest = !tenure.wants(lane.batch, 0);
+      if (lane.leaving && lane.phase != Phase.RUNNING) {
+        close(lane, true);
+      }
+    }
+  }
+
+  synchronized void closeIdle(Duration longerThan) {
+    long limit = System.nanoTime() - longerThan.toNanos();
+    closeSome(lanes.size(), lane -> lane.phase == Phase.IDLE && limit - lane.since > 0);
+  }
+
+  /** Closes idle and resting lanes if need be, and returns how many more lanes may open. */
+  synchronized int makeRoom(int wanted) {
+    if (room() < wanted) {
+      int target = wanted + memory.maxLanes() / 10; // So that the search is not made for each.
+      closeSome(target - room(), lane -> lane.phase == Phase.IDLE);
+      closeSome(wanted - room(), lane -> lane.phase == Phase.RESTING);
+    }
+    return room();
+  }
+
+  private int room() {
+    return Math.max(0, memory.maxLanes() - lanes.size());
+  }
+
+  private void closeSome(int count, Predicate<Lane> which) {
+    lanes.values().stream()
+        .filter(which)
+        .limit(Math.max(0, count))
+        .toList()
+        .forEach(lane -> close(lane, lane.behind));
+  }
+
+  synchronized void setCrowded(boolean crowded) {
+    this.crowded = crowded;
+  }
+
+  synchronized void awaitEmpty(Deadline deadline) throws InterruptedException {
+    while (!lanes.isEmpty() && !deadline.passed()) {
+      NANOSECONDS.timedWait(this, deadline.nanosLeft());
+    }
+  }
+
+  /** Drops every lane, running or not. The claims fall with the membership. */
+  synchronized void drop() {
+    closed = true;
+    lanes.values().forEach(lane -> lane.phase = Phase.CLOSED);
+    lanes.clear();
+    notifyAll();
+  }
+}

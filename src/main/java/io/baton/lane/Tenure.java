@@ -1,0 +1,43 @@
+package io.baton.lane;
+
+import io.baton.ledger.Member;
+import io.baton.ledger.State;
+import io.baton.ledger.Stored;
+import java.util.List;
+
+/** One unbroken time in which this node may own batches. The strategy grants it and ends it. */
+public interface Tenure {
+  Member member();
+
+  /** Whether no other node can have taken over yet. */
+  boolean isFresh();
+
+  /** Waits until it is fresh, or returns false because it has ended. */
+  boolean awaitFresh() throws InterruptedException;
+
+  /** Rises with every outage. A call that failed across one is not counted against its message. */
+  long outages();
+
+  /**
+   * Whether the batch should be on this node.
+   *
+   * @param avoid a member that it should not be on if there is any other, or 0
+   */
+  boolean wants(String batch, long avoid);
+
+  /** Whether another node could try a message. */
+  boolean hasPeer();
+
+  /** The epoch that handlers see for a claim. */
+  default long epoch(long claimed) {
+    return claimed;
+  }
+
+  /** Called before these messages are recorded as finished. Returns false if it has ended. */
+  default boolean finishing(List<Stored> messages, State state) throws InterruptedException {
+    return true;
+  }
+
+  /** Says that the ledger has fenced this member. */
+  void end();
+}

@@ -1,0 +1,102 @@
+package io.baton.ledger;
+
+import static java.util.Objects.requireNonNull;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what waits. Each read costs what it returns, however much else waits. */
+public final class Backlog {
+  /** Selects the first waiting message t of the batch k. */
+  static final String HEAD =
+      "t.state = 0 AND t.batch = k AND t.pos = (SELECT h.pos FROM baton_message h"
+          + " WHERE h.topic_id = $topic AND h.state = 0 AND h.batch = k"
+          + " ORDER BY h.topic_id, h.state, h.batch, h.pos LIMIT 1)";
+
+  /** Where a lane wants to read on. */
+  public record Cursor(String batch, long position) {}
+
+  private final Sql sql;
+
+  Backlog(Sql sql) {
+    this.sql = sql;
+  }
+
+  /** A page of the batches that have waiting messages. The empty text comes before all. */
+  public List<String> batches(String after, int limit) {
+    return sql.waitingBatches(after, limit);
+  }
+
+  /** Leaves out the batches in which nothing waits. */
+  public List<Head> heads(Collection<String> batches) {
+    return sql.lookUp(
+        "t.batch, t.pos, t.msg_id, t.group_no, t.due_at - $now AS due_in, t.avoid, t.attempts, t.crashes, t.parked, t.bury",
+        "baton_message",
+        HEAD,
+        Rows.keys(batches),
+        (row, i) ->
+            new Head(
+                row.getString(1),
+                row.getLong(2),
+                row.getString(3),
+                row.getLong(4),
+                row.getLong(5),
+                row.getLong(6),
+                new Trouble(row.getInt(7), row.getInt(8), row.getBoolean(9), row.getBoolean(10))));
+  }
+
+  /**
+   * Up to {@code count} messages from each cursor on, in order, with the payloads that are small.
+   */
+  public List<Stored> read(Collection<Cursor> cursors, int count, int maxPayload) {
+    Rows keys =
+        new Rows()
+            .text("k", cursors, Cursor::batch)
+            .number("k_from", cursors, Cursor::position)
+            .number("k_to", cursors, cursor -> cursor.position() + count)
+            .number("k_max", cursors, cursor -> maxPayload);
+    List<Stored> messages =
+        new ArrayList<>(
+            sql.lookUp(
+                "t.batch, t.pos, t.msg_id, t.bytes, CASE WHEN t.bytes <= k_max THEN t.properties END AS properties,"
+                    + " CASE WHEN t.bytes <= k_max THEN t.body END AS body",
+                "baton_message",
+                "t.state = 0 AND t.batch = k AND t.pos >= k_from AND t.pos < k_to",
+                keys,
+                (row, i) ->
+                    new Stored(
+                        row.getString(1),
+                        row.getLong(2),
+                        row.getString(3),
+                        row.getInt(4),
+                        payload(row, 5))));
+    messages.sort(Comparator.comparingLong(Stored::position));
+    return messages;
+  }
+
+  /** Empty if the message is finished. */
+  public Optional<Payload> payload(String msgId) {
+    return sql.first(
+        "SELECT properties, body FROM baton_message WHERE topic_id = $topic AND msg_id = ? AND properties IS NOT NULL",
+        (row, i) -> requireNonNull(payload(row, 1)),
+        msgId);
+  }
+
+  public Optional<String> lastError(String msgId) {
+    return sql.first(
+        "SELECT last_error FROM baton_message WHERE topic_id = $topic AND msg_id = ? AND last_error IS NOT NULL",
+        (row, i) -> row.getString(1),
+        msgId);
+  }
+
+  private static @Nullable Payload payload(ResultSet row, int column) throws SQLException {
+    byte[] properties = row.getBytes(column);
+    return properties == null ? null : new Payload(properties, row.getBytes(column + 1));
+  }
+}

@@ -1,0 +1,115 @@
+package io.baton.ledger;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Who owns which batch. A claim holds until its member releases it or is expelled. */
+public final class Claims {
+  /** A batch that was won, and where to go on with it. */
+  public record Claim(Head head, long epoch) {}
+
+  private final Sql sql;
+  private final Backlog backlog;
+
+  Claims(Sql sql, Backlog backlog) {
+    this.sql = sql;
+    this.backlog = backlog;
+  }
+
+  /**
+   * Claims those batches that have work, no other live owner, and a head that the caller wants.
+   *
+   * @throws Fenced if the member has been expelled
+   */
+  public List<Claim> claim(Member member, Collection<String> batches, Predicate<Head> wanted) {
+    return sql.transaction(
+        () -> {
+          long epoch = nextEpoch(sql);
+          Set<Long> live =
+              Set.copyOf(
+                  sql.query(
+                      "SELECT member FROM baton_node WHERE topic_id = $topic",
+                      (row, i) -> row.getLong(1)));
+          if (!live.contains(member.id())) {
+            throw Roster.expelled();
+          }
+          Set<String> free = new HashSet<>(batches);
+          Set<String> orphans = new HashSet<>();
+          for (var owner :
+              sql.lookUp(
+                  "t.batch, t.member",
+                  "baton_claim",
+                  "t.batch = k",
+                  Rows.keys(batches),
+                  (row, i) -> Map.entry(row.getString(1), row.getLong(2)))) {
+            if (!live.contains(owner.getValue())) {
+              orphans.add(owner.getKey());
+            } else if (owner.getValue() != member.id()) {
+              free.remove(owner.getKey());
+            }
+          }
+          // Read after the owners: whatever the last owner finished is visible by now.
+          List<Head> won = backlog.heads(free).stream().filter(wanted).toList();
+          sql.replace(
+              "baton_claim",
+              new Rows()
+                  .text("batch", won, Head::batch)
+                  .number("member", won, head -> member.id())
+                  .text("node_id", won, head -> member.nodeId())
+                  .text("node_ip", won, head -> member.nodeIp())
+                  .number("epoch", won, head -> epoch));
+          return blame(won, orphans).stream().map(head -> new Claim(head, epoch)).toList();
+        });
+  }
+
+  /** Counts a crash against the heads that were taken from a dead member. */
+  private List<Head> blame(List<Head> heads, Set<String> orphans) {
+    List<String> blamed = new ArrayList<>();
+    List<Head> updated = new ArrayList<>();
+    for (Head head : heads) {
+      Trouble was = head.trouble();
+      if (orphans.contains(head.batch())
+          && was.crashes() < Trouble.WATCHED
+          && head.dueInMillis() <= 0) {
+        blamed.add(head.msgId());
+        Trouble now = new Trouble(was.attempts(), was.crashes() + 1, was.parked(), was.bury());
+        updated.add(
+            new Head(
+                head.batch(), head.position(), head.msgId(), head.group(), 0, head.avoid(), now));
+      } else {
+        updated.add(head);
+      }
+    }
+    sql.updateEach(
+        "UPDATE baton_message SET crashes = crashes + 1 WHERE topic_id = $topic AND msg_id",
+        blamed);
+    return updated;
+  }
+
+  /**
+   * @param nudge whether work may be left, so that the other members should look for it
+   */
+  public void release(Member member, Collection<String> batches, boolean nudge) {
+    sql.transaction(
+        () -> {
+          // Also waits for a claim of this member's whose outcome is unknown.
+          sql.update(
+              "UPDATE baton_epoch SET nudges = nudges + ? WHERE topic_id = $topic", nudge ? 1 : 0);
+          return sql.updateEach(
+              "DELETE FROM baton_claim WHERE topic_id = $topic AND member = ? AND batch",
+              batches,
+              member.id());
+        });
+  }
+
+  /** Takes the topic's next epoch, and the lock that goes with it. */
+  static long nextEpoch(Sql sql) {
+    sql.update("UPDATE baton_epoch SET epoch = epoch + 1 WHERE topic_id = $topic");
+    return sql.number("SELECT epoch FROM baton_epoch WHERE topic_id = $topic");
+  }
+}

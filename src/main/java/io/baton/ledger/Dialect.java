@@ -1,0 +1,81 @@
+package io.baton.ledger;
+
+import io.baton.support.Refusal;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.RowMapper;
+
+/** What differs between databases: clocks, locks, and how one statement takes many rows. */
+interface Dialect {
+  static Dialect of(String url) {
+    if (url.startsWith("jdbc:postgresql:")) {
+      return new PostgresDialect();
+    }
+    if (url.startsWith("jdbc:h2:")) {
+      return new H2Dialect(url);
+    }
+    throw new Refusal(
+        "spring.datasource.url names a database that cannot hold the ledger.",
+        "Use a URL that begins with jdbc:h2: or jdbc:postgresql:.");
+  }
+
+  /** The folder of its migrations. */
+  String name();
+
+  /** An expression for the database's clock, in milliseconds. */
+  String now();
+
+  /** Driver properties that bound the wait for a silent server. */
+  Map<String, String> timeouts(Duration limit);
+
+  /** Sets up a session of Baton's own, so that a frozen node's locks fall within its lease. */
+  String sessionSetup(String process, Duration lease);
+
+  /** Driver properties for the handlers' connections. */
+  default Map<String, String> handlerProperties(String process) {
+    return Map.of();
+  }
+
+  /** Ends the sessions of a process that is being expelled, where the database allows it. */
+  default void endSessions(JdbcTemplate jdbc, String process) {}
+
+  /** Checks the database, and keeps other nodes from migrating until the connection closes. */
+  void prepareMigration(Connection connection) throws SQLException;
+
+  /** Whether waiting cannot mend the error: a wrong password, a missing database or right. */
+  boolean isRefusal(SQLException error);
+
+  /**
+   * Selects, for each row of keys, the rows of {@code table} (named t) that meet the condition,
+   * always by looking up each key. The first column selected must never be null.
+   */
+  <T> List<T> lookUp(
+      JdbcTemplate jdbc,
+      String columns,
+      String table,
+      String condition,
+      Rows keys,
+      RowMapper<T> mapper);
+
+  /**
+   * Inserts the rows. With {@code replace}, a row with the same topic and first column gives way.
+   */
+  void insert(JdbcTemplate jdbc, String table, int topic, Rows rows, boolean replace);
+
+  /** Runs a statement that ends in a column's name for all these values of that column. */
+  int updateEach(JdbcTemplate jdbc, String sql, Collection<String> keys, Object... arguments);
+
+  /** A query for the first batches with waiting messages, in order, after the one parameter. */
+  default String waitingBatches(int topic, int limit) {
+    return "SELECT batch FROM baton_message USE INDEX (baton_message_waiting) WHERE topic_id = "
+        + topic
+        + " AND state = 0 AND batch > ? GROUP BY topic_id, state, batch"
+        + " ORDER BY topic_id, state, batch LIMIT "
+        + limit;
+  }
+}

@@ -1,0 +1,140 @@
+package io.baton.ledger;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.h2.api.ErrorCode;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.RowMapper;
+
+/** H2, in this process or as a server. */
+final class H2Dialect implements Dialect {
+  private final boolean remote;
+
+  H2Dialect(String url) {
+    remote = url.startsWith("jdbc:h2:tcp:") || url.startsWith("jdbc:h2:ssl:");
+  }
+
+  @Override
+  public String name() {
+    return "h2";
+  }
+
+  @Override
+  public String now() {
+    return "CAST(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP) * 1000 AS bigint)";
+  }
+
+  @Override
+  public Map<String, String> timeouts(Duration limit) {
+    return remote ? Map.of("NETWORK_TIMEOUT", Long.toString(limit.toMillis())) : Map.of();
+  }
+
+  /**
+   * H2 writes commits late unless told not to, and forgets being told when it reopens the file.
+   * With a write for each commit, keeping old pages for the default 45 s would bloat the file.
+   */
+  @Override
+  public String sessionSetup(String process, Duration lease) {
+    return "SET WRITE_DELAY 0; SET RETENTION_TIME 1000; SET LOCK_TIMEOUT " + lease.toMillis();
+  }
+
+  @Override
+  public void prepareMigration(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute("CREATE TABLE IF NOT EXISTS baton_migration_lock (id integer PRIMARY KEY)");
+      connection.setAutoCommit(false);
+      statement.execute("INSERT INTO baton_migration_lock VALUES (1)"); // Never committed.
+    }
+  }
+
+  @Override
+  public boolean isRefusal(SQLException error) {
+    return Set.of(
+            ErrorCode.WRONG_USER_OR_PASSWORD,
+            ErrorCode.DATABASE_ALREADY_OPEN_1,
+            ErrorCode.REMOTE_DATABASE_NOT_FOUND_1,
+            ErrorCode.DATABASE_NOT_FOUND_WITH_IF_EXISTS_1,
+            ErrorCode.ADMIN_RIGHTS_REQUIRED,
+            ErrorCode.FILE_CREATION_FAILED_1,
+            ErrorCode.FILE_CORRUPTED_1,
+            ErrorCode.DATABASE_IS_READ_ONLY,
+            ErrorCode.UNSUPPORTED_SETTING_1,
+            ErrorCode.URL_FORMAT_ERROR_2,
+            ErrorCode.URL_RELATIVE_TO_CWD)
+        .contains(error.getErrorCode());
+  }
+
+  @Override
+  public <T> List<T> lookUp(
+      JdbcTemplate jdbc,
+      String columns,
+      String table,
+      String condition,
+      Rows keys,
+      RowMapper<T> mapper) {
+    // H2 never reorders an outer join.
+    String sql =
+        "SELECT "
+            + columns
+            + " FROM TABLE("
+            + keys.each(
+                c ->
+                    c.name()
+                        + (c.type().equals("text") ? " varchar_casesensitive" : " bigint")
+                        + " = ?")
+            + ") k LEFT JOIN "
+            + table
+            + " t ON "
+            + condition;
+    List<T> found = new ArrayList<>();
+    jdbc.query(
+        sql,
+        statement -> {
+          for (int i = 0; i < keys.columns().size(); i++) {
+            statement.setObject(i + 1, keys.columns().get(i).values());
+          }
+        },
+        (ResultSet row) -> {
+          if (row.getObject(1) != null) {
+            found.add(mapper.mapRow(row, found.size()));
+          }
+        });
+    return found;
+  }
+
+  @Override
+  public void insert(JdbcTemplate jdbc, String table, int topic, Rows rows, boolean replace) {
+    jdbc.batchUpdate(
+        (replace ? "MERGE" : "INSERT")
+            + " INTO "
+            + table
+            + " (topic_id, "
+            + rows.names()
+            + ") VALUES ("
+            + topic
+            + ", "
+            + rows.each(column -> "?")
+            + ")",
+        rows.byRow());
+  }
+
+  @Override
+  public int updateEach(
+      JdbcTemplate jdbc, String sql, Collection<String> keys, Object... arguments) {
+    List<Object[]> rows =
+        keys.stream()
+            .map(key -> Stream.concat(Stream.of(arguments), Stream.of(key)).toArray())
+            .toList();
+    return IntStream.of(jdbc.batchUpdate(sql + " = ?", rows)).sum();
+  }
+}

@@ -1,0 +1,93 @@
+package io.baton.ledger;
+
+import java.util.UUID;
+import java.util.function.IntFunction;
+import javax.sql.DataSource;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DuplicateKeyException;
+
+/** One topic's part of the ledger. A method that throws has met an outage, and may be repeated. */
+public final class Ledger {
+  private final String id;
+  private final Arrivals arrivals;
+  private final Backlog backlog;
+  private final Claims claims;
+  private final Roster roster;
+  private final Outcomes outcomes;
+  private final Outcomes transactionalOutcomes;
+
+  private Ledger(String id, Sql sql, LeaseConnection leases, DataSource handlers) {
+    this.id = id;
+    arrivals = new Arrivals(sql);
+    backlog = new Backlog(sql);
+    claims = new Claims(sql, backlog);
+    roster = new Roster(sql, leases);
+    outcomes = new Outcomes(sql);
+    transactionalOutcomes = new Outcomes(sql.on(handlers));
+  }
+
+  static Ledger open(
+      IntFunction<Sql> forTopic,
+      LeaseConnection leases,
+      DataSource handlers,
+      String topic,
+      String strategy) {
+    Sql any = forTopic.apply(0);
+    String find = "SELECT topic_id FROM baton_topic WHERE name = ?";
+    if (any.number(find, topic) == 0) {
+      try {
+        any.transaction(
+            () -> {
+              any.update(
+                  "INSERT INTO baton_topic (name, ledger_id, strategy) VALUES (?, ?, ?)",
+                  topic,
+                  UUID.randomUUID().toString(),
+                  strategy);
+              Sql sql = forTopic.apply((int) any.number(find, topic));
+              sql.update("INSERT INTO baton_epoch (topic_id) VALUES ($topic)");
+              return sql.update(
+                  "INSERT INTO baton_tally (topic_id, member, slot) VALUES ($topic, 0, 0)");
+            });
+      } catch (DuplicateKeyException e) {
+        LoggerFactory.getLogger(Ledger.class).debug("Another node added the topic first", e);
+      }
+    }
+    Sql sql = forTopic.apply((int) any.number(find, topic));
+    String id =
+        sql.first(
+                "SELECT ledger_id FROM baton_topic WHERE topic_id = $topic",
+                (row, i) -> row.getString(1))
+            .orElseThrow();
+    return new Ledger(id, sql, leases, handlers);
+  }
+
+  /** The same on all nodes that share this ledger, and on no other. */
+  public String id() {
+    return id;
+  }
+
+  public Arrivals arrivals() {
+    return arrivals;
+  }
+
+  public Backlog backlog() {
+    return backlog;
+  }
+
+  public Claims claims() {
+    return claims;
+  }
+
+  public Roster roster() {
+    return roster;
+  }
+
+  public Outcomes outcomes() {
+    return outcomes;
+  }
+
+  /** Joins the transaction that a handler has open on the user's pool. */
+  public Outcomes transactionalOutcomes() {
+    return transactionalOutcomes;
+  }
+}

@@ -1,0 +1,148 @@
+package io.baton.ledger;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** The members of a topic and their leases. */
+public final class Roster {
+  /** Rows to count finishes in, so that transactional handlers do not queue for a single one. */
+  static final int SLOTS = 16;
+
+  /**
+   * A member's lease.
+   *
+   * @param beats rises with every renewal
+   * @param will the number of the last will that it holds at the broker
+   * @param accepting whether it takes batches
+   */
+  public record Lease(
+      Member member, String process, long beats, long ageMillis, long will, boolean accepting) {}
+
+  /**
+   * Everything that a member watches.
+   *
+   * @param group the last group stored
+   * @param nudges rises when members should look for work that no announcement brings
+   */
+  public record Roll(List<Lease> leases, long group, long nudges) {}
+
+  private final Sql sql;
+  private final Sql leaseSql;
+  private final LeaseConnection connection;
+
+  Roster(Sql sql, LeaseConnection connection) {
+    this.sql = sql;
+    this.leaseSql = sql.on(connection);
+    this.connection = connection;
+  }
+
+  /** Empty if a member with this node id is there. */
+  public Optional<Member> join(String nodeId, String nodeIp, String process) {
+    return sql.transaction(
+        () -> {
+          long id = Claims.nextEpoch(sql);
+          if (sql.number(
+                  "SELECT member FROM baton_node WHERE topic_id = $topic AND node_id = ?", nodeId)
+              != 0) {
+            return Optional.empty();
+          }
+          sql.update(
+              "INSERT INTO baton_node (topic_id, member, node_id, node_ip, process, seen_at) VALUES ($topic, ?, ?, ?, ?, $now)",
+              id,
+              nodeId,
+              nodeIp,
+              process);
+          List<Integer> slots = IntStream.range(0, SLOTS).boxed().toList();
+          sql.insert(
+              "baton_tally",
+              new Rows().number("member", slots, slot -> id).number("slot", slots, slot -> slot));
+          return Optional.of(new Member(id, nodeId, nodeIp));
+        });
+  }
+
+  /**
+   * @throws Fenced if the member has been expelled
+   */
+  public void renew(Member member, long will, boolean accepting) {
+    String renew =
+        "UPDATE baton_node SET beats = beats + 1, seen_at = $now, will = ?, accepting = ? WHERE topic_id = $topic AND member = ?";
+    if (connection.use(() -> leaseSql.update(renew, will, accepting, member.id())) == 0) {
+      throw expelled();
+    }
+  }
+
+  public Roll roll() {
+    List<Roll> rows =
+        connection.use(
+            () ->
+                leaseSql.query(
+                    "SELECT n.member, n.node_id, n.node_ip, n.process, n.beats, $now - n.seen_at, n.will, n.accepting, t.group_no, e.nudges"
+                        + " FROM baton_topic t JOIN baton_epoch e ON e.topic_id = t.topic_id"
+                        + " LEFT JOIN baton_node n ON n.topic_id = t.topic_id WHERE t.topic_id = $topic ORDER BY n.member",
+                    (row, i) ->
+                        new Roll(
+                            row.getLong(1) == 0 ? List.of() : List.of(lease(row)),
+                            row.getLong(9),
+                            row.getLong(10))));
+    return new Roll(
+        rows.stream().flatMap(row -> row.leases().stream()).toList(),
+        rows.get(0).group(),
+        rows.get(0).nudges());
+  }
+
+  private static Lease lease(ResultSet row) throws SQLException {
+    return new Lease(
+        new Member(row.getLong(1), row.getString(2), row.getString(3)),
+        row.getString(4),
+        row.getLong(5),
+        row.getLong(6),
+        row.getLong(7),
+        row.getBoolean(8));
+  }
+
+  /** Ends the open transactions of the lease's process, which would hold up its expulsion. */
+  public void endSessions(Lease lease) {
+    sql.endSessions(lease.process());
+  }
+
+  /** Ends a membership unless it has been renewed since this lease was read. */
+  public boolean expelIfSilent(Lease lease) {
+    return remove(lease.member(), lease.beats());
+  }
+
+  public void leave(Member member) {
+    remove(member, Long.MAX_VALUE);
+  }
+
+  private boolean remove(Member member, long beats) {
+    return sql.transaction(
+        () -> {
+          if (sql.update(
+                  "DELETE FROM baton_node WHERE topic_id = $topic AND member = ? AND beats <= ?",
+                  member.id(),
+                  beats)
+              == 0) {
+            return false;
+          }
+          String rows = " FROM baton_tally WHERE topic_id = $topic AND member = ?";
+          List<long[]> counts =
+              sql.query(
+                  "SELECT handled, dead" + rows + " FOR UPDATE",
+                  (row, i) -> new long[] {row.getLong(1), row.getLong(2)},
+                  member.id());
+          sql.update("DELETE" + rows, member.id());
+          sql.update(
+              "UPDATE baton_tally SET handled = handled + ?, dead = dead + ? WHERE topic_id = $topic AND member = 0",
+              counts.stream().mapToLong(count -> count[0]).sum(),
+              counts.stream().mapToLong(count -> count[1]).sum());
+          return true;
+        });
+  }
+
+  static Fenced expelled() {
+    return new Fenced("This node was silent for too long, and its batches were taken over");
+  }
+}

@@ -1,0 +1,65 @@
+package io.baton.ledger;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Many rows for one statement, column by column. */
+final class Rows {
+  /** The type is PostgreSQL's name for it. */
+  @SuppressWarnings("ArrayRecordComponent") // JDBC takes arrays.
+  record Column(String name, String type, Object[] values) {}
+
+  private final List<Column> columns = new ArrayList<>();
+
+  static Rows keys(Collection<String> keys) {
+    return new Rows().text("k", keys, key -> key);
+  }
+
+  <T> Rows text(String name, Collection<T> rows, Function<T, String> value) {
+    return add(name, "text", rows.stream().map(value).toArray(String[]::new));
+  }
+
+  <T> Rows number(String name, Collection<T> rows, ToLongFunction<T> value) {
+    return add(name, "int8", rows.stream().map(value::applyAsLong).toArray(Long[]::new));
+  }
+
+  <T> Rows bytes(String name, Collection<T> rows, Function<T, byte[]> value) {
+    return add(name, "bytea", rows.stream().map(value).toArray(byte[][]::new));
+  }
+
+  private Rows add(String name, String type, Object[] values) {
+    columns.add(new Column(name, type, values));
+    return this;
+  }
+
+  boolean isEmpty() {
+    return size() == 0;
+  }
+
+  int size() {
+    return columns.get(0).values().length;
+  }
+
+  List<Column> columns() {
+    return columns;
+  }
+
+  String names() {
+    return each(Column::name);
+  }
+
+  String each(Function<Column, String> fragment) {
+    return columns.stream().map(fragment).collect(Collectors.joining(", "));
+  }
+
+  List<Object[]> byRow() {
+    return IntStream.range(0, size())
+        .mapToObj(row -> columns.stream().map(column -> column.values()[row]).toArray())
+        .toList();
+  }
+}

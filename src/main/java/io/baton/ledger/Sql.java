@@ -1,0 +1,100 @@
+package io.baton.ledger;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.RowMapper;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** One topic's access to one pool. In a statement, $topic is the topic's id and $now the clock. */
+final class Sql {
+  private final JdbcTemplate jdbc;
+  private final TransactionTemplate transactions;
+  private final Dialect dialect;
+  private final int topic;
+  private final Map<String, String> expanded = new ConcurrentHashMap<>();
+
+  Sql(DataSource pool, Dialect dialect, int topic) {
+    this.jdbc = new JdbcTemplate(pool);
+    this.transactions = new TransactionTemplate(new JdbcTransactionManager(pool));
+    this.dialect = dialect;
+    this.topic = topic;
+  }
+
+  Sql on(DataSource pool) {
+    return new Sql(pool, dialect, topic);
+  }
+
+  /** Commits the work, or joins the transaction that this thread has open on the same pool. */
+  <T> T transaction(Supplier<T> work) {
+    return requireNonNull(transactions.execute(status -> work.get()));
+  }
+
+  int update(String sql, @Nullable Object... arguments) {
+    return jdbc.update(expand(sql), arguments);
+  }
+
+  <T> List<T> query(String sql, RowMapper<T> mapper, Object... arguments) {
+    return jdbc.query(expand(sql), mapper, arguments);
+  }
+
+  <T> Optional<T> first(String sql, RowMapper<T> mapper, Object... arguments) {
+    return query(sql, mapper, arguments).stream().findFirst();
+  }
+
+  long number(String sql, Object... arguments) {
+    return first(sql, (row, i) -> row.getLong(1), arguments).orElse(0L);
+  }
+
+  <T> List<T> lookUp(
+      String columns, String table, String condition, Rows keys, RowMapper<T> mapper) {
+    return keys.isEmpty()
+        ? List.of()
+        : dialect.lookUp(
+            jdbc,
+            expand(columns),
+            table,
+            expand("t.topic_id = $topic AND " + condition),
+            keys,
+            mapper);
+  }
+
+  void insert(String table, Rows rows) {
+    if (!rows.isEmpty()) {
+      dialect.insert(jdbc, table, topic, rows, false);
+    }
+  }
+
+  void replace(String table, Rows rows) {
+    if (!rows.isEmpty()) {
+      dialect.insert(jdbc, table, topic, rows, true);
+    }
+  }
+
+  int updateEach(String sql, Collection<String> keys, Object... arguments) {
+    return keys.isEmpty() ? 0 : dialect.updateEach(jdbc, expand(sql), keys, arguments);
+  }
+
+  List<String> waitingBatches(String after, int limit) {
+    return jdbc.queryForList(dialect.waitingBatches(topic, limit), String.class, after);
+  }
+
+  void endSessions(String process) {
+    dialect.endSessions(jdbc, process);
+  }
+
+  private String expand(String sql) {
+    return expanded.computeIfAbsent(
+        sql,
+        text -> text.replace("$topic", Integer.toString(topic)).replace("$now", dialect.now()));
+  }
+}

@@ -1,0 +1,41 @@
+package io.baton.message;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A message's AMQP properties, headers included, and its body. */
+@SuppressWarnings("ArrayRecordComponent") // Bodies are large: never copied, never compared.
+public record Envelope(BasicProperties properties, byte[] body) {
+  /** The header that says why a message is in the dead queue. */
+  public static final String REASON = "batonReason";
+
+  public Map<String, @Nullable Object> headers() {
+    return requireNonNullElse(properties.getHeaders(), Map.of());
+  }
+
+  /** The properties as the payload of an AMQP 0-9-1 content header, which keeps every type. */
+  public byte[] packProperties() {
+    try {
+      return properties.toFrame(0, 0).getPayload();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static Envelope unpack(byte[] properties, byte[] body) {
+    try {
+      DataInputStream in = new DataInputStream(new ByteArrayInputStream(properties));
+      in.readShort(); // The class id, which the constructor does not read.
+      return new Envelope(new BasicProperties(in), body);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,160 @@
+package io.baton.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.LongString;
+import java.util.Arrays;
+import java.util.Date;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.apache.camel.Exchange;
+import org.apache.camel.Message;
+import org.jspecify.annotations.Nullable;
+
+/** Shows an envelope to a route as a body and headers, and reads back what the route changed. */
+public final class Headers {
+  /** The exchange property with every header of the producer's, the Camel… ones too. */
+  public static final String PRODUCER_HEADERS = "batonProducerHeaders";
+
+  private static final String CONTENT_ENCODING = "Content-Encoding";
+
+  private final Envelope envelope;
+  private final Map<String, @Nullable Object> shown = new HashMap<>();
+
+  public Headers(Envelope envelope) {
+    this.envelope = envelope;
+    envelope.headers().forEach((name, value) -> shown.put(name, plain(value)));
+    showProperty(Exchange.CONTENT_TYPE, envelope.properties().getContentType());
+    showProperty(CONTENT_ENCODING, envelope.properties().getContentEncoding());
+  }
+
+  private void showProperty(String name, @Nullable String value) {
+    if (value != null) {
+      shown.keySet().removeIf(name::equalsIgnoreCase);
+      shown.put(name, value);
+    }
+  }
+
+  public void showOn(Exchange exchange) {
+    Message message = exchange.getMessage();
+    message.setBody(envelope.body());
+    shown.forEach(
+        (name, value) -> {
+          if (!steersCamel(name)) {
+            message.setHeader(name, value);
+          }
+        });
+    exchange.setProperty(PRODUCER_HEADERS, shown);
+  }
+
+  /** The envelope as the route left it. What the route did not touch keeps its bytes and type. */
+  public Envelope read(Message message) {
+    return read(
+        message,
+        name ->
+            name.equalsIgnoreCase(Ids.MSG_ID)
+                || name.equalsIgnoreCase(Ids.BATCH_NO)
+                || steersCamel(name));
+  }
+
+  /** As {@link #read}, for the time before Baton has set the headers msgID and batchNo. */
+  public Envelope readWithIds(Message message) {
+    return read(message, Headers::steersCamel);
+  }
+
+  private Envelope read(Message message, Predicate<String> ignored) {
+    Object body = message.getBody();
+    byte[] bytes = body == null ? new byte[0] : message.getBody(byte[].class);
+    if (bytes == null) {
+      throw new Unreadable("A step in the route left a body that cannot be turned into bytes");
+    }
+    Map<String, @Nullable Object> changes = new HashMap<>();
+    Map<String, Object> now = message.getHeaders();
+    now.forEach(
+        (name, value) -> {
+          if (!ignored.test(name) && !wasShown(name, value)) {
+            changes.put(name, value);
+          }
+        });
+    for (String name : shown.keySet()) {
+      if (!ignored.test(name) && !now.containsKey(name)) {
+        changes.put(name, null);
+      }
+    }
+    return new Envelope(changes.isEmpty() ? envelope.properties() : with(changes), bytes);
+  }
+
+  /** Camel's headers ignore case, so of two names that differ only so, it keeps either value. */
+  private boolean wasShown(String name, @Nullable Object value) {
+    return Objects.equals(value, shown.get(name))
+        || shown.entrySet().stream()
+            .anyMatch(
+                header ->
+                    header.getKey().equalsIgnoreCase(name)
+                        && Objects.equals(value, header.getValue()));
+  }
+
+  private BasicProperties with(Map<String, @Nullable Object> changes) {
+    BasicProperties.Builder properties = envelope.properties().builder();
+    Map<String, @Nullable Object> headers = new HashMap<>(envelope.headers());
+    changes.forEach(
+        (name, value) -> {
+          headers.remove(name);
+          if (name.equalsIgnoreCase(Exchange.CONTENT_TYPE)) {
+            properties.contentType(Objects.toString(value, null));
+          } else if (name.equalsIgnoreCase(CONTENT_ENCODING)) {
+            properties.contentEncoding(Objects.toString(value, null));
+          } else if (value != null) {
+            headers.put(name, storable(value));
+          }
+        });
+    return properties.headers(headers).build();
+  }
+
+  private static Object storable(Object value) {
+    boolean amqpType =
+        value instanceof Integer
+            || value instanceof Long
+            || value instanceof Short
+            || value instanceof Byte
+            || value instanceof Double
+            || value instanceof Float
+            || value instanceof Boolean
+            || value instanceof byte[]
+            || value instanceof Date
+            || value instanceof Map
+            || value instanceof List;
+    return amqpType ? value : value.toString();
+  }
+
+  /** Components take their orders from such headers: which URL, which query, which method. */
+  private static boolean steersCamel(String name) {
+    return name.regionMatches(true, 0, "Camel", 0, 5)
+        || name.regionMatches(true, 0, "org.apache.camel.", 0, 17);
+  }
+
+  private static @Nullable Object plain(@Nullable Object value) {
+    if (value instanceof LongString text) {
+      return textOrBytes(text.getBytes());
+    }
+    if (value instanceof List<?> list) {
+      return list.stream().map(Headers::plain).toList();
+    }
+    if (value instanceof Map<?, ?> table) {
+      Map<Object, @Nullable Object> copy = new HashMap<>();
+      table.forEach((name, inner) -> copy.put(name, plain(inner)));
+      return copy;
+    }
+    return value;
+  }
+
+  /** AMQP's strings are bytes. Those that are not UTF-8 stay bytes, so that none is misread. */
+  static Object textOrBytes(byte[] bytes) {
+    String text = new String(bytes, UTF_8);
+    return text.indexOf(0xFFFD) < 0 || Arrays.equals(text.getBytes(UTF_8), bytes) ? text : bytes;
+  }
+}

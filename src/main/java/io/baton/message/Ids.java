@@ -1,0 +1,64 @@
+package io.baton.message;
+
+import io.baton.support.Text;
+import org.apache.camel.Message;
+import org.jspecify.annotations.Nullable;
+
+/** What identifies a message. Both are keys: compared exactly, with no folding or trimming. */
+public record Ids(String msgId, @Nullable String batchNo) {
+  public static final String MSG_ID = "msgID";
+  public static final String BATCH_NO = "batchNo";
+  public static final int MAX_CHARACTERS = 255;
+
+  /** Begins the keys that Baton makes up. A batchNo that begins with it gets a second one. */
+  private static final String ESCAPE = "~";
+
+  private static final String LONE = ESCAPE + ":";
+
+  /** The ids in a route's headers, where a user's step may have changed them. */
+  public static Ids of(Message message) {
+    String msgId = Keys.of(MSG_ID, message.getHeader(MSG_ID));
+    if (msgId == null) {
+      throw new Unreadable("A step in the route removed the msgID header");
+    }
+    return new Ids(msgId, Keys.of(BATCH_NO, message.getHeader(BATCH_NO)));
+  }
+
+  public static Ids fromLedger(String msgId, String batch) {
+    return new Ids(msgId, batchNoOf(batch));
+  }
+
+  public void setOn(Message message) {
+    message.setHeader(MSG_ID, msgId);
+    if (batchNo == null) {
+      message.removeHeader(BATCH_NO);
+    } else {
+      message.setHeader(BATCH_NO, batchNo);
+    }
+  }
+
+  /** The batch's key in the ledger. A message without a batchNo is a batch of one. */
+  public String batch() {
+    return batchNo == null ? LONE + msgId : batchOf(batchNo);
+  }
+
+  public static String batchOf(String batchNo) {
+    return batchNo.startsWith(ESCAPE) ? ESCAPE + batchNo : batchNo;
+  }
+
+  public static @Nullable String batchNoOf(String batch) {
+    if (isLone(batch)) {
+      return null;
+    }
+    return batch.startsWith(ESCAPE) ? batch.substring(1) : batch;
+  }
+
+  public static boolean isLone(String batch) {
+    return batch.startsWith(LONE);
+  }
+
+  @Override
+  public String toString() {
+    return "batchNo=" + Text.quote(batchNo) + " msgID=" + Text.quote(msgId);
+  }
+}

@@ -1,0 +1,77 @@
+package io.baton.ownership;
+
+import io.baton.lane.Tenure;
+import io.baton.ledger.Member;
+import io.baton.ledger.Roster;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** A tenure under claim: from joining to leaving or being expelled. */
+final class Membership implements Tenure {
+  final Freshness freshness = new Freshness();
+
+  private final Member member;
+  private volatile Spread spread = new Spread(List.of());
+  private volatile boolean leaving;
+  private final AtomicLong outages = new AtomicLong();
+
+  Membership(Member member) {
+    this.member = member;
+  }
+
+  /** Returns whether the members that take batches have changed. */
+  boolean see(List<Roster.Lease> leases) {
+    Spread before = spread;
+    spread =
+        new Spread(
+            leases.stream().filter(Roster.Lease::accepting).map(Roster.Lease::member).toList());
+    return !spread.equals(before);
+  }
+
+  void beginLeaving() {
+    leaving = true;
+  }
+
+  boolean isLeaving() {
+    return leaving;
+  }
+
+  void outage() {
+    outages.incrementAndGet();
+  }
+
+  @Override
+  public Member member() {
+    return member;
+  }
+
+  @Override
+  public boolean isFresh() {
+    return freshness.isFresh();
+  }
+
+  @Override
+  public boolean awaitFresh() throws InterruptedException {
+    return freshness.await();
+  }
+
+  @Override
+  public long outages() {
+    return outages.get();
+  }
+
+  @Override
+  public boolean wants(String batch, long avoid) {
+    return !leaving && spread.owner(batch, avoid) == member.id();
+  }
+
+  @Override
+  public boolean hasPeer() {
+    return spread.members().stream().anyMatch(other -> other.id() != member.id());
+  }
+
+  @Override
+  public void end() {
+    freshness.end();
+  }
+}

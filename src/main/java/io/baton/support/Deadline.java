@@ -1,0 +1,22 @@
+package io.baton.support;
+
+import java.time.Duration;
+
+/** A moment on the monotonic clock. */
+public record Deadline(long nanoTime) {
+  public static Deadline in(Duration time) {
+    return new Deadline(System.nanoTime() + time.toNanos());
+  }
+
+  public static Deadline now() {
+    return new Deadline(System.nanoTime());
+  }
+
+  public boolean passed() {
+    return nanosLeft() <= 0;
+  }
+
+  public long nanosLeft() {
+    return nanoTime - System.nanoTime();
+  }
+}

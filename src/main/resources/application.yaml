@@ -1,0 +1,40 @@
+# Defaults. Flags, variables and your own application.yaml override them.
+spring:
+  application.name: baton
+  main.banner-mode: "off"
+  datasource:
+    # "retry:" reopens the file when a handler's timeout interrupts a thread that is reading it.
+    # The database must outlive the JVM's shutdown hooks, since a clean stop still writes to it.
+    url: "jdbc:h2:retry:./data/baton;DB_CLOSE_ON_EXIT=FALSE;DB_CLOSE_DELAY=-1"
+  # Baton migrates its own tables, under its own history. Turn this on for migrations of yours.
+  flyway.enabled: false
+  sql.init.mode: never
+server:
+  address: 127.0.0.1
+camel:
+  main:
+    name: baton
+    jmx-enabled: true
+    shutdown-timeout: 10
+  # A stopped route fails a call at once, and Baton waits without counting an attempt.
+  component.direct.block: false
+management:
+  endpoints.web.exposure.include: health,prometheus
+  endpoint.health:
+    show-details: always
+    probes.enabled: true
+    group.readiness.include: readinessState,baton
+  # The indicator "baton" reports both servers without opening a connection for each probe.
+  health:
+    db.enabled: false
+    rabbit.enabled: false
+    camel.enabled: false
+    diskspace.enabled: false
+logging.level:
+  com.zaxxer.hikari: error
+  org.flywaydb: error
+  org.apache.camel.component.http.HttpComponent: warn
+  org.apache.camel.impl.engine.DefaultShutdownStrategy: warn
+  org.apache.camel.support.LifecycleStrategySupport: warn
+  org.apache.catalina: warn
+  org.springframework.web.servlet.DispatcherServlet: warn
