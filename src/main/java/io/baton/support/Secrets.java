@@ -8,7 +8,8 @@ public final class Secrets {
 
   /** Every option's value: no list of names knows what each service calls its key. */
   private static final Pattern OPTION =
-      Pattern.compile("([?&][\\w.%-]++=)(?:RAW\\([^)]*+\\)|RAW\\{[^}]*+}|[^&\\s]*+)");
+      Pattern.compile(
+          "([?&][\\w.%-]++=)(?:RAW\\([^)]*+\\)|RAW\\{[^}]*+}|[^&\\s]*?(?=,?(?:[&\\s]|$)))");
 
   private Secrets() {}
 

@@ -26,6 +26,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import org.springframework.stereotype.Component;
+import org.springframework.util.StringUtils;
 
 /** Loads the built-in templates and the user's route files, before Camel starts. */
 @Component
@@ -138,10 +139,14 @@ public class RouteFiles implements CamelContextConfiguration {
       List<RouteTemplateDefinition> templates = List.copyOf(camel.getRouteTemplateDefinitions());
       List<RouteDefinition> routes = List.copyOf(camel.getRouteDefinitions());
       camel.addRoutes(builder);
+      int number = 0;
       for (RouteDefinition route : added(routes, camel.getRouteDefinitions())) {
-        if (route.hasCustomIdAssigned()) {
-          claim("route " + route.getId(), file);
+        number++;
+        if (!route.hasCustomIdAssigned()) {
+          // Camel's "route1" would not lead from an error or an MBean to the file.
+          route.setId(StringUtils.getFilename(StringUtils.cleanPath(file.name())) + "-" + number);
         }
+        claim("route " + route.getId(), file);
       }
       for (var template : added(templates, camel.getRouteTemplateDefinitions())) {
         if (builtIn.contains(file)) {

@@ -14,6 +14,7 @@ import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.env.Environment;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 
@@ -23,9 +24,12 @@ import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 @Import({HandlerComponents.class, HandlerChecks.class, RouteFiles.class})
 class HandlerContext {
   @Bean
-  DataSource dataSource() {
+  DataSource dataSource(Environment settings) {
     return new TransactionAwareDataSourceProxy(
-        new DriverManagerDataSource("jdbc:h2:mem:handlers;DB_CLOSE_DELAY=-1"));
+        new DriverManagerDataSource(
+            settings.getProperty("database.url", "jdbc:h2:mem:handlers;DB_CLOSE_DELAY=-1"),
+            settings.getProperty("database.user", ""),
+            settings.getProperty("database.password", "")));
   }
 
   /** A message as a lane hands it to the handler. */

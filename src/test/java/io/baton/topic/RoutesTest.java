@@ -136,6 +136,12 @@ class RoutesTest {
   }
 
   @Test
+  void namesARouteWithoutAnIdAfterItsFile() throws IOException {
+    write("a.yaml", YAML.replace("id: mine", "").replace("direct:orders", "nowhere:x?key=hunter2"));
+    assertThat(report()).contains("route a.yaml-1", "key=***,").doesNotContain("hunter2");
+  }
+
+  @Test
   void refusesAFileOverTheLimit() throws IOException {
     write("a.yaml", "#".repeat(1 << 20) + "\n");
     assertThat(report()).contains("a.yaml is larger than 1 MiB");
