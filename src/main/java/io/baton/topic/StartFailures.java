@@ -12,6 +12,8 @@ import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.boot.diagnostics.FailureAnalyzer;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
 
 /** Reports a start that the user's input stopped as one message, in place of a stack trace. */
 @Order(Ordered.HIGHEST_PRECEDENCE)
@@ -20,8 +22,22 @@ final class StartFailures implements FailureAnalyzer {
   public @Nullable FailureAnalysis analyze(Throwable failure) {
     return Causes.find(failure, Refusal.class)
         .or(() -> brokenRoute(failure))
+        .or(() -> Causes.find(failure, YAMLException.class).map(StartFailures::brokenSettings))
         .map(refusal -> new FailureAnalysis(refusal.problem(), refusal.cure(), failure))
         .orElse(null);
+  }
+
+  /**
+   * The parser does not know the file's name, and its own text quotes a line that may be secret.
+   */
+  private static Refusal brokenSettings(YAMLException failure) {
+    String problem =
+        failure instanceof MarkedYAMLException marked
+            ? " at line " + (marked.getProblemMark().getLine() + 1) + ": " + marked.getProblem()
+            : ": " + reason(failure);
+    return new Refusal(
+        "A YAML file of settings, such as application.yaml, is broken" + problem,
+        "Mend the file, and save it as UTF-8.");
   }
 
   private static Optional<Refusal> brokenRoute(Throwable failure) {

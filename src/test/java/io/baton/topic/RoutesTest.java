@@ -14,6 +14,8 @@ import java.util.Map;
 import java.util.function.Consumer;
 import javax.management.ObjectName;
 import org.apache.camel.CamelContext;
+import org.apache.camel.api.management.JmxSystemPropertyKeys;
+import org.apache.camel.impl.DefaultCamelContext;
 import org.apache.camel.spring.boot.CamelAutoConfiguration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -54,6 +56,9 @@ class RoutesTest {
 
   @Test
   void makesStoppedRoutesWhoseStepsAreNamedPerTopicInJmx() {
+    // Camel's test support turns JMX off for the tests that come after it, too.
+    DefaultCamelContext.clearOptions();
+    System.clearProperty(JmxSystemPropertyKeys.DISABLED);
     run(
         context -> {
           assertThat(sample(context, "orders")).isEqualTo("hello orders");

@@ -123,6 +123,14 @@ class SettingsTest {
     assertThat(settings.topics().get("c").routingKey()).containsExactly("z");
   }
 
+  @Test
+  void namesTheLineOfBrokenYamlWithoutQuotingIt() {
+    Throwable failure = catchThrowable(() -> yaml("spring:\n\tpassword: hunter2"));
+    assertThat(new StartFailures().analyze(failure).getDescription())
+        .contains("line 2", "TAB")
+        .doesNotContain("hunter2");
+  }
+
   private static Settings bind(PropertySource<?>... sources) {
     try (var context = new AnnotationConfigApplicationContext()) {
       MutablePropertySources all = context.getEnvironment().getPropertySources();
