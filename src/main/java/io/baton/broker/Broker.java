@@ -44,6 +44,8 @@ public final class Broker implements AutoCloseable {
     factory.setRequestedHeartbeat((int) Math.max(1, Math.min(lease.toSeconds() / 4, 30)));
     factory.setConnectionTimeout(Math.min(factory.getConnectionTimeout(), 3000));
     factory.setHandshakeTimeout(6000);
+    // A message that the client refused would come back for ever, and stop its topic.
+    factory.setMaxInboundMessageBodySize(Integer.MAX_VALUE);
     factory.setChannelRpcTimeout(15_000);
     factory.setThreadFactory(Threads.named("baton.amqp"));
     factory.setExceptionHandler(

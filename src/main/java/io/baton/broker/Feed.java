@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
 
 /**
  * One consumer on a connection of its own, from its start to its end. It is never cancelled: a
@@ -51,13 +52,19 @@ public final class Feed {
               com.rabbitmq.client.Envelope route,
               BasicProperties properties,
               byte[] body) {
-            if (isOpen()) {
-              receiver.accept(
-                  new Delivery(
-                      Feed.this,
-                      route.getDeliveryTag(),
-                      route.isRedeliver(),
-                      new Envelope(asPublished(properties), body)));
+            try {
+              if (isOpen()) {
+                receiver.accept(
+                    new Delivery(
+                        Feed.this,
+                        route.getDeliveryTag(),
+                        route.isRedeliver(),
+                        new Envelope(asPublished(properties), body)));
+              }
+            } catch (RuntimeException | Error e) {
+              close(); // Or the acknowledgement of a later message would cover this one.
+              LoggerFactory.getLogger(Feed.class)
+                  .error("Could not take a message from {}", queue, e);
             }
           }
 

@@ -1,6 +1,9 @@
 package io.baton.broker;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.baton.support.Bell;
+import io.baton.support.Deadline;
 import io.baton.support.Threads;
 import java.io.IOException;
 import java.time.Duration;
@@ -12,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 /** Keeps a queue consumed for as long as that is wanted, with a new feed after each that ends. */
 public final class Subscription {
   private static final long CHECK_MILLIS = 250;
+
+  /** At most one new feed in this time, since each may bring a whole prefetch again. */
+  private static final Duration REOPEN = Duration.ofMillis(500);
 
   /** What must be done before each feed opens. */
   public interface Preparation {
@@ -68,6 +74,7 @@ public final class Subscription {
   }
 
   private void keep(Consumer<Delivery> receiver) throws InterruptedException {
+    Deadline nextOpen = Deadline.now();
     try {
       while (!Thread.currentThread().isInterrupted()) {
         if (!wanted.getAsBoolean()) {
@@ -75,6 +82,8 @@ public final class Subscription {
           broker.outage().recovered(this);
         } else if (!isConsuming()) {
           drop();
+          NANOSECONDS.sleep(nextOpen.nanosLeft());
+          nextOpen = Deadline.in(REOPEN);
           open(receiver);
         }
         bell.await(CHECK_MILLIS);
@@ -99,7 +108,6 @@ public final class Subscription {
       if (opened != null) {
         opened.close();
       }
-      Thread.sleep(CHECK_MILLIS);
     }
   }
 

@@ -7,6 +7,7 @@ import io.baton.broker.Delivery;
 import io.baton.broker.Feed;
 import io.baton.broker.Inlet;
 import io.baton.ledger.Arrivals;
+import io.baton.ledger.Database;
 import io.baton.ledger.Fenced;
 import io.baton.ledger.Stored;
 import io.baton.message.Identity;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.apache.camel.Exchange;
@@ -64,6 +66,7 @@ public final class Storer implements Inlet, AutoCloseable {
   private final Settlement settlement;
   private final BlockingQueue<Incoming> waiting = new LinkedBlockingQueue<>();
   private final Thread thread;
+  private final AtomicBoolean held = new AtomicBoolean();
   private volatile boolean closed;
 
   private @Nullable Feed feed;
@@ -98,7 +101,7 @@ public final class Storer implements Inlet, AutoCloseable {
             incoming.headers.showOn(exchange);
           });
     } catch (Exception e) {
-      if (Pipe.isStoppedRoute(e)) {
+      if (isOutage(e)) {
         delivery.feed().close();
         return;
       }
@@ -117,6 +120,7 @@ public final class Storer implements Inlet, AutoCloseable {
       Feed source = group.get(0).delivery.feed();
       try {
         store(source, group);
+        held.set(false);
         source.release(group.stream().mapToLong(incoming -> incoming.delivery.bytes()).sum());
       } catch (GiveUp | Fenced | IOException e) {
         LOG.debug("Giving the intake back to the broker. topic={}", topic.name(), e);
@@ -217,11 +221,23 @@ public final class Storer implements Inlet, AutoCloseable {
     ingress.send(exchange);
     Exception error = exchange.getException();
     if (error != null) {
-      if (Pipe.isStoppedRoute(error) || Causes.find(error, GiveUp.class).isPresent()) {
+      if (isOutage(error) || Causes.find(error, GiveUp.class).isPresent()) {
         throw new GiveUp();
       }
       incoming.refuse(error);
     }
+  }
+
+  /** A step that failed for these reasons says nothing about the message. */
+  private boolean isOutage(Exception error) {
+    boolean away = Pipe.isStoppedRoute(error) || Database.isConnectionLost(error);
+    if (away && !held.getAndSet(true)) {
+      LOG.warn(
+          "A step in the intake waits, and the messages with it. topic={} cause={}",
+          topic.name(),
+          Text.cause(error));
+    }
+    return away;
   }
 
   private <T> T persist(Supplier<T> statement) {

@@ -14,6 +14,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** A topic's handler threads, and the watch on how long their calls take. */
 public final class Calls implements AutoCloseable {
@@ -24,6 +25,9 @@ public final class Calls implements AutoCloseable {
   private static final long GRACE_NANOS = MILLISECONDS.toNanos(500);
 
   private static final long WATCH_MILLIS = 100;
+
+  /** One such body for each thread is within any heap. */
+  private static final int SMALL_KILOBYTES = 64;
 
   private final Topic topic;
   private final ExecutorService threads;
@@ -53,21 +57,32 @@ public final class Calls implements AutoCloseable {
     timer.schedule(task, after.toNanos(), NANOSECONDS);
   }
 
-  /** Waits for room for a body that is in no lane's cache. Run the result to give it back. */
-  Runnable reserve(int bytes) throws InterruptedException {
-    int kilobytes = Math.min(largeKilobytes, (bytes >> 10) + 1);
-    largeBodies.acquire(kilobytes);
-    return () -> largeBodies.release(kilobytes);
+  /**
+   * Makes room for a body that is in no lane's cache. Run the result, once or more, to give it
+   * back. Null if there is none for now.
+   */
+  @Nullable Runnable reserve(int bytes) throws InterruptedException {
+    int kilobytes = Math.min(largeKilobytes, bytes >> 10);
+    if (kilobytes < SMALL_KILOBYTES) {
+      return () -> {};
+    }
+    return largeBodies.tryAcquire(kilobytes, 250, MILLISECONDS)
+        ? once(() -> largeBodies.release(kilobytes))
+        : null;
   }
 
   /** Waits for the right to call a handler. Run the result, once or more, to give it back. */
   static Runnable enter(boolean alone) throws InterruptedException {
     int permits = alone ? Integer.MAX_VALUE : 1;
     PROCESS.acquire(permits);
-    AtomicBoolean held = new AtomicBoolean(true);
+    return once(() -> PROCESS.release(permits));
+  }
+
+  private static Runnable once(Runnable action) {
+    AtomicBoolean due = new AtomicBoolean(true);
     return () -> {
-      if (held.getAndSet(false)) {
-        PROCESS.release(permits);
+      if (due.getAndSet(false)) {
+        action.run();
       }
     };
   }

@@ -1,15 +1,16 @@
 package io.baton.lane;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.baton.ledger.Database;
 import io.baton.ledger.Fenced;
+import io.baton.ledger.Outcomes;
 import io.baton.ledger.Payload;
 import io.baton.ledger.Trouble;
 import io.baton.message.Envelope;
 import io.baton.message.Headers;
 import io.baton.support.Pipe;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
@@ -33,6 +34,8 @@ final class Courier {
 
   /** So that a message which always hangs cannot take one thread after another. */
   private static final int MAX_HUNG_PER_BATCH = 2;
+
+  private static final Duration COMMIT_PATIENCE = Duration.ofSeconds(10);
 
   private final Tenure tenure;
   private final Plant plant;
@@ -79,24 +82,32 @@ final class Courier {
           new Call(turn, tenure, plant),
           new TimeoutException("Earlier calls for this batch still hang past their timeout"));
     } else if (turn.message().payload() != null) {
-      deliver(turn, turn.message().payload());
+      deliver(turn, turn.message().payload(), () -> {});
     } else {
-      Runnable giveBack = plant.calls().reserve(turn.message().bytes());
-      try {
-        Optional<Payload> payload =
-            persistence.call(() -> plant.ledger().backlog().payload(turn.message().msgId()));
-        if (payload.isPresent()) {
-          deliver(turn, payload.get());
-        } else {
-          lanes.giveUp(turn);
-        }
-      } finally {
-        giveBack.run();
-      }
+      fetchAndDeliver(turn);
     }
   }
 
-  private void deliver(Turn turn, Payload payload) throws InterruptedException {
+  private void fetchAndDeliver(Turn turn) throws InterruptedException {
+    Runnable giveBack = plant.calls().reserve(turn.message().bytes());
+    if (giveBack == null) {
+      lanes.retry(turn, turn.trouble(), Duration.ofMillis(100)); // Frees the thread for others.
+      return;
+    }
+    try {
+      Optional<Payload> payload =
+          persistence.call(() -> plant.ledger().backlog().payload(turn.message().msgId()));
+      if (payload.isPresent()) {
+        deliver(turn, payload.get(), giveBack);
+      } else {
+        lanes.giveUp(turn);
+      }
+    } finally {
+      giveBack.run();
+    }
+  }
+
+  private void deliver(Turn turn, Payload payload, Runnable giveBack) throws InterruptedException {
     if (turn.trouble().bury()) {
       setbacks.bury(turn, payload.envelope());
       return;
@@ -113,20 +124,22 @@ final class Courier {
                     .crashesIfNoReturn(tenure.member(), turn.message().msgId(), crashes + 1));
       }
       if (tenure.awaitFresh()) { // Invariant 5.
-        call(turn, payload, leave);
+        Call call = new Call(turn, tenure, plant);
+        call.onHang =
+            () -> {
+              leave.run();
+              giveBack.run();
+              setbacks.failed(call, call.timeout());
+            };
+        call(call, payload);
       }
     } finally {
       leave.run();
     }
   }
 
-  private void call(Turn turn, Payload payload, Runnable leave) throws InterruptedException {
-    Call call = new Call(turn, tenure, plant);
-    call.onHang =
-        () -> {
-          leave.run();
-          setbacks.failed(call, call.timeout());
-        };
+  private void call(Call call, Payload payload) throws InterruptedException {
+    Turn turn = call.turn;
     Exchange exchange = exchange(call, payload.envelope());
     TransactionTemplate transactions = plant.transactions();
     Outcome outcome =
@@ -188,13 +201,13 @@ final class Courier {
       return requireNonNull(
           transactions.execute(
               status -> {
+                Outcomes outcomes = plant.ledger().transactionalOutcomes();
+                outcomes.limitSilence(plant.topic().settings().timeout().plus(COMMIT_PATIENCE));
                 Outcome outcome = route(call, exchange);
                 routed.set(outcome);
+                outcomes.limitSilence(COMMIT_PATIENCE);
                 if (outcome.handled()
-                    && plant
-                            .ledger()
-                            .transactionalOutcomes()
-                            .handled(tenure.member(), List.of(call.turn.message().msgId()))
+                    && outcomes.handled(tenure.member(), List.of(call.turn.message().msgId()))
                         == 0) {
                   lanes.giveUp(call.turn); // An earlier commit, whose outcome was unknown, landed.
                   outcome = Outcome.DEALT_WITH;
@@ -210,12 +223,13 @@ final class Courier {
       setbacks.postpone(call.turn);
     } catch (DataAccessException | TransactionException e) {
       Outcome outcome = requireNonNull(routed.get());
-      if (outcome.equals(Outcome.DEALT_WITH) || call.wasInterrupted()) {
-        return outcome;
+      if (!outcome.handled()) {
+        return outcome; // Only the rollback failed, and nothing was committed.
       }
       if (!Database.isConnectionLost(e)) {
-        return new Outcome(false, requireNonNullElse(outcome.error(), e));
+        return new Outcome(false, e);
       }
+      setbacks.acquit(call.turn);
       lanes.giveUp(call.turn); // The ledger knows whether it was committed.
     }
     return Outcome.DEALT_WITH;

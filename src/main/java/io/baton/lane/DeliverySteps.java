@@ -30,7 +30,8 @@ class DeliverySteps {
       @Override
       public boolean process(Exchange exchange, AsyncCallback callback) {
         Call call = call(exchange);
-        if (!call.tenure.isFresh()) { // Invariant 5, after whatever steps the user put before.
+        // Invariant 5, after whatever steps the user put before. One may have outlasted the call.
+        if (!call.tenure.isFresh() || call.wasInterrupted()) {
           exchange.setException(new Stale());
           callback.done(true);
           return true;

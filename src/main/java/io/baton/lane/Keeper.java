@@ -1,5 +1,7 @@
 package io.baton.lane;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.baton.ledger.Claims;
 import io.baton.ledger.Head;
 import io.baton.ledger.Ledger;
@@ -17,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 final class Keeper {
   private static final int PAGE = 1000;
   private static final long TICK_MILLIS = 250;
+
+  /** A page that took longer met an outage, which says nothing of what a sweep costs. */
+  private static final long MAX_PAGE_NANOS = MILLISECONDS.toNanos(100);
 
   /** Nothing is known to need it. It bounds the harm of a hint that went astray. */
   private static final Duration ROUTINE_SWEEP = Duration.ofSeconds(10);
@@ -37,7 +42,8 @@ final class Keeper {
 
   private final AtomicBoolean reviewWanted = new AtomicBoolean();
   private final AtomicBoolean passWanted = new AtomicBoolean(true);
-  private volatile Deadline nextPass = Deadline.now();
+  private final AtomicBoolean urgent = new AtomicBoolean();
+  private Deadline nextPass = Deadline.now();
 
   /** The last batch that the sweep has seen, or null between two passes. */
   private volatile @Nullable String cursor;
@@ -113,9 +119,9 @@ final class Keeper {
   }
 
   /** The ledger may have changed in any way. */
-  void sweep(boolean urgent) {
-    if (urgent) {
-      nextPass = Deadline.now();
+  void sweep(boolean atOnce) {
+    if (atOnce) {
+      urgent.set(true);
     }
     reviewWanted.set(true);
     passWanted.set(true);
@@ -143,7 +149,8 @@ final class Keeper {
 
   /** Returns whether it could go on at once. */
   private boolean sweepOnePage() throws InterruptedException {
-    if (cursor == null && nextPass.passed() && passWanted.getAndSet(false)) {
+    if (cursor == null && (urgent.getAndSet(false) || (nextPass.passed() && passWanted.get()))) {
+      passWanted.set(false);
       cursor = "";
       passNanos = 0;
     }
@@ -161,7 +168,7 @@ final class Keeper {
     List<String> batches = persistence.call(() -> ledger.backlog().batches(after, page));
     List<Head> heads = persistence.call(() -> ledger.backlog().heads(lanes.missing(batches)));
     List<String> mine = heads.stream().filter(this::deservesLane).map(Head::batch).toList();
-    passNanos += mine.isEmpty() ? System.nanoTime() - start : 0;
+    passNanos += mine.isEmpty() ? Math.min(System.nanoTime() - start, MAX_PAGE_NANOS) : 0;
     persistence.run(() -> claim(mine, false));
     if (batches.size() == page) {
       cursor = batches.get(page - 1);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.baton.handler.Failures;
 import io.baton.lane.Call.Verdict;
+import io.baton.ledger.Database;
 import io.baton.ledger.Fenced;
 import io.baton.ledger.State;
 import io.baton.ledger.Trouble;
@@ -14,6 +15,7 @@ import io.baton.topic.TopicSettings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.camel.Exchange;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,10 +44,32 @@ final class Setbacks {
   }
 
   void postpone(Turn turn) {
+    acquit(turn);
     lanes.retry(turn, turn.trouble(), POSTPONEMENT);
   }
 
+  /** Takes back the crash that was recorded ahead of a call which has returned after all. */
+  void acquit(Turn turn) {
+    int crashes = turn.trouble().crashes();
+    try {
+      if (crashes >= Trouble.WATCHED) {
+        persistence.run(
+            () ->
+                plant
+                    .ledger()
+                    .outcomes()
+                    .crashesIfNoReturn(tenure.member(), turn.message().msgId(), crashes));
+      }
+    } catch (InterruptedException e) {
+      LOG.debug("The tenure has ended", e);
+    }
+  }
+
   void failed(Call call, Throwable error) {
+    if (Database.isConnectionLost(error)) {
+      // The lease may not have noticed yet. If it never does, the fault is the handler's own.
+      LockSupport.parkNanos(POSTPONEMENT.toNanos());
+    }
     if (DeliverySteps.isNoFailure(error)
         || tenure.outages() != call.outagesBefore
         || !tenure.isFresh()) {

@@ -78,6 +78,11 @@ public final class Outcomes {
         msgId);
   }
 
+  /** Bounds each wait for the server, for the rest of a transactional handler's transaction. */
+  public void limitSilence(Duration limit) {
+    sql.limitSilence(limit);
+  }
+
   /** Written before a call that may kill this process. */
   public void crashesIfNoReturn(Member member, String msgId, int crashes) {
     fenced(member, "UPDATE baton_message SET crashes = ?" + WAITING + " = ?", crashes, msgId);

@@ -2,6 +2,7 @@ package io.baton.ledger;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowMapper;
 import org.springframework.jdbc.support.JdbcTransactionManager;
@@ -96,5 +98,15 @@ final class Sql {
     return expanded.computeIfAbsent(
         sql,
         text -> text.replace("$topic", Integer.toString(topic)).replace("$now", dialect.now()));
+  }
+
+  /** Bounds each wait for the server, for the rest of this thread's transaction. */
+  void limitSilence(Duration limit) {
+    jdbc.execute(
+        (ConnectionCallback<Boolean>)
+            connection -> {
+              connection.setNetworkTimeout(Runnable::run, (int) limit.toMillis());
+              return true;
+            });
   }
 }

@@ -5,6 +5,8 @@ import org.jspecify.annotations.Nullable;
 /** Finds a message's ids. */
 public final class Identity {
   /**
+   * Reads them from the headers.
+   *
    * @throws Unreadable if there is no usable msgID, or an unusable batchNo
    */
   public Ids of(Envelope envelope) {

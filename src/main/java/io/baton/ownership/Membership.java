@@ -13,19 +13,22 @@ final class Membership implements Tenure {
   private final Member member;
   private volatile Spread spread = new Spread(List.of());
   private volatile boolean leaving;
+  private int members;
   private final AtomicLong outages = new AtomicLong();
 
   Membership(Member member) {
     this.member = member;
   }
 
-  /** Returns whether the members that take batches have changed. */
+  /** Returns whether a member has come, gone or begun to leave. */
   boolean see(List<Roster.Lease> leases) {
     Spread before = spread;
+    int countBefore = members;
     spread =
         new Spread(
             leases.stream().filter(Roster.Lease::accepting).map(Roster.Lease::member).toList());
-    return !spread.equals(before);
+    members = leases.size();
+    return !spread.equals(before) || members != countBefore;
   }
 
   void beginLeaving() {

@@ -1,6 +1,7 @@
 package io.baton.support;
 
 import java.util.concurrent.RejectedExecutionException;
+import java.util.regex.Pattern;
 import org.apache.camel.AsyncProducer;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
@@ -46,10 +47,19 @@ public final class Pipe {
 
   /** Whether the error only says that a route is stopped, which is no fault of the message. */
   public static boolean isStoppedRoute(Throwable error) {
-    return Causes.find(error, DirectConsumerNotAvailableException.class).isPresent()
+    return Causes.find(error, DirectConsumerNotAvailableException.class)
+            .filter(Pipe::routeExists)
+            .isPresent()
         || Causes.find(error, RejectedExecutionException.class)
             .filter(rejection -> rejection.getMessage() == null)
             .isPresent();
+  }
+
+  /** A mistyped URI is a failure like any other. Camel names the endpoint only in the text. */
+  private static boolean routeExists(DirectConsumerNotAvailableException error) {
+    return error.getExchange().getContext().getRoutes().stream()
+        .map(route -> Pattern.quote(route.getEndpoint().getEndpointBaseUri()) + "(\\?|\\. |$)")
+        .anyMatch(uri -> Pattern.compile(uri).matcher(String.valueOf(error.getMessage())).find());
   }
 
   /** The object that Baton attached to an exchange for one of its own steps. */

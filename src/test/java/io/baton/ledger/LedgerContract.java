@@ -1,0 +1,331 @@
+package io.baton.ledger;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import com.zaxxer.hikari.HikariDataSource;
+import io.baton.ledger.Arrivals.Arrival;
+import io.baton.ledger.Arrivals.Term;
+import io.baton.ledger.Claims.Claim;
+import io.baton.message.Envelope;
+import io.baton.message.Ids;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.flywaydb.core.Flyway;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** What every database must do to hold the ledger. */
+abstract class LedgerContract {
+  private final List<Database> opened = new CopyOnWriteArrayList<>();
+  io.baton.demo.Database server;
+  Ledger ledger;
+  private Term term;
+
+  /** A new, empty database. */
+  abstract io.baton.demo.Database create();
+
+  @BeforeEach
+  void open() {
+    server = create();
+    ledger = node().open("orders", "claim");
+    term = ledger.arrivals().beginTerm();
+  }
+
+  @AfterEach
+  void close() {
+    opened.forEach(Database::close);
+  }
+
+  Database node() {
+    HikariDataSource pool = new HikariDataSource();
+    pool.setJdbcUrl(server.url());
+    pool.setUsername(server.user());
+    pool.setPassword(server.password());
+    Database database = new Database(pool, Duration.ofSeconds(4), 1);
+    opened.add(database);
+    return database;
+  }
+
+  static Arrival arrival(String msgId, String batchNo) {
+    return new Arrival(
+        new Ids(msgId, batchNo),
+        Payload.of(new Envelope(new BasicProperties(), msgId.getBytes(UTF_8))),
+        false);
+  }
+
+  List<Stored> store(Arrival... group) {
+    List<Stored> stored = ledger.arrivals().store(term, List.of(group), 0, 0).orElseThrow();
+    term = term.next();
+    return stored;
+  }
+
+  Member join(String id) {
+    return ledger.roster().join(id, "10.0.0.1", id).orElseThrow();
+  }
+
+  List<Claim> claim(Member member, String... batches) {
+    return ledger.claims().claim(member, List.of(batches), head -> true);
+  }
+
+  Head head(String batch) {
+    return ledger.backlog().heads(List.of(batch)).get(0);
+  }
+
+  private Roster.Lease lease(Member member) {
+    return ledger.roster().roll().leases().stream()
+        .filter(lease -> lease.member().equals(member))
+        .findAny()
+        .orElseThrow();
+  }
+
+  @Test
+  void positionsRunOnFromGroupToGroup() {
+    store(arrival("1", "a"), arrival("2", "b"), arrival("3", "a"), arrival("4", null));
+    store(arrival("5", "a"));
+
+    assertThat(ledger.backlog().read(List.of(new Backlog.Cursor("a", 2)), 10, 1000))
+        .extracting(
+            message -> message.position() + ":" + new String(message.payload().body(), UTF_8))
+        .containsExactly("2:3", "3:5");
+    assertThat(ledger.backlog().batches("", 2)).containsExactly("a", "b");
+    assertThat(ledger.backlog().batches("b", 2)).containsExactly(new Ids("4", null).batch());
+  }
+
+  @Test
+  void aLargePayloadIsLeftForLater() {
+    store(arrival("x".repeat(200), "a"));
+
+    Stored read = ledger.backlog().read(List.of(new Backlog.Cursor("a", 1)), 1, 100).get(0);
+
+    assertThat(read.payload()).isNull();
+    assertThat(ledger.backlog().payload(read.msgId()).orElseThrow().body()).hasSize(200);
+  }
+
+  @Test
+  void keysCompareExactly() {
+    List<String> keys =
+        List.of(
+            "ab",
+            "AB",
+            "e",
+            "é",
+            "e\u0301",
+            "a",
+            "a ",
+            "42",
+            "042",
+            "'\"\\{,}\n%",
+            "NULL",
+            "😀".repeat(255),
+            "~:a");
+    store(keys.stream().map(key -> arrival(key, key)).toArray(Arrival[]::new));
+
+    for (String key : keys) {
+      assertThat(ledger.arrivals().known(List.of(key)))
+          .extracting(Arrivals.Known::msgId)
+          .containsExactly(key);
+      assertThat(head(Ids.batchOf(key)).msgId()).isEqualTo(key);
+    }
+    assertThat(ledger.arrivals().known(List.of("Ab", "a  "))).isEmpty();
+    assertThat(ledger.backlog().batches("", 100)).hasSameSizeAs(keys);
+  }
+
+  @Test
+  void topicsShareNothing() {
+    store(arrival("1", "a"));
+    Ledger other = node().open("invoices", "claim");
+
+    assertThat(other.arrivals().known(List.of("1"))).isEmpty();
+    assertThat(other.id()).isNotEqualTo(ledger.id());
+    assertThat(node().open("orders", "claim").id()).isEqualTo(ledger.id());
+  }
+
+  @Test
+  void aNewTermFencesTheOldStorer() {
+    ledger.arrivals().beginTerm();
+
+    assertThatThrownBy(() -> store(arrival("1", "a"))).isInstanceOf(Fenced.class);
+    assertThat(ledger.arrivals().known(List.of("1"))).isEmpty();
+  }
+
+  @Test
+  void aGroupRepeatedAfterALostAnswerIsStoredOnce() {
+    Term before = term;
+    store(arrival("1", "a"));
+
+    assertThat(ledger.arrivals().store(before, List.of(arrival("1", "a")), 0, 0)).isEmpty();
+    assertThat(store(arrival("2", "a")).get(0).position()).isEqualTo(2);
+  }
+
+  @Test
+  void aBatchHasOneOwnerAndItsEpochRises() {
+    Member first = join("first");
+    Member second = join("second");
+    store(arrival("1", "a"), arrival("2", "a"));
+
+    long epoch = claim(first, "a", "nothing-waits-here").stream().mapToLong(Claim::epoch).sum();
+    assertThat(claim(second, "a")).isEmpty();
+    ledger.outcomes().handled(first, List.of("1"));
+    ledger.claims().release(second, List.of("a"), false);
+    assertThat(claim(second, "a")).as("only the owner can release").isEmpty();
+    ledger.claims().release(first, List.of("a"), true);
+
+    Claim next = claim(second, "a").get(0);
+    assertThat(next.epoch()).isGreaterThan(epoch);
+    assertThat(next.head().position()).isEqualTo(2);
+    assertThat(next.head().trouble()).isEqualTo(Trouble.NONE);
+  }
+
+  @Test
+  void racingMembersNeverWinTheSameBatch() {
+    String[] batches = IntStream.range(0, 200).mapToObj(i -> "b" + i).toArray(String[]::new);
+    store(Stream.of(batches).map(batch -> arrival(batch, batch)).toArray(Arrival[]::new));
+    List<Member> members = List.of(join("a"), join("b"), join("c"), join("d"));
+
+    assertThat(together(4, i -> claim(members.get(i), batches)).stream().flatMap(List::stream))
+        .extracting(claim -> claim.head().batch())
+        .containsExactlyInAnyOrder(batches);
+  }
+
+  @Test
+  void anExpelledMemberRecordsNothingAndLosesItsClaims() {
+    Member dead = join("dead");
+    Member heir = join("heir");
+    store(arrival("1", "a"));
+    claim(dead, "a");
+
+    assertThat(ledger.roster().expelIfSilent(lease(dead))).isTrue();
+
+    assertThatThrownBy(() -> ledger.outcomes().handled(dead, List.of("1")))
+        .isInstanceOf(Fenced.class);
+    assertThatThrownBy(
+            () -> ledger.outcomes().failed(dead, "1", Trouble.NONE, "late", Duration.ZERO, false))
+        .isInstanceOf(Fenced.class);
+    assertThatThrownBy(() -> ledger.roster().renew(dead, 0, true)).isInstanceOf(Fenced.class);
+    assertThatThrownBy(() -> claim(dead, "a")).isInstanceOf(Fenced.class);
+    assertThat(claim(heir, "a").get(0).head().trouble().crashes()).isOne();
+    assertThat(head("a").trouble().crashes()).isOne();
+  }
+
+  @Test
+  void aRenewalSavesAMemberFromAnExpulsionDecidedBeforeIt() {
+    Member slow = join("slow");
+    Roster.Lease seen = lease(slow);
+    ledger.roster().renew(slow, 1, true);
+
+    assertThat(ledger.roster().expelIfSilent(seen)).isFalse();
+    assertThat(ledger.roster().join("slow", "10.0.0.2", "twin")).isEmpty();
+    assertThat(lease(slow).ageMillis()).isBetween(0L, 60_000L);
+  }
+
+  @Test
+  void aFinishRepeatedAfterALostAnswerCountsOnce() {
+    Member member = join("a");
+    store(arrival("1", "a"), arrival("2", "b"));
+
+    assertThat(ledger.outcomes().handled(member, List.of("1"))).isOne();
+    assertThat(ledger.outcomes().handled(member, List.of("1", "2"))).isOne();
+    ledger.roster().leave(member);
+
+    assertThat(server.number("SELECT sum(handled) FROM baton_tally")).isEqualTo(2);
+    assertThat(ledger.backlog().batches("", 10)).isEmpty();
+    assertThat(ledger.arrivals().known(List.of("1")))
+        .extracting(Arrivals.Known::state)
+        .containsExactly(State.HANDLED);
+  }
+
+  @Test
+  void aFailureIsKeptWithTheHead() {
+    Member member = join("a");
+    store(arrival("1", "a"));
+    Trouble trouble = new Trouble(5, 0, true, false);
+
+    ledger.outcomes().failed(member, "1", trouble, "HTTP 500 订单", Duration.ofHours(1), true);
+
+    assertThat(head("a").trouble()).isEqualTo(trouble);
+    assertThat(head("a").avoid()).isEqualTo(member.id());
+    assertThat(head("a").dueInMillis()).isBetween(3_000_000L, 3_600_000L);
+    assertThat(ledger.backlog().lastError("1")).hasValue("HTTP 500 订单");
+  }
+
+  @Test
+  void aRedrivenMessageJoinsTheEndOfItsBatchAndOutlivesALateBurial() {
+    Member member = join("a");
+    store(arrival("1", "a"), arrival("2", "a"));
+    ledger
+        .outcomes()
+        .failed(member, "1", new Trouble(1, 0, false, true), "no", Duration.ZERO, false);
+    ledger.outcomes().dead(member, "1");
+    Arrival again = arrival("1", "a");
+
+    assertThat(store(new Arrival(again.ids(), again.payload(), true)).get(0).position())
+        .isEqualTo(3);
+    ledger.outcomes().dead(member, "1");
+
+    assertThat(ledger.arrivals().known(List.of("1")))
+        .extracting(Arrivals.Known::state)
+        .containsExactly(State.WAITING);
+  }
+
+  @Test
+  void nodesMigrateTogetherBesideTheUsersTablesAndHistory() {
+    server = create();
+    server.execute("CREATE TABLE orders (id integer)");
+    server.execute("INSERT INTO orders VALUES (7)");
+    Flyway users =
+        Flyway.configure()
+            .dataSource(server.url(), server.user(), server.password())
+            .locations("classpath:none")
+            .baselineVersion("41")
+            .load();
+    users.baseline();
+
+    assertThat(together(4, i -> node().open("orders", "claim").id()))
+        .hasSize(4)
+        .containsOnly(node().open("orders", "claim").id());
+    assertThat(server.number("SELECT id FROM orders")).isEqualTo(7);
+    assertThat(users.info().current().getVersion().getVersion()).isEqualTo("41");
+  }
+
+  private static <T> List<T> together(int count, IntFunction<T> task) {
+    CyclicBarrier start = new CyclicBarrier(count);
+    ExecutorService threads = Executors.newFixedThreadPool(count);
+    try {
+      List<Future<T>> futures = new ArrayList<>();
+      for (int i = 0; i < count; i++) {
+        int index = i;
+        futures.add(
+            threads.submit(
+                () -> {
+                  start.await();
+                  return task.apply(index);
+                }));
+      }
+      List<T> results = new ArrayList<>();
+      for (Future<T> future : futures) {
+        results.add(future.get(1, TimeUnit.MINUTES));
+      }
+      return results;
+    } catch (InterruptedException | ExecutionException | TimeoutException e) {
+      throw new AssertionError(e);
+    } finally {
+      threads.shutdownNow();
+    }
+  }
+}

@@ -1,0 +1,11 @@
+package io.baton.ledger;
+
+import io.baton.demo.Database;
+import io.baton.rig.Postgres;
+
+class PostgresLedgerIT extends LedgerContract {
+  @Override
+  Database create() {
+    return Postgres.freshDatabase();
+  }
+}
