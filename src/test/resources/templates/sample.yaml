@@ -14,3 +14,9 @@
                 - setBody:
                     id: greet
                     constant: "{{greeting}} {{topic}}"
+          - choice:
+              id: "baton.{{topic}}.choose"
+              when:
+                - simple: "${body} == null"
+                  steps:
+                    - stop: {}

@@ -21,6 +21,7 @@ public class Routes {
   /** How the id of every built-in template begins. */
   static final String PREFIX = "baton-";
 
+  private static final String TOPIC = "{{topic}}";
   private static final Set<String> IN_PROCESS = Set.of("direct", "seda");
 
   private final ModelCamelContext camel;
@@ -86,8 +87,12 @@ public class Routes {
     for (ProcessorDefinition<?> step :
         ProcessorDefinitionHelper.filterTypeInOutputs(
             route.getOutputs(), ProcessorDefinition.class)) {
-      if (step.hasCustomIdAssigned() && !step.getId().contains("{{topic}}")) {
-        step.setId("baton.{{topic}}." + step.getId());
+      if (step.hasCustomIdAssigned()) {
+        String id =
+            step.getId().contains(TOPIC) ? step.getId() : "baton." + TOPIC + "." + step.getId();
+        // A choice's setId names its last branch, so Camel never fills in the choice's own id.
+        step.setGeneratedId(id.replace(TOPIC, String.valueOf(parameters.get("topic"))));
+        step.setCustomId(true);
       }
     }
     return route;

@@ -69,6 +69,8 @@ class RoutesTest {
               .contains(
                   "baton.orders.owned",
                   "baton.orders.greet",
+                  "baton.orders.choose",
+                  "baton.order-events.choose",
                   "baton.order-events.owned",
                   "baton.order-events.greet");
         });
