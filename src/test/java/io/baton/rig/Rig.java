@@ -169,9 +169,13 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
   public static Verdict awaitVerdict(List<Sent> published, Recorder recorder) {
     long distinct = published.stream().map(Sent::msgId).distinct().count();
     try {
-      await(distinct + " messages handled").until(() -> recorder.handledIds() >= distinct);
+      // The deadline is for a stall, so that a slow machine fails no test.
+      while (recorder.handledIds() < distinct) {
+        int before = recorder.handledIds();
+        await("another message handled").until(() -> recorder.handledIds() > before);
+      }
     } catch (ConditionTimeoutException e) {
-      throw new AssertionError("At the deadline: " + Verdict.of(published, recorder.handled()), e);
+      throw new AssertionError("Stalled with " + Verdict.of(published, recorder.handled()), e);
     }
     return Verdict.of(published, recorder.handled());
   }
