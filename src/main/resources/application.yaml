@@ -9,6 +9,7 @@ spring:
   # Baton migrates its own tables, under its own history. Turn this on for migrations of yours.
   flyway.enabled: false
   sql.init.mode: never
+  mvc.problemdetails.enabled: true
 server:
   address: 127.0.0.1
 camel:

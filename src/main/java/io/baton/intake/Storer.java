@@ -218,6 +218,7 @@ public final class Storer implements Inlet, AutoCloseable {
     exchange.setIn(message);
     Pipe.attach(exchange, Incoming.class, incoming);
     Pipe.attach(exchange, Group.class, group);
+    incoming.headers.showProducersOn(exchange);
     ingress.send(exchange);
     Exception error = exchange.getException();
     if (error != null) {

@@ -13,6 +13,8 @@ public final class Ledger {
   private final Backlog backlog;
   private final Claims claims;
   private final Roster roster;
+  private final Reports reports;
+  private final Orders orders;
   private final Outcomes outcomes;
   private final Outcomes transactionalOutcomes;
 
@@ -22,6 +24,8 @@ public final class Ledger {
     backlog = new Backlog(sql);
     claims = new Claims(sql, backlog);
     roster = new Roster(sql, leases);
+    reports = new Reports(sql);
+    orders = new Orders(sql);
     outcomes = new Outcomes(sql);
     transactionalOutcomes = new Outcomes(sql.on(handlers));
   }
@@ -80,6 +84,14 @@ public final class Ledger {
 
   public Roster roster() {
     return roster;
+  }
+
+  public Reports reports() {
+    return reports;
+  }
+
+  public Orders orders() {
+    return orders;
   }
 
   public Outcomes outcomes() {

@@ -48,6 +48,10 @@ public final class Headers {
             message.setHeader(name, value);
           }
         });
+    showProducersOn(exchange);
+  }
+
+  public void showProducersOn(Exchange exchange) {
     exchange.setProperty(PRODUCER_HEADERS, shown);
   }
 

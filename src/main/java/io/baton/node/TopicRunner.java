@@ -69,6 +69,11 @@ public final class TopicRunner {
     return topic;
   }
 
+  /** Empty until the topic has started. */
+  public Optional<Ledger> ledger() {
+    return Optional.ofNullable(running).map(Running::ledger);
+  }
+
   void start() {
     thread = Threads.start(topic.id("runner"), this::run);
   }

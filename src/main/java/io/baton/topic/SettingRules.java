@@ -41,6 +41,11 @@ final class SettingRules {
   private void node(Settings settings) {
     between("baton.lease", settings.lease(), Duration.ofSeconds(2), Duration.ofHours(1));
     between("baton.retention", settings.retention(), Duration.ofSeconds(1), Duration.ofDays(36500));
+    String token = settings.api().token();
+    require(
+        token == null || token.matches("[!-~]{1,1024}"),
+        "baton.api.token",
+        "must be 1 to 1024 printable ASCII characters without spaces.");
     String id = settings.node().id();
     require(
         id == null || NODE.matcher(id).matches(),

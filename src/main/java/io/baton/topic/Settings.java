@@ -22,6 +22,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 @ConfigurationProperties("baton")
 public record Settings(
     @DefaultValue Node node,
+    @DefaultValue Api api,
     @DefaultValue("./routes") Path routes,
     @DefaultValue("10s") Duration lease,
     @DefaultValue("7d") Duration retention,
@@ -34,6 +35,18 @@ public record Settings(
    * @param ip Recorded with claims. Defaults to the address that reaches the broker.
    */
   public record Node(@Nullable String id, @Nullable String ip) {}
+
+  /**
+   * Who may call the HTTP API.
+   *
+   * @param token Bearer token. Required if server.address is not a loopback address.
+   */
+  public record Api(@Nullable String token) {
+    @Override
+    public String toString() {
+      return "Api";
+    }
+  }
 
   /** The topics, with their defaults filled in. */
   public List<Topic> allTopics() {

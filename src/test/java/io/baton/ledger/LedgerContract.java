@@ -328,4 +328,33 @@ abstract class LedgerContract {
       threads.shutdownNow();
     }
   }
+
+  @Test
+  void anOperatorSeesAndFreesAParkedBatch() {
+    Member member = join("a");
+    store(arrival("1", "a"), arrival("2", "a"), arrival("3", "b"), arrival("4", null));
+    long epoch = claim(member, "a").get(0).epoch();
+    ledger.outcomes().handled(member, List.of("3"));
+    ledger
+        .outcomes()
+        .failed(member, "1", new Trouble(5, 0, true, false), "no", Duration.ofHours(1), false);
+
+    assertThat(ledger.reports().counts()).isEqualTo(new Reports.Counts(3, 1, 0, 1, 0, 0));
+    assertThat(ledger.reports().parkedBatches("", 10)).containsExactly("a");
+    List<Reports.Batch> batches = ledger.reports().batches(List.of("a", "unknown", "b"));
+    assertThat(batches).extracting(Reports.Batch::backlog).containsExactly(2L, 0L);
+    assertThat(batches.get(0).owner()).isEqualTo(new Reports.Owner("a", "10.0.0.1", epoch));
+    assertThat(batches.get(0).head().lastError()).isEqualTo("no");
+    assertThat(ledger.reports().message("3").orElseThrow().nodeIp()).isEqualTo("10.0.0.1");
+
+    ledger.orders().retryNow("1");
+    assertThat(head("a").dueInMillis()).isNegative();
+    ledger.orders().bury("1", "skipped");
+    ledger
+        .outcomes()
+        .failed(member, "1", new Trouble(6, 0, true, false), "again", Duration.ZERO, false);
+    assertThat(head("a").trouble().bury()).as("an order given during a call stands").isTrue();
+    assertThat(ledger.backlog().lastError("1")).hasValue("skipped");
+    assertThat(ledger.roster().roll().nudges()).isEqualTo(2);
+  }
 }

@@ -1,0 +1,151 @@
+package io.baton.ledger;
+
+import io.baton.message.Ids;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What an operator reads. No query's cost grows with the backlog. */
+public final class Reports {
+  /**
+   * Across all nodes.
+   *
+   * @param parked batches, where the others count messages
+   * @param conflicts the duplicates whose body or batch differed from the first's
+   */
+  public record Counts(
+      long waiting, long handled, long dead, long parked, long duplicates, long conflicts) {}
+
+  /** A message's row. The node and the time of finishing are null while it waits. */
+  public record Row(
+      Ids ids,
+      State state,
+      long position,
+      int attempts,
+      boolean parked,
+      @Nullable String lastError,
+      Instant storedAt,
+      @Nullable Instant dueAt,
+      @Nullable Instant finishedAt,
+      @Nullable String nodeId,
+      @Nullable String nodeIp) {}
+
+  /** A live member's claim. */
+  public record Owner(String nodeId, String nodeIp, long epoch) {}
+
+  /** A batch. It has no head if nothing waits. */
+  public record Batch(String batch, @Nullable Row head, long backlog, @Nullable Owner owner) {}
+
+  private static final String ROW =
+      "t.msg_id, t.batch, t.state, t.pos, t.attempts, t.parked, t.last_error, t.stored_at, t.due_at, t.finished_at, t.node_id, t.node_ip";
+
+  private final Sql sql;
+
+  Reports(Sql sql) {
+    this.sql = sql;
+  }
+
+  public Counts counts() {
+    return sql.first(
+            "SELECT received, (SELECT sum(handled) FROM baton_tally WHERE topic_id = $topic),"
+                + " (SELECT sum(dead) FROM baton_tally WHERE topic_id = $topic),"
+                + " (SELECT count(*) FROM baton_message WHERE topic_id = $topic AND parked = TRUE),"
+                + " duplicates, conflicts FROM baton_topic WHERE topic_id = $topic",
+            (row, i) ->
+                new Counts(
+                    Math.max(0, row.getLong(1) - row.getLong(2) - row.getLong(3)),
+                    row.getLong(2),
+                    row.getLong(3),
+                    row.getLong(4),
+                    row.getLong(5),
+                    row.getLong(6)))
+        .orElseThrow();
+  }
+
+  public Optional<Row> message(String msgId) {
+    return sql.first(
+        "SELECT " + ROW + " FROM baton_message t WHERE t.topic_id = $topic AND t.msg_id = ?",
+        Reports::row,
+        msgId);
+  }
+
+  public List<String> parkedBatches(String after, int limit) {
+    return sql.query(
+        "SELECT batch FROM baton_message WHERE topic_id = $topic AND parked = TRUE AND batch > ? ORDER BY batch LIMIT ?",
+        (row, i) -> row.getString(1),
+        after,
+        limit);
+  }
+
+  /** In the order asked for, without those that the ledger does not know. */
+  public List<Batch> batches(List<String> batches) {
+    Rows keys = Rows.keys(batches);
+    Map<String, Row> heads =
+        byBatch(
+            sql.lookUp(
+                ROW,
+                "baton_message",
+                Backlog.HEAD,
+                keys,
+                (row, i) -> Map.entry(row.getString("batch"), row(row, i))));
+    Map<String, Long> tails =
+        byBatch(
+            sql.lookUp(
+                "t.batch, t.tail",
+                "baton_batch",
+                "t.batch = k",
+                keys,
+                (row, i) -> Map.entry(row.getString(1), row.getLong(2))));
+    Map<String, Owner> owners =
+        byBatch(
+            sql.lookUp(
+                "t.batch, t.node_id, t.node_ip, t.epoch",
+                "baton_claim",
+                "t.batch = k AND EXISTS (SELECT 1 FROM baton_node n WHERE n.topic_id = $topic AND n.member = t.member)",
+                keys,
+                (row, i) ->
+                    Map.entry(
+                        row.getString(1),
+                        new Owner(row.getString(2), row.getString(3), row.getLong(4)))));
+    List<Batch> found = new ArrayList<>();
+    for (String batch : batches) {
+      Row head = heads.get(batch);
+      if (head != null || tails.containsKey(batch)) {
+        long backlog =
+            head == null ? 0 : tails.getOrDefault(batch, head.position()) - head.position() + 1;
+        found.add(new Batch(batch, head, backlog, owners.get(batch)));
+      }
+    }
+    return found;
+  }
+
+  private static <T> Map<String, T> byBatch(List<Map.Entry<String, T>> rows) {
+    return rows.stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  private static Row row(ResultSet row, int index) throws SQLException {
+    return new Row(
+        Ids.fromLedger(row.getString("msg_id"), row.getString("batch")),
+        State.read(row, "state"),
+        row.getLong("pos"),
+        row.getInt("attempts"),
+        row.getBoolean("parked"),
+        row.getString("last_error"),
+        Instant.ofEpochMilli(row.getLong("stored_at")),
+        time(row, "due_at"),
+        time(row, "finished_at"),
+        row.getString("node_id"),
+        row.getString("node_ip"));
+  }
+
+  private static @Nullable Instant time(ResultSet row, String column) throws SQLException {
+    long millis = row.getLong(column);
+    return millis == 0 ? null : Instant.ofEpochMilli(millis);
+  }
+}

@@ -1,0 +1,83 @@
+package io.baton.operate;
+
+import io.baton.operate.Views.BatchView;
+import io.baton.operate.Views.MessageView;
+import io.baton.operate.Views.Page;
+import io.baton.operate.Views.TopicView;
+import io.baton.support.Text;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ProblemDetail;
+import org.springframework.http.ResponseEntity;
+import org.springframework.transaction.TransactionException;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+
+/** The HTTP API. Ids go in the query, since they can hold '/'. */
+@RestController
+@RequestMapping("/api/topics/{topic}")
+final class Api {
+  private final Operations operations;
+
+  Api(Operations operations) {
+    this.operations = operations;
+  }
+
+  @GetMapping
+  TopicView counts(@PathVariable String topic) {
+    return operations.counts(topic);
+  }
+
+  @GetMapping("/message")
+  MessageView message(@PathVariable String topic, @RequestParam String msgID) {
+    return operations.message(topic, msgID);
+  }
+
+  @GetMapping("/batches")
+  Page<BatchView> batches(
+      @PathVariable String topic,
+      @RequestParam(defaultValue = "waiting") String state,
+      @RequestParam(defaultValue = "") String after,
+      @RequestParam(defaultValue = "100") int limit) {
+    return operations.batches(topic, state, after, limit);
+  }
+
+  @GetMapping("/batch")
+  BatchView batch(
+      @PathVariable String topic,
+      @RequestParam @Nullable String batchNo,
+      @RequestParam @Nullable String msgID) {
+    return operations.batch(topic, batchNo, msgID);
+  }
+
+  @PostMapping("/batch/retry")
+  BatchView retry(
+      @PathVariable String topic,
+      @RequestParam @Nullable String batchNo,
+      @RequestParam @Nullable String msgID) {
+    return operations.retry(topic, batchNo, msgID);
+  }
+
+  @PostMapping("/batch/skip")
+  ResponseEntity<MessageView> skip(
+      @PathVariable String topic,
+      @RequestParam @Nullable String batchNo,
+      @RequestParam String msgID)
+      throws InterruptedException {
+    MessageView message = operations.skip(topic, batchNo, msgID);
+    return ResponseEntity.status(message.finishedAt() == null ? HttpStatus.ACCEPTED : HttpStatus.OK)
+        .body(message);
+  }
+
+  @ExceptionHandler({DataAccessException.class, TransactionException.class})
+  ProblemDetail databaseAway(RuntimeException error) {
+    return ProblemDetail.forStatusAndDetail(
+        HttpStatus.SERVICE_UNAVAILABLE, "The database is unavailable: " + Text.cause(error));
+  }
+}

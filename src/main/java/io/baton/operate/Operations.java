@@ -1,0 +1,178 @@
+package io.baton.operate;
+
+import static org.springframework.http.HttpStatus.BAD_REQUEST;
+import static org.springframework.http.HttpStatus.CONFLICT;
+import static org.springframework.http.HttpStatus.NOT_FOUND;
+import static org.springframework.http.HttpStatus.SERVICE_UNAVAILABLE;
+
+import io.baton.ledger.Ledger;
+import io.baton.ledger.Reports;
+import io.baton.ledger.State;
+import io.baton.message.Ids;
+import io.baton.node.Node;
+import io.baton.node.TopicRunner;
+import io.baton.operate.Views.BatchView;
+import io.baton.operate.Views.MessageView;
+import io.baton.operate.Views.Page;
+import io.baton.operate.Views.TopicView;
+import io.baton.support.Deadline;
+import io.baton.support.Text;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+import org.springframework.web.server.ResponseStatusException;
+
+/** Everything that an operator can ask or order, whichever way it arrives. */
+@Component
+final class Operations {
+  static final int MAX_PAGE = 1000;
+
+  /** The owner usually needs a fifth of a second. It needs more while the message is running. */
+  private static final Duration SKIP_PATIENCE = Duration.ofSeconds(5);
+
+  private final Node node;
+
+  Operations(Node node) {
+    this.node = node;
+  }
+
+  TopicView counts(String topic) {
+    return TopicView.of(runner(topic).topic(), ledger(topic).reports().counts());
+  }
+
+  MessageView message(String topic, String msgId) {
+    return MessageView.of(row(topic, msgId));
+  }
+
+  Page<BatchView> batches(String topic, String state, String after, int limit) {
+    if (limit < 1 || limit > MAX_PAGE || after.indexOf(0) >= 0) {
+      throw new ResponseStatusException(
+          BAD_REQUEST,
+          "limit must be from 1 to " + MAX_PAGE + ", and after must be a page's next.");
+    }
+    Ledger ledger = ledger(topic);
+    List<String> keys =
+        switch (state) {
+          case "parked" -> ledger.reports().parkedBatches(after, limit + 1);
+          case "waiting" -> ledger.backlog().batches(after, limit + 1);
+          default ->
+              throw new ResponseStatusException(BAD_REQUEST, "state must be parked or waiting.");
+        };
+    List<String> page = keys.subList(0, Math.min(limit, keys.size()));
+    return new Page<>(
+        ledger.reports().batches(page).stream().map(BatchView::of).toList(),
+        keys.size() > limit ? page.get(limit - 1) : null);
+  }
+
+  BatchView batch(String topic, @Nullable String batchNo, @Nullable String msgId) {
+    return BatchView.of(find(topic, batchNo, msgId));
+  }
+
+  BatchView retry(String topic, @Nullable String batchNo, @Nullable String msgId) {
+    Reports.Batch batch = find(topic, batchNo, msgId);
+    ledger(topic).orders().retryNow(head(batch).ids().msgId());
+    return BatchView.of(batch);
+  }
+
+  /** The answer is still waiting if the owner has not got to it in time. The order stands. */
+  MessageView skip(String topic, @Nullable String batchNo, String msgId)
+      throws InterruptedException {
+    Reports.Row head = head(find(topic, batchNo, msgId));
+    if (!head.ids().msgId().equals(msgId)) {
+      throw new ResponseStatusException(
+          CONFLICT,
+          "The head of the batch is "
+              + Text.quote(head.ids().msgId())
+              + ", and only the head can be skipped.");
+    }
+    ledger(topic)
+        .orders()
+        .bury(
+            msgId,
+            "Skipped by an operator"
+                + (head.lastError() == null ? "" : " after: " + head.lastError()));
+    Deadline deadline = Deadline.in(SKIP_PATIENCE);
+    Reports.Row row = row(topic, msgId);
+    while (row.state() == State.WAITING && !deadline.passed()) {
+      Thread.sleep(50);
+      row = row(topic, msgId);
+    }
+    if (row.state() == State.HANDLED) {
+      throw new ResponseStatusException(
+          CONFLICT, "The message was handled before it could be skipped.");
+    }
+    return MessageView.of(row);
+  }
+
+  private static Reports.Row head(Reports.Batch batch) {
+    if (batch.head() == null) {
+      throw new ResponseStatusException(CONFLICT, "Nothing waits in this batch.");
+    }
+    return batch.head();
+  }
+
+  /** A message without a batchNo is a batch of one, found by its msgID. */
+  private Reports.Batch find(String topic, @Nullable String batchNo, @Nullable String msgId) {
+    String key;
+    if (batchNo != null && !batchNo.isEmpty()) {
+      key = Ids.batchOf(checked(Ids.BATCH_NO, batchNo));
+    } else if (msgId != null) {
+      key = row(topic, msgId).ids().batch();
+    } else {
+      throw new ResponseStatusException(
+          BAD_REQUEST, "Give a batchNo, or the msgID of a message that has none.");
+    }
+    return ledger(topic).reports().batches(List.of(key)).stream()
+        .findAny()
+        .or(
+            () ->
+                Ids.isLone(key)
+                    ? Optional.of(new Reports.Batch(key, null, 0, null))
+                    : Optional.empty())
+        .orElseThrow(
+            () ->
+                new ResponseStatusException(
+                    NOT_FOUND, "The ledger has no batch " + Text.quote(batchNo) + "."));
+  }
+
+  private Reports.Row row(String topic, String msgId) {
+    return ledger(topic)
+        .reports()
+        .message(checked(Ids.MSG_ID, msgId))
+        .orElseThrow(
+            () ->
+                new ResponseStatusException(
+                    NOT_FOUND, "The ledger has no message " + Text.quote(msgId) + "."));
+  }
+
+  private static String checked(String name, String id) {
+    if (id.indexOf(0) >= 0 || id.codePointCount(0, id.length()) > Ids.MAX_CHARACTERS) {
+      throw new ResponseStatusException(
+          BAD_REQUEST,
+          name + " can have " + Ids.MAX_CHARACTERS + " characters at most, and no NUL.");
+    }
+    return id;
+  }
+
+  private Ledger ledger(String topic) {
+    return runner(topic)
+        .ledger()
+        .orElseThrow(
+            () ->
+                new ResponseStatusException(
+                    SERVICE_UNAVAILABLE,
+                    "The topic has not started on this node. /actuator/health says why."));
+  }
+
+  private TopicRunner runner(String topic) {
+    return node.topics().stream()
+        .filter(runner -> runner.topic().name().equals(topic))
+        .findAny()
+        .orElseThrow(
+            () ->
+                new ResponseStatusException(
+                    NOT_FOUND, "This node has no topic " + Text.quote(topic) + "."));
+  }
+}

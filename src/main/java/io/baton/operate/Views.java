@@ -1,0 +1,94 @@
+package io.baton.operate;
+
+import io.baton.ledger.Reports;
+import io.baton.ledger.State;
+import io.baton.message.Ids;
+import io.baton.topic.Topic;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** What the API answers. The components' names are the JSON's, which users rely on. */
+final class Views {
+  private Views() {}
+
+  record TopicView(
+      String topic,
+      String strategy,
+      long waiting,
+      long handled,
+      long dead,
+      long parked,
+      long duplicates,
+      long conflicts) {
+    static TopicView of(Topic topic, Reports.Counts counts) {
+      return new TopicView(
+          topic.name(),
+          topic.strategyName(),
+          counts.waiting(),
+          counts.handled(),
+          counts.dead(),
+          counts.parked(),
+          counts.duplicates(),
+          counts.conflicts());
+    }
+  }
+
+  record MessageView(
+      String msgID,
+      @Nullable String batchNo,
+      String state,
+      long position,
+      int attempts,
+      @Nullable String lastError,
+      @Nullable String node,
+      @Nullable String nodeIp,
+      Instant storedAt,
+      @Nullable Instant nextAttemptAt,
+      @Nullable Instant finishedAt) {
+    static MessageView of(Reports.Row row) {
+      return new MessageView(
+          row.ids().msgId(),
+          row.ids().batchNo(),
+          row.state().name().toLowerCase(Locale.ROOT),
+          row.position(),
+          row.attempts(),
+          row.lastError(),
+          row.nodeId(),
+          row.nodeIp(),
+          row.storedAt(),
+          row.state() == State.WAITING ? row.dueAt() : null,
+          row.finishedAt());
+    }
+  }
+
+  record BatchView(
+      @Nullable String batchNo,
+      String state,
+      @Nullable String owner,
+      @Nullable String ownerIp,
+      @Nullable Long epoch,
+      long backlog,
+      @Nullable MessageView head) {
+    static BatchView of(Reports.Batch batch) {
+      Reports.Row head = batch.head();
+      Reports.Owner owner = batch.owner();
+      String state =
+          head == null
+              ? "idle"
+              : head.parked() ? "parked" : head.attempts() > 0 ? "retrying" : "waiting";
+      return new BatchView(
+          Ids.batchNoOf(batch.batch()),
+          state,
+          owner == null ? null : owner.nodeId(),
+          owner == null ? null : owner.nodeIp(),
+          owner == null ? null : owner.epoch(),
+          batch.backlog(),
+          head == null ? null : MessageView.of(head));
+    }
+  }
+
+  /** Pass {@code next} as {@code after} for the following page. It is null on the last. */
+  record Page<T>(List<T> items, @Nullable String next) {}
+}
