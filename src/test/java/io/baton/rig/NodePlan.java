@@ -1,16 +1,23 @@
 package io.baton.rig;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.baton.demo.Broker;
 import io.baton.demo.Database;
+import io.baton.demo.Loopback;
 import io.baton.demo.Recorder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Settings from which a test starts any number of nodes. */
 public final class NodePlan {
+  private static final Pattern SERVER_URL = Pattern.compile("(.*?//)([^/:]+):(\\d+)(/.*)");
+
   private final Rig rig;
   private final Map<String, String> settings = new HashMap<>();
   private final List<String> jvmOptions = new ArrayList<>();
@@ -25,6 +32,39 @@ public final class NodePlan {
   public NodePlan ledger(Database database) {
     settings.putAll(database.settings());
     return this;
+  }
+
+  /** A plan with the same settings, for a node that is to differ. */
+  public NodePlan copy() {
+    NodePlan copy = new NodePlan(rig, rig.broker());
+    copy.settings.putAll(settings);
+    copy.jvmOptions.addAll(jvmOptions);
+    copy.quickStart = quickStart;
+    return copy;
+  }
+
+  /** Puts a new proxy between this plan's nodes and their broker. */
+  public TcpProxy proxyBroker() {
+    TcpProxy proxy =
+        proxy(settings.get("spring.rabbitmq.host"), settings.get("spring.rabbitmq.port"));
+    set("spring.rabbitmq.port", proxy.port());
+    return proxy;
+  }
+
+  /** Puts a new proxy between this plan's nodes and the server of their {@link #ledger}. */
+  public TcpProxy proxyLedger() {
+    Matcher url = SERVER_URL.matcher(settings.getOrDefault("spring.datasource.url", ""));
+    assumeTrue(url.matches(), "Only a database URL with a host and a port can be proxied.");
+    TcpProxy proxy = proxy(url.group(2), url.group(3));
+    set("spring.datasource.url", url.group(1) + url.group(2) + ":" + proxy.port() + url.group(4));
+    return proxy;
+  }
+
+  private TcpProxy proxy(String host, String port) {
+    assumeTrue(
+        host.equals(Loopback.HOST) || host.equals("localhost"),
+        "Only a server on loopback can be proxied.");
+    return rig.scope().open(() -> new TcpProxy(Integer.parseInt(port)));
   }
 
   public NodePlan handler(Recorder recorder) {
