@@ -1,5 +1,5 @@
 # Reads this node's own queue, on which every node hears what has been stored.
-# These are only hints: what is dropped here is read from the ledger a little later.
+# Announcements are only hints: one that is dropped here is read from the ledger a little later.
 - routeTemplate:
     id: baton-dispatch
     parameters:
@@ -35,8 +35,13 @@
                     - to:
                         id: "baton.{{topic}}.will"
                         uri: "direct:baton.{{topic}}.failover"
+                - simple: "${header.batonNotice} == 'presence'"
+                  steps:
+                    - process: # Answers a node that is starting.
+                        id: "baton.{{topic}}.agree"
+                        ref: batonAgree
               otherwise:
                 steps:
-                  - process: # Answers a node that is starting.
-                      id: "baton.{{topic}}.agree"
-                      ref: batonAgree
+                  - process: # Under pinned and lowest-ip: signs of life, and the leader's receipts.
+                      id: "baton.{{topic}}.follow"
+                      ref: batonFollow

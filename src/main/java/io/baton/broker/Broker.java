@@ -1,5 +1,8 @@
 package io.baton.broker;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Address;
 import com.rabbitmq.client.AuthenticationFailureException;
@@ -17,10 +20,14 @@ import io.baton.support.Text;
 import io.baton.support.Threads;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** The way to RabbitMQ, and whether it is there. */
@@ -95,7 +102,9 @@ public final class Broker implements AutoCloseable {
    */
   public String greet() throws IOException, TimeoutException {
     try {
-      return ((NetworkConnection) shared("baton.declare")).getLocalAddress().getHostAddress();
+      Connection connection = shared("baton.declare");
+      requireVersion(String.valueOf(connection.getServerProperties().get("version")));
+      return ((NetworkConnection) connection).getLocalAddress().getHostAddress();
     } catch (AuthenticationFailureException e) {
       throw new Refusal(
           "The broker refuses the user " + Text.quote(factory.getUsername()) + " or its password.",
@@ -114,6 +123,37 @@ public final class Broker implements AutoCloseable {
       }
       throw e;
     }
+  }
+
+  /**
+   * Before 3.10, a quorum queue could lose what it dead-lettered, and returned messages at its
+   * tail.
+   */
+  static void requireVersion(String version) {
+    Matcher number = Pattern.compile("(\\d{1,4})\\.(\\d{1,4})").matcher(version);
+    if (number.lookingAt()
+        && Integer.parseInt(number.group(1)) * 10_000 + Integer.parseInt(number.group(2))
+            < 30_010) {
+      throw new Refusal(
+          "The broker is RabbitMQ "
+              + Text.oneLine(version)
+              + ", whose quorum queues cannot keep Baton's promises.",
+          "Upgrade it to 3.10 or later.");
+    }
+  }
+
+  /** Where the management API usually is, and how to log in there. */
+  public Management.Login managementLogin(@Nullable String url) {
+    String host = addresses.get(0).getHost();
+    String usual =
+        "http://"
+            + (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host)
+            + ":15672";
+    String credentials = factory.getUsername() + ":" + factory.getPassword();
+    return new Management.Login(
+        requireNonNullElse(url, usual),
+        factory.getVirtualHost(),
+        () -> "Basic " + Base64.getEncoder().encodeToString(credentials.getBytes(UTF_8)));
   }
 
   public Outage outage() {

@@ -25,6 +25,7 @@ public final class Feed {
   private final long maxBytes;
   private final Connection connection;
   private final Channel channel;
+  private final Object publishing = new Object();
   private long heldBytes;
   private volatile boolean closed;
 
@@ -99,6 +100,26 @@ public final class Feed {
     } catch (IOException | ShutdownSignalException e) {
       close();
     }
+  }
+
+  /**
+   * Publishes on the consumer's own channel. A confirm proves that this feed was the queue's
+   * consumer when the notice was sent. Returns false, and closes the feed, if none comes.
+   */
+  boolean confirm(String exchange, Notice notice) throws InterruptedException {
+    try {
+      synchronized (publishing) {
+        channel.confirmSelect();
+        channel.basicPublish(exchange, "", notice.properties(), notice.body());
+        if (channel.waitForConfirms(Link.CONFIRM_MILLIS)) {
+          return true;
+        }
+      }
+    } catch (IOException | TimeoutException | ShutdownSignalException e) {
+      LoggerFactory.getLogger(Feed.class).debug("No confirm", e);
+    }
+    close();
+    return false;
   }
 
   /** Says that delivered bodies of this size are no longer held in memory. */

@@ -15,11 +15,13 @@ public final class Herald implements AutoCloseable {
 
   private final BlockingQueue<Notice> waiting = new ArrayBlockingQueue<>(MAX_WAITING);
   private final Link link;
+  private final Link confirming;
   private final String exchange;
   private final Thread thread;
 
   public Herald(Broker broker, Topology topology) {
     link = new Link(() -> broker.shared("baton.publish").createChannel());
+    confirming = broker.publishes();
     exchange = topology.nodes();
     thread = Threads.start(exchange, this::run);
   }
@@ -28,6 +30,16 @@ public final class Herald implements AutoCloseable {
     if (!waiting.offer(notice)) {
       LoggerFactory.getLogger(Herald.class).debug("Dropped a notice; the nodes will sweep");
     }
+  }
+
+  /** For a notice that must arrive. Returns once every node's queue has it. */
+  public void sendConfirmed(Notice notice) throws IOException, InterruptedException {
+    confirming.publish(exchange, "", notice.properties(), notice.body());
+  }
+
+  /** As {@link #sendConfirmed}, on a feed's own channel. False if the feed has ended. */
+  public boolean sendOn(Feed feed, Notice notice) throws InterruptedException {
+    return feed.confirm(exchange, notice);
   }
 
   private void run() throws InterruptedException {

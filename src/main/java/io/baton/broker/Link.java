@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
 
 /** A channel that is opened when needed, and again after a failure. One user at a time. */
 final class Link {
-  private static final long CONFIRM_MILLIS = 10_000;
+  static final long CONFIRM_MILLIS = 10_000;
 
   interface Opener {
     Channel open() throws IOException, TimeoutException;

@@ -36,4 +36,8 @@ public record Notice(String type, Map<String, Object> fields, byte[] body) {
   public long number(String field) {
     return fields.get(field) instanceof Number number ? number.longValue() : 0;
   }
+
+  public boolean flag(String field) {
+    return fields.get(field) instanceof Boolean set && set;
+  }
 }

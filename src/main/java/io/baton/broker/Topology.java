@@ -3,25 +3,16 @@ package io.baton.broker;
 import com.rabbitmq.client.AMQP;
 import io.baton.support.Refusal;
 import io.baton.topic.Topic;
+import io.baton.topic.TopicSettings;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One topic's exchanges, queues and bindings. */
 public final class Topology {
   private static final Logger LOG = LoggerFactory.getLogger(Topology.class);
-
-  /** RabbitMQ 4 drops a message after 20 deliveries. -1 would mean "never", but is 0 to 3.13. */
-  private static final int NO_DELIVERY_LIMIT = Integer.MAX_VALUE;
-
-  /** In place of 30 minutes, after which the broker closes a channel that holds a message. */
-  private static final long NO_CONSUMER_TIMEOUT = Duration.ofDays(3650).toMillis();
-
-  private static final long NODE_QUEUE_EXPIRY = Duration.ofMinutes(10).toMillis();
-  private static final long NODE_QUEUE_BYTES = 32 << 20;
 
   private final Link link;
   private final Topic topic;
@@ -62,12 +53,14 @@ public final class Topology {
    */
   public synchronized void ensure() throws IOException, InterruptedException {
     try {
-      exchange(topic.exchange(), "fanout");
+      exchange(
+          topic.exchange(),
+          topic.settings().strategy() == TopicSettings.Strategy.PINNED ? "direct" : "fanout");
       exchange(nodes(), "fanout");
-      queue(dead(), quorum(NO_DELIVERY_LIMIT));
-      queue(intake(), intakeArguments());
-      queue(nodeQueue(), nodeArguments());
-      queue(willQueue(), willArguments());
+      queue(dead(), Arguments.dead());
+      declareIntake();
+      declareNodeQueue();
+      queue(willQueue(), Arguments.will(nodes()));
       for (String key : topic.routingKeys()) {
         link.use(channel -> channel.queueBind(intake(), topic.exchange(), key));
       }
@@ -93,39 +86,64 @@ public final class Topology {
     }
   }
 
-  private Map<String, Object> intakeArguments() {
-    Map<String, Object> arguments = quorum(NO_DELIVERY_LIMIT);
-    arguments.put("x-single-active-consumer", true);
-    arguments.put("x-consumer-timeout", NO_CONSUMER_TIMEOUT);
-    arguments.put("x-dead-letter-routing-key", dead());
-    return deadLettering(arguments, "");
+  /** AMQP cannot show a queue's arguments, but a refused declaration names one that differs. */
+  private void declareIntake() throws IOException, InterruptedException {
+    Map<String, Object> arguments = Arguments.intake(topic.settings().queue(), dead());
+    Map<String, String> differences = new TreeMap<>();
+    while (true) {
+      try {
+        queue(intake(), arguments);
+        break;
+      } catch (IOException e) {
+        Arguments.Difference difference =
+            Link.reply(e)
+                .flatMap(close -> Arguments.difference(close.getReplyText()))
+                .filter(
+                    found -> found.isOnlyALimit(topic) && !differences.containsKey(found.name()))
+                .orElseThrow(() -> e);
+        differences.put(difference.name(), difference.adopt(arguments));
+      }
+    }
+    if (!differences.isEmpty()) {
+      LOG.warn(
+          "The queue {} exists with other limits than {} asks for, and runs on its own: {}. Set a policy on it,"
+              + " or delete it while it is empty and nothing publishes; Baton then declares it again.",
+          intake(),
+          topic.setting("queue.*"),
+          differences);
+    }
   }
 
-  /** It carries only what is safe in the ledger, so it may drop anything. */
-  private static Map<String, Object> nodeArguments() {
-    Map<String, Object> arguments = quorum(NO_DELIVERY_LIMIT);
-    arguments.put("x-expires", NODE_QUEUE_EXPIRY);
-    arguments.put("x-max-length-bytes", NODE_QUEUE_BYTES);
-    return arguments;
+  /** One that another strategy left holds nothing that this one needs. */
+  private void declareNodeQueue() throws IOException, InterruptedException {
+    try {
+      queue(nodeQueue(), Arguments.node(topic));
+    } catch (IOException e) {
+      if (!Link.replied(e, AMQP.PRECONDITION_FAILED) || consumers(nodeQueue()) > 0) {
+        throw e;
+      }
+      link.use(channel -> channel.queueDelete(nodeQueue()));
+      queue(nodeQueue(), Arguments.node(topic));
+    }
   }
 
-  /** The first failed delivery dead-letters the token to every node. */
-  private Map<String, Object> willArguments() {
-    Map<String, Object> arguments = quorum(0);
-    arguments.put("x-expires", NODE_QUEUE_EXPIRY);
-    arguments.put("x-consumer-timeout", NO_CONSUMER_TIMEOUT);
-    return deadLettering(arguments, nodes());
-  }
-
-  private static Map<String, Object> quorum(int deliveryLimit) {
-    return new HashMap<>(Map.of("x-queue-type", "quorum", "x-delivery-limit", deliveryLimit));
-  }
-
-  private static Map<String, Object> deadLettering(Map<String, Object> arguments, String exchange) {
-    arguments.put("x-dead-letter-exchange", exchange);
-    arguments.put("x-dead-letter-strategy", "at-least-once");
-    arguments.put("x-overflow", "reject-publish"); // Without it, the strategy is ignored.
-    return arguments;
+  /** Says what the topic's limits give up. */
+  public void explainLimits() {
+    TopicSettings.Queue limits = topic.settings().queue();
+    if (limits.maxInMemoryLength() != null || limits.maxInMemoryBytes() != null) {
+      LOG.warn(
+          "RabbitMQ has ignored {} and -bytes since 3.10: a quorum queue keeps its messages on disk.",
+          topic.setting("queue.max-in-memory-length"));
+    }
+    if (limits.overflow() == TopicSettings.Overflow.DEAD_LETTER) {
+      LOG.warn(
+          "{} is dead-letter: a full intake moves its oldest messages to the dead queue, which gives up their order.",
+          topic.setting("queue.overflow"));
+    } else if (limits.overflow() == TopicSettings.Overflow.DISCARD) {
+      LOG.warn(
+          "{} is discard: a full intake loses its oldest messages, and any that expire.",
+          topic.setting("queue.overflow"));
+    }
   }
 
   private void exchange(String name, String type) throws IOException, InterruptedException {
@@ -165,8 +183,10 @@ public final class Topology {
   }
 
   /** Removes this node's queues, which would otherwise fill until they expire. */
-  public void removeNode() throws IOException, InterruptedException {
+  public void removeNode(boolean keepNotices) throws IOException, InterruptedException {
     link.use(channel -> channel.queueDelete(willQueue()));
-    link.use(channel -> channel.queueDelete(nodeQueue()));
+    if (!keepNotices) {
+      link.use(channel -> channel.queueDelete(nodeQueue()));
+    }
   }
 }

@@ -27,6 +27,7 @@ final class Group {
   private static final Logger LOG = LoggerFactory.getLogger(Group.class);
 
   private final String topic;
+  private final long maxBodyBytes;
   private final Function<Collection<String>, List<Arrivals.Known>> ledger;
   private final Set<String> asked = new HashSet<>();
   private final Map<String, Arrivals.Known> known = new HashMap<>();
@@ -34,8 +35,10 @@ final class Group {
   private int duplicates;
   private int conflicts;
 
-  Group(String topic, Function<Collection<String>, List<Arrivals.Known>> ledger) {
+  Group(
+      String topic, long maxBodyBytes, Function<Collection<String>, List<Arrivals.Known>> ledger) {
     this.topic = topic;
+    this.maxBodyBytes = maxBodyBytes;
     this.ledger = ledger;
   }
 
@@ -89,6 +92,14 @@ final class Group {
           "Its msgID is in the ledger, and the ingress route did not deduplicate it");
     }
     Envelope envelope = incoming.headers.read(message);
+    if (envelope.body().length > maxBodyBytes) {
+      throw new Unreadable(
+          "Its body has "
+              + envelope.body().length
+              + " bytes, and the database takes "
+              + maxBodyBytes
+              + "; raise its max_allowed_packet");
+    }
     if (incoming.isRedrive()) {
       Map<String, @Nullable Object> headers = new HashMap<>(envelope.headers());
       headers.remove(Envelope.REASON);

@@ -2,9 +2,10 @@ package io.baton.intake;
 
 import io.baton.broker.Delivery;
 import io.baton.broker.Feed;
+import io.baton.ledger.Arrivals;
 import io.baton.ledger.Stored;
 import java.util.List;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** What follows a group's commit. Strategies differ in when the broker may forget a message. */
 public interface Settlement {
@@ -17,11 +18,15 @@ public interface Settlement {
     return true;
   }
 
+  /** A delivery, and the messages that were stored from it: usually one, or none. */
+  record Outcome(Delivery delivery, List<Arrivals.Arrival> arrivals) {}
+
   /**
-   * @param group the group's number, or 0 if it stored nothing
-   * @param stored empty too if the positions were lost with the commit's answer
-   * @param deliveries every delivery in it, in order, with the ids that were stored from it
+   * Settles a group.
+   *
+   * @param group the group's number, or 0 if there was nothing to commit
+   * @param stored null if the positions were lost with the commit's answer
+   * @param outcomes every delivery in it, in order
    */
-  void committed(
-      long group, List<Stored> stored, List<Map.Entry<Delivery, List<String>>> deliveries);
+  void committed(long group, @Nullable List<Stored> stored, List<Outcome> outcomes);
 }

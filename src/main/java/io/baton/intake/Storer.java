@@ -9,6 +9,8 @@ import io.baton.broker.Inlet;
 import io.baton.ledger.Arrivals;
 import io.baton.ledger.Database;
 import io.baton.ledger.Fenced;
+import io.baton.ledger.Ledger;
+import io.baton.ledger.Reports;
 import io.baton.ledger.Stored;
 import io.baton.message.Identity;
 import io.baton.message.Ids;
@@ -24,7 +26,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -61,6 +62,7 @@ public final class Storer implements Inlet, AutoCloseable {
   private final Identity identity = new Identity();
   private final Pipe ingress;
   private final Arrivals arrivals;
+  private final Reports reports;
   private final Outage outage;
   private final DeadQueue dead;
   private final Settlement settlement;
@@ -70,6 +72,11 @@ public final class Storer implements Inlet, AutoCloseable {
   private volatile boolean closed;
 
   private @Nullable Feed feed;
+  private long maxBodyBytes;
+
+  /** At least what is unfinished in the ledger, under max-backlog. */
+  private long backlog;
+
   private Arrivals.Term term = new Arrivals.Term(0, 0);
 
   /** Whether this feed has so far brought only what an earlier storer stored and did not ack. */
@@ -78,13 +85,14 @@ public final class Storer implements Inlet, AutoCloseable {
   public Storer(
       Topic topic,
       Pipe ingress,
-      Arrivals arrivals,
+      Ledger ledger,
       Outage outage,
       DeadQueue dead,
       Settlement settlement) {
     this.topic = topic;
     this.ingress = ingress;
-    this.arrivals = arrivals;
+    this.arrivals = ledger.arrivals();
+    this.reports = ledger.reports();
     this.outage = outage;
     this.dead = dead;
     this.settlement = settlement;
@@ -154,34 +162,35 @@ public final class Storer implements Inlet, AutoCloseable {
         throw new GiveUp();
       }
       term = persist(arrivals::beginTerm);
+      maxBodyBytes = persist(arrivals::maxBodyBytes);
+      backlog = topic.maxBacklog();
       feed = source;
       replaying = true;
     }
-    Group group = new Group(topic.name(), ids -> persist(() -> arrivals.known(ids)));
+    awaitRoom(source, members.size());
+    Group group = new Group(topic.name(), maxBodyBytes, ids -> persist(() -> arrivals.known(ids)));
     group.learn(
         members.stream()
             .flatMap(incoming -> incoming.accepted.stream())
             .map(Storer::msgId)
             .toList());
-    List<Map.Entry<Delivery, List<String>>> deliveries = new ArrayList<>();
+    List<Settlement.Outcome> outcomes = new ArrayList<>();
     for (Incoming incoming : members) {
       int before = group.staged().size();
       if (!isReplay(incoming, group)) {
         incoming.accepted.forEach(message -> route(incoming, message, group));
       }
-      List<String> ids = new ArrayList<>(1);
-      group
-          .staged()
-          .subList(before, group.staged().size())
-          .forEach(arrival -> ids.add(arrival.ids().msgId()));
-      deliveries.add(Map.entry(incoming.delivery, ids));
+      outcomes.add(
+          new Settlement.Outcome(
+              incoming.delivery,
+              List.copyOf(group.staged().subList(before, group.staged().size()))));
     }
     List<Stored> stored = List.of();
     boolean commits = !group.staged().isEmpty() || group.duplicates() > 0;
     if (commits) {
       stored =
           persist(() -> arrivals.store(term, group.staged(), group.duplicates(), group.conflicts()))
-              .orElse(List.of());
+              .orElse(null);
       term = term.next();
     }
     for (Incoming incoming : members) {
@@ -193,7 +202,22 @@ public final class Storer implements Inlet, AutoCloseable {
             Text.quote(incoming.reason));
       }
     }
-    settlement.committed(commits ? term.group() : 0, stored, deliveries);
+    settlement.committed(commits ? term.group() : 0, stored, outcomes);
+  }
+
+  /** Leaves the rest in the intake while the ledger holds max-backlog. */
+  private void awaitRoom(Feed source, int messages) throws InterruptedException {
+    if (topic.settings().maxBacklog() == null) {
+      return;
+    }
+    while (backlog >= topic.maxBacklog()
+        && (backlog = persist(reports::counts).waiting()) >= topic.maxBacklog()) {
+      if (closed || !source.isOpen()) {
+        throw new GiveUp();
+      }
+      Thread.sleep(50);
+    }
+    backlog += messages;
   }
 
   private static String msgId(Message message) {

@@ -39,9 +39,9 @@ final class Finisher {
 
   void commit(List<Turn> group) throws InterruptedException {
     List<Stored> messages = group.stream().map(Turn::message).toList();
-    if (tenure.finishing(messages, State.HANDLED)) {
-      List<String> ids = messages.stream().map(Stored::msgId).toList();
-      persistence.run(() -> outcomes.handled(tenure.member(), ids));
+    List<String> ids = messages.stream().map(Stored::msgId).toList();
+    persistence.run(() -> outcomes.handled(tenure.member(), ids));
+    if (tenure.finished(messages, State.HANDLED)) {
       lanes.finished(group);
     }
   }

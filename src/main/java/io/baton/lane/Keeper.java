@@ -79,7 +79,11 @@ final class Keeper {
         List<Claims.Claim> won =
             ledger
                 .claims()
-                .claim(tenure.member(), batches, head -> tenure.wants(head.batch(), head.avoid()));
+                .claim(
+                    tenure.member(),
+                    batches,
+                    head -> tenure.wants(head.batch(), head.avoid()),
+                    tenure.epoch());
         won.forEach(claim -> releases.remove(claim.head().batch()));
         lanes.open(won, announced);
       }

@@ -79,7 +79,7 @@ final class Lanes {
    */
   synchronized void open(List<Claims.Claim> claims, boolean announced) {
     for (Claims.Claim claim : closed ? List.<Claims.Claim>of() : claims) {
-      Lane lane = new Lane(claim.head(), tenure.epoch(claim.epoch()));
+      Lane lane = new Lane(claim.head(), claim.epoch());
       lanes.put(lane.batch, lane);
       lane.guest = !tenure.wants(lane.batch, 0);
       lane.leaving = !tenure.wants(lane.batch, lane.avoid);

@@ -178,8 +178,8 @@ final class Setbacks {
       postpone(turn);
       return;
     }
-    if (tenure.finishing(List.of(turn.message()), State.DEAD)) {
-      persistence.run(() -> plant.ledger().outcomes().dead(tenure.member(), msgId));
+    persistence.run(() -> plant.ledger().outcomes().dead(tenure.member(), msgId));
+    if (tenure.finished(List.of(turn.message()), State.DEAD)) {
       LOG.warn(
           "Moved a message to the dead queue. topic={} {} reason={}",
           plant.topic().name(),

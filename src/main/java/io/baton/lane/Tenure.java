@@ -4,6 +4,7 @@ import io.baton.ledger.Member;
 import io.baton.ledger.State;
 import io.baton.ledger.Stored;
 import java.util.List;
+import java.util.OptionalLong;
 
 /** One unbroken time in which this node may own batches. The strategy grants it and ends it. */
 public interface Tenure {
@@ -28,13 +29,13 @@ public interface Tenure {
   /** Whether another node could try a message. */
   boolean hasPeer();
 
-  /** The epoch that handlers see for a claim. */
-  default long epoch(long claimed) {
-    return claimed;
+  /** The epoch of all its claims, unless each takes one from the ledger. */
+  default OptionalLong epoch() {
+    return OptionalLong.empty();
   }
 
-  /** Called before these messages are recorded as finished. Returns false if it has ended. */
-  default boolean finishing(List<Stored> messages, State state) throws InterruptedException {
+  /** Called when the ledger has these as finished. Their lanes go on only if it returns true. */
+  default boolean finished(List<Stored> messages, State state) throws InterruptedException {
     return true;
   }
 

@@ -55,6 +55,13 @@ public final class Work implements AutoCloseable {
     }
   }
 
+  /** Takes a group that this node has stored itself, with no notice between. */
+  public void take(Announcement announcement) {
+    if (claim(announcement)) {
+      announcement.slices().forEach(this::offer);
+    }
+  }
+
   public boolean owns(String batch) {
     return lanes.has(batch) || missed(batch);
   }

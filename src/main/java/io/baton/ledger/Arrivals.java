@@ -49,6 +49,10 @@ public final class Arrivals {
         .orElseThrow();
   }
 
+  public long maxBodyBytes() {
+    return sql.maxBodyBytes();
+  }
+
   public List<Known> known(Collection<String> msgIds) {
     return sql.lookUp(
         "t.msg_id, t.batch, t.digest, t.state, t.bury",

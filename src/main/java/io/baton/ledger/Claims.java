@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -24,12 +25,14 @@ public final class Claims {
   /**
    * Claims those batches that have work, no other live owner, and a head that the caller wants.
    *
+   * @param fixedEpoch for a strategy whose epochs do not come from the ledger
    * @throws Fenced if the member has been expelled
    */
-  public List<Claim> claim(Member member, Collection<String> batches, Predicate<Head> wanted) {
+  public List<Claim> claim(
+      Member member, Collection<String> batches, Predicate<Head> wanted, OptionalLong fixedEpoch) {
     return sql.transaction(
         () -> {
-          long epoch = nextEpoch(sql);
+          long epoch = fixedEpoch.orElse(nextEpoch(sql));
           Set<Long> live =
               Set.copyOf(
                   sql.query(

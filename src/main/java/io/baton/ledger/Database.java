@@ -19,6 +19,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.exception.FlywayValidateException;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.DirectFieldAccessor;
 
 /** The ledger's database: its pools, its migrations, and whether it is there. */
@@ -83,13 +84,24 @@ public final class Database implements AutoCloseable {
    * @throws Refusal if waiting will not help; any other exception is an outage
    */
   public Ledger open(String topic, String strategy) {
+    return open(topic, strategy, null);
+  }
+
+  /**
+   * As above, for a ledger that this node must have to itself.
+   *
+   * @param owner keeps it apart from other nodes' in a database that they share
+   */
+  public Ledger open(String topic, String strategy, @Nullable String owner) {
     try {
       migrate();
+      String name = owner == null || dialect.isEmbedded() ? topic : topic + "@" + owner;
+      Ledger.requireDrained(id -> new Sql(engine, dialect, id), topic, strategy);
       LeaseConnection own =
           new LeaseConnection(
               handlers, dialect.timeouts(Duration.ofSeconds(2)), sessionSetup(lease));
       Ledger ledger =
-          Ledger.open(id -> new Sql(engine, dialect, id), own, handlers, topic, strategy);
+          Ledger.open(id -> new Sql(engine, dialect, id), own, handlers, name, strategy);
       leases.add(own);
       return ledger;
     } catch (SQLException e) {
@@ -173,8 +185,12 @@ public final class Database implements AutoCloseable {
     return handlers;
   }
 
-  /** Refuses a URL before a missing driver can make it an obscure error. */
-  public static void requireSupported(String url) {
+  /**
+   * The URL to connect to. Refuses one before a missing driver can make it an obscure error. The
+   * MariaDB driver serves MySQL too.
+   */
+  public static String supportedUrl(String url) {
     Dialect.of(url);
+    return url.replaceFirst("^jdbc:mysql:", "jdbc:mariadb:");
   }
 }

@@ -19,9 +19,22 @@ interface Dialect {
     if (url.startsWith("jdbc:h2:")) {
       return new H2Dialect(url);
     }
+    if (url.startsWith("jdbc:mariadb:") || url.startsWith("jdbc:mysql:")) {
+      return new MySqlDialect();
+    }
     throw new Refusal(
         "spring.datasource.url names a database that cannot hold the ledger.",
-        "Use a URL that begins with jdbc:h2: or jdbc:postgresql:.");
+        "Use a URL that begins with jdbc:h2:, jdbc:postgresql:, jdbc:mysql: or jdbc:mariadb:.");
+  }
+
+  /** Whether the database runs in this process, so that no other node can share it. */
+  default boolean isEmbedded() {
+    return false;
+  }
+
+  /** The largest body that one statement can carry. */
+  default long maxBodyBytes(JdbcTemplate jdbc) {
+    return Long.MAX_VALUE;
   }
 
   /** The folder of its migrations. */

@@ -25,6 +25,11 @@ final class H2Dialect implements Dialect {
   }
 
   @Override
+  public boolean isEmbedded() {
+    return !remote;
+  }
+
+  @Override
   public String name() {
     return "h2";
   }

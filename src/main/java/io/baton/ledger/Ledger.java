@@ -1,5 +1,7 @@
 package io.baton.ledger;
 
+import io.baton.support.Refusal;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.IntFunction;
 import javax.sql.DataSource;
@@ -14,6 +16,7 @@ public final class Ledger {
   private final Claims claims;
   private final Roster roster;
   private final Reports reports;
+  private final Replica replica;
   private final Orders orders;
   private final Outcomes outcomes;
   private final Outcomes transactionalOutcomes;
@@ -25,6 +28,7 @@ public final class Ledger {
     claims = new Claims(sql, backlog);
     roster = new Roster(sql, leases);
     reports = new Reports(sql);
+    replica = new Replica(sql, backlog);
     orders = new Orders(sql);
     outcomes = new Outcomes(sql);
     transactionalOutcomes = new Outcomes(sql.on(handlers));
@@ -57,12 +61,43 @@ public final class Ledger {
       }
     }
     Sql sql = forTopic.apply((int) any.number(find, topic));
+    sql.update(
+        "UPDATE baton_topic SET strategy = ? WHERE topic_id = $topic AND strategy <> ?",
+        strategy,
+        strategy);
     String id =
         sql.first(
                 "SELECT ledger_id FROM baton_topic WHERE topic_id = $topic",
                 (row, i) -> row.getString(1))
             .orElseThrow();
     return new Ledger(id, sql, leases, handlers);
+  }
+
+  /** Another strategy would take what waits in the ledger for something else, and could lose it. */
+  static void requireDrained(IntFunction<Sql> forTopic, String topic, String strategy) {
+    var before =
+        forTopic
+            .apply(0)
+            .first(
+                "SELECT topic_id, strategy FROM baton_topic WHERE name = ? AND strategy <> ?",
+                (row, i) -> Map.entry(row.getInt(1), row.getString(2)),
+                topic,
+                strategy);
+    if (before.isPresent()
+        && !forTopic.apply(before.get().getKey()).waitingBatches("", 1).isEmpty()) {
+      String old = before.get().getValue();
+      throw new Refusal(
+          "The ledger holds unfinished messages of the topic "
+              + topic
+              + " from the strategy "
+              + old
+              + ", and baton.topics."
+              + topic
+              + ".strategy is now "
+              + strategy
+              + ".",
+          "Run with " + old + " until they are finished, stop cleanly, and change it then.");
+    }
   }
 
   /** The same on all nodes that share this ledger, and on no other. */
@@ -84,6 +119,10 @@ public final class Ledger {
 
   public Roster roster() {
     return roster;
+  }
+
+  public Replica replica() {
+    return replica;
   }
 
   public Reports reports() {

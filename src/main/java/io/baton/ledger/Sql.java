@@ -90,6 +90,10 @@ final class Sql {
     return jdbc.queryForList(dialect.waitingBatches(topic, limit), String.class, after);
   }
 
+  long maxBodyBytes() {
+    return dialect.maxBodyBytes(jdbc);
+  }
+
   void endSessions(String process) {
     dialect.endSessions(jdbc, process);
   }

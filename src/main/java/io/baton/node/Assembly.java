@@ -34,8 +34,7 @@ class Assembly {
   @Bean
   Database batonDatabase(
       DataSourceProperties properties, Environment environment, Settings settings) {
-    String url = properties.determineUrl();
-    Database.requireSupported(url);
+    properties.setUrl(Database.supportedUrl(properties.determineUrl()));
     HikariDataSource pool =
         properties.initializeDataSourceBuilder().type(HikariDataSource.class).build();
     int transactional =

@@ -1,11 +1,13 @@
 package io.baton.node;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.baton.broker.Broker;
 import io.baton.broker.DeadQueue;
 import io.baton.broker.Herald;
+import io.baton.broker.Management;
 import io.baton.broker.Subscription;
 import io.baton.broker.Topology;
 import io.baton.broker.Will;
@@ -14,8 +16,13 @@ import io.baton.lane.Calls;
 import io.baton.lane.Plant;
 import io.baton.ledger.Ledger;
 import io.baton.ownership.Agreement;
+import io.baton.ownership.Choice;
 import io.baton.ownership.ClaimStrategy;
 import io.baton.ownership.Dispatcher;
+import io.baton.ownership.LeaderStrategy;
+import io.baton.ownership.Leadership;
+import io.baton.ownership.LowestIp;
+import io.baton.ownership.Pinned;
 import io.baton.ownership.Self;
 import io.baton.ownership.Strategy;
 import io.baton.support.Deadline;
@@ -26,6 +33,7 @@ import io.baton.support.Refusal;
 import io.baton.support.Text;
 import io.baton.support.Threads;
 import io.baton.topic.Topic;
+import io.baton.topic.TopicSettings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -55,6 +63,9 @@ public final class TopicRunner {
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
   private @Nullable Thread thread;
   private volatile @Nullable Running running;
+  private volatile boolean agreed;
+  private volatile int intakeConsumers;
+  private @Nullable Management management;
 
   private record Running(
       Ledger ledger, Strategy strategy, Subscription intake, Subscription notices, Will will) {}
@@ -74,6 +85,20 @@ public final class TopicRunner {
     return Optional.ofNullable(running).map(Running::ledger);
   }
 
+  /** Empty under claim, and until the topic has started. */
+  public Optional<Leadership> leadership() {
+    return Optional.ofNullable(running).flatMap(now -> now.strategy().leadership());
+  }
+
+  /** Whether any node consumes the intake, as far as this one knows. */
+  public boolean isConsumed() {
+    Running now = running;
+    return now != null
+        && leadership()
+            .map(lead -> lead.leader().isPresent())
+            .orElse(intakeConsumers > 0 || now.intake().isConsuming());
+  }
+
   void start() {
     thread = Threads.start(topic.id("runner"), this::run);
   }
@@ -91,7 +116,11 @@ public final class TopicRunner {
           site.broker().outage(),
           () -> {
             try {
+              if (management != null) {
+                management.warnIfUnbound(topic, topology.intake());
+              }
               topology.ensure();
+              intakeConsumers = topology.consumers(topology.intake());
               return true;
             } catch (Refusal e) {
               throw new IOException(e.getMessage()); // Now that it runs, waiting beats stopping.
@@ -110,7 +139,12 @@ public final class TopicRunner {
               ? ledger
               : attempt(
                   site.database().outage(),
-                  () -> site.database().open(topic.name(), topic.strategyName()));
+                  () ->
+                      site.database()
+                          .open(
+                              topic.name(),
+                              topic.strategyName(),
+                              topic.hasLeader() ? site.nodeId() : null));
       if (ip != null && ledger != null) {
         assemble(self(ip), ledger);
         return;
@@ -158,12 +192,14 @@ public final class TopicRunner {
   private void assemble(Self self, Ledger ledger) throws InterruptedException {
     Broker broker = site.broker();
     Memory memory = Memory.share(site.settings().topics().size());
-    onStop(topology::removeNode);
+    // A node that comes back soon finds the receipts that it missed.
+    onStop(() -> topology.removeNode(topic.hasLeader() && agreed));
+    topology.explainLimits();
+    management = management();
     Herald herald = own(new Herald(broker, topology));
     Will will = own(new Will(broker, topology, self.process()));
     Plant plant = plant(ledger, memory);
-    Strategy strategy = new ClaimStrategy(self, plant, will, herald, site.exit()::refuse);
-    Agreement agreement = new Agreement(topic, self, herald, ledger.id());
+    Agreement agreement = new Agreement(topic, self, herald, topic.hasLeader() ? "" : ledger.id());
     var notices =
         new Subscription(
             broker,
@@ -171,6 +207,10 @@ public final class TopicRunner {
             new Subscription.Window(64, memory.intake() / 2),
             topology::ensure,
             () -> true);
+    Strategy strategy =
+        topic.hasLeader()
+            ? new LeaderStrategy(self, plant, will, herald, choice(self, ledger, herald), notices)
+            : new ClaimStrategy(self, plant, will, herald, site.exit()::refuse);
     var intake =
         new Subscription(
             broker,
@@ -188,21 +228,41 @@ public final class TopicRunner {
     Integer others = attempt(broker.outage(), () -> topology.consumers(topology.intake()));
     agreement.reach(Duration.ofMillis(others != null && others == 0 ? 400 : 3000));
 
+    agreed = true;
     will.start();
-    onStop(() -> strategy.stop(Deadline.in(topic.settings().timeout().plusSeconds(5))));
-    strategy.start();
+    Duration lastCall = topic.settings().timeout().plusSeconds(5);
+    onStop(() -> strategy.stop(Deadline.in(lastCall)));
+    strategy.start(intake::reconsider);
     Storer storer =
         new Storer(
-            topic,
-            pipe("ingress"),
-            ledger.arrivals(),
-            site.database().outage(),
-            plant.dead(),
-            strategy);
+            topic, pipe("ingress"), ledger, site.database().outage(), plant.dead(), strategy);
     site.containers().register(intake, storer);
     startRoute("intake");
     own(storer);
+    onStop(() -> strategy.drain(Deadline.in(lastCall)));
     running = new Running(ledger, strategy, intake, notices, will);
+  }
+
+  /** Only where it is needed or named, since its address is otherwise a guess. */
+  private @Nullable Management management() {
+    String url = site.settings().managementUrl();
+    if (url == null && topic.settings().strategy() != TopicSettings.Strategy.LOWEST_IP) {
+      return null;
+    }
+    startRoute("management");
+    return new Management(pipe("management"), site.broker().managementLogin(url));
+  }
+
+  private Choice choice(Self self, Ledger ledger, Herald herald) {
+    return topic.settings().strategy() == TopicSettings.Strategy.PINNED
+        ? new Pinned(topic, self, ledger.replica(), herald)
+        : own(
+            new LowestIp(
+                topic,
+                self,
+                site.settings().node().ip() != null,
+                requireNonNull(management),
+                topology.nodeQueue()));
   }
 
   private Plant plant(Ledger ledger, Memory memory) {

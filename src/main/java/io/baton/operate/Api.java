@@ -75,6 +75,12 @@ final class Api {
         .body(message);
   }
 
+  @PostMapping("/pin")
+  Views.PinView pin(@PathVariable String topic, @RequestParam String ip)
+      throws InterruptedException {
+    return operations.pin(topic, ip);
+  }
+
   @ExceptionHandler({DataAccessException.class, TransactionException.class})
   ProblemDetail databaseAway(RuntimeException error) {
     return ProblemDetail.forStatusAndDetail(

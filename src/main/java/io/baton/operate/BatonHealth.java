@@ -31,7 +31,10 @@ final class BatonHealth implements HealthIndicator {
     boolean ready = true;
     for (TopicRunner runner : node.topics()) {
       Optional<String> hindrance = runner.hindrance();
-      topics.put(runner.topic().name(), hindrance.orElse("ready"));
+      topics.put(
+          runner.topic().name(),
+          hindrance.orElse("ready")
+              + runner.leadership().map(lead -> "; " + lead.describe()).orElse(""));
       ready &= hindrance.isEmpty();
     }
     return (ready ? Health.up() : Health.down())

@@ -15,8 +15,11 @@ import io.baton.operate.Views.BatchView;
 import io.baton.operate.Views.MessageView;
 import io.baton.operate.Views.Page;
 import io.baton.operate.Views.TopicView;
+import io.baton.ownership.Leadership;
 import io.baton.support.Deadline;
+import io.baton.support.Ip;
 import io.baton.support.Text;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -39,7 +42,7 @@ final class Operations {
   }
 
   TopicView counts(String topic) {
-    return TopicView.of(runner(topic).topic(), ledger(topic).reports().counts());
+    return TopicView.of(runner(topic), started(topic).reports().counts());
   }
 
   MessageView message(String topic, String msgId) {
@@ -156,7 +159,46 @@ final class Operations {
     return id;
   }
 
+  /** A pin that no live node has is accepted, since its node may be about to start. */
+  Views.PinView pin(String topic, String ip) throws InterruptedException {
+    started(topic);
+    Leadership leadership =
+        runner(topic)
+            .leadership()
+            .filter(lead -> lead.pin().isPresent())
+            .orElseThrow(
+                () -> new ResponseStatusException(CONFLICT, "Only the strategy pinned has a pin."));
+    Ip address =
+        Ip.parse(ip)
+            .orElseThrow(
+                () ->
+                    new ResponseStatusException(
+                        BAD_REQUEST, "ip must be an IPv4 or IPv6 address."));
+    try {
+      return new Views.PinView(address.toString(), leadership.movePin(address).orElse(null));
+    } catch (IOException e) {
+      throw new ResponseStatusException(
+          SERVICE_UNAVAILABLE, "The broker is unavailable: " + Text.cause(e));
+    }
+  }
+
+  /** The ledger that knows the topic's batches, which a standby's does not. */
   private Ledger ledger(String topic) {
+    Optional<Leadership> leadership = runner(topic).leadership();
+    if (leadership.isPresent() && !leadership.get().isMine()) {
+      throw new ResponseStatusException(
+          CONFLICT,
+          "This node is a standby. "
+              + leadership
+                  .get()
+                  .leader()
+                  .map(leader -> "Ask the leader, " + leader + ".")
+                  .orElse("No node leads now."));
+    }
+    return started(topic);
+  }
+
+  private Ledger started(String topic) {
     return runner(topic)
         .ledger()
         .orElseThrow(

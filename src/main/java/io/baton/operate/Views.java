@@ -3,6 +3,9 @@ package io.baton.operate;
 import io.baton.ledger.Reports;
 import io.baton.ledger.State;
 import io.baton.message.Ids;
+import io.baton.node.TopicRunner;
+import io.baton.ownership.Leadership;
+import io.baton.support.Ip;
 import io.baton.topic.Topic;
 import java.time.Instant;
 import java.util.List;
@@ -16,16 +19,21 @@ final class Views {
   record TopicView(
       String topic,
       String strategy,
+      @Nullable String leader,
+      @Nullable String pin,
       long waiting,
       long handled,
       long dead,
       long parked,
       long duplicates,
       long conflicts) {
-    static TopicView of(Topic topic, Reports.Counts counts) {
+    static TopicView of(TopicRunner runner, Reports.Counts counts) {
+      Topic topic = runner.topic();
       return new TopicView(
           topic.name(),
           topic.strategyName(),
+          runner.leadership().flatMap(Leadership::leader).orElse(null),
+          runner.leadership().flatMap(Leadership::pin).map(Ip::toString).orElse(null),
           counts.waiting(),
           counts.handled(),
           counts.dead(),
@@ -88,6 +96,8 @@ final class Views {
           head == null ? null : MessageView.of(head));
     }
   }
+
+  record PinView(String pin, @Nullable String warning) {}
 
   /** Pass {@code next} as {@code after} for the following page. It is null on the last. */
   record Page<T>(List<T> items, @Nullable String next) {}

@@ -56,6 +56,7 @@ public final class ClaimStrategy implements Strategy {
   private volatile boolean reachable;
   private volatile boolean stopping;
   private @Nullable Thread thread;
+  private Runnable onChange = () -> {};
   private long nudges;
   private @Nullable Lease twin;
 
@@ -71,7 +72,8 @@ public final class ClaimStrategy implements Strategy {
   }
 
   @Override
-  public void start() {
+  public void start(Runnable onChange) {
+    this.onChange = onChange;
     thread = Threads.start(plant.topic().id("lease"), this::run);
   }
 
@@ -128,6 +130,7 @@ public final class ClaimStrategy implements Strategy {
     Membership membership = new Membership(member);
     stay = new Stay(membership, new Work(plant, membership));
     twin = null;
+    onChange.run();
     LOG.info("Joined as {} at {}. topic={}", self.id(), self.ip(), plant.topic().name());
   }
 
@@ -221,7 +224,8 @@ public final class ClaimStrategy implements Strategy {
 
   @Override
   public int prefetch() {
-    return Storer.PREFETCH;
+    // The broker counts no unacknowledged message against the intake's limits.
+    return (int) Math.max(1, Math.min(Storer.PREFETCH, plant.topic().maxBacklog() / 4));
   }
 
   @Override
@@ -231,18 +235,15 @@ public final class ClaimStrategy implements Strategy {
   }
 
   @Override
-  public void committed(
-      long group, List<Stored> stored, List<Map.Entry<Delivery, List<String>>> deliveries) {
-    boolean complete =
-        !stored.isEmpty() || deliveries.stream().allMatch(entry -> entry.getValue().isEmpty());
-    if (group != 0 && complete) {
+  public void committed(long group, @Nullable List<Stored> stored, List<Outcome> outcomes) {
+    if (group != 0 && stored != null) {
       herald.send(
           new Notice(
               Announcement.TYPE,
               Map.of(Agreement.LEDGER, plant.ledger().id()),
               Announcement.of(group, stored).pack()));
     }
-    Delivery last = deliveries.get(deliveries.size() - 1).getKey();
+    Delivery last = outcomes.get(outcomes.size() - 1).delivery();
     last.feed().acknowledge(last.tag(), true);
   }
 

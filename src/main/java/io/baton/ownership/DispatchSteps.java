@@ -48,6 +48,11 @@ class DispatchSteps {
   }
 
   @Bean
+  Processor batonFollow() {
+    return exchange -> dispatch(exchange).strategy().hear(dispatch(exchange).notice());
+  }
+
+  @Bean
   Processor batonTakeOver() {
     return exchange -> dispatch(exchange).strategy().failOver(dispatch(exchange).notice());
   }

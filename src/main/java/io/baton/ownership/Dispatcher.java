@@ -4,6 +4,7 @@ import io.baton.broker.Delivery;
 import io.baton.broker.Inlet;
 import io.baton.broker.Notice;
 import io.baton.lane.Work;
+import io.baton.support.Causes;
 import io.baton.support.Pipe;
 import io.baton.support.Text;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,13 @@ public final class Dispatcher implements Inlet {
                 new Dispatch(notice, strategy, agreement, strategy.work()));
           });
     } catch (Exception e) {
+      if (notice.type().equals(Receipts.TYPE)
+          && Causes.find(e, IllegalArgumentException.class).isEmpty()) {
+        LoggerFactory.getLogger(Dispatcher.class)
+            .warn("Could not keep receipts; trying again: {}", Text.cause(e));
+        delivery.feed().close();
+        return;
+      }
       LoggerFactory.getLogger(Dispatcher.class)
           .warn("Dropped a notice; the sweep makes up for it: {}", Text.cause(e));
     }

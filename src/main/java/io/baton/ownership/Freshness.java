@@ -12,7 +12,7 @@ final class Freshness {
 
   /** A proof has been accepted that was sent at this moment. */
   synchronized void proved(long sentAtNanos) {
-    until = sentAtNanos + WINDOW.toNanos();
+    until += Math.max(0, sentAtNanos + WINDOW.toNanos() - until);
     notifyAll();
   }
 

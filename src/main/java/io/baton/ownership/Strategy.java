@@ -9,8 +9,10 @@ import org.jspecify.annotations.Nullable;
 
 /** How one topic's work comes to this node. */
 public interface Strategy extends Settlement {
-  /** Begins to take part, in the background. */
-  void start();
+  /**
+   * Begins to take part, in the background. Runs the callback when {@link #wantsIntake} changes.
+   */
+  void start(Runnable onChange);
 
   /** Why this node could not take work now, if that is so. */
   Optional<String> hindrance();
@@ -25,6 +27,17 @@ public interface Strategy extends Settlement {
 
   /** A node's last will has fired. */
   void failOver(Notice will);
+
+  /** Takes a notice that only this strategy's nodes send. After an exception it comes again. */
+  default void hear(Notice notice) {}
+
+  /** The node that handles everything, where there is one such. */
+  default Optional<Leadership> leadership() {
+    return Optional.empty();
+  }
+
+  /** The first step of a clean stop, while the intake is still consumed. */
+  default void drain(Deadline deadline) throws InterruptedException {}
 
   /** Hands the batches over between two messages, and leaves. */
   void stop(Deadline deadline) throws InterruptedException;

@@ -2,25 +2,25 @@ package io.baton.topic;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.baton.support.Ip;
 import io.baton.support.Refusal;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.unit.DataSize;
 
 /** The ranges of the settings, and what contradicts what. A new rule is one {@code require}. */
 final class SettingRules {
   private static final Pattern TOPIC = Pattern.compile("[a-z0-9][a-z0-9-]{0,63}");
   private static final Pattern NODE = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,99}");
-  private static final String OCTET = "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
-  private static final Pattern IPV4 = Pattern.compile(OCTET + "(\\." + OCTET + "){3}");
   private static final Pattern HTTP = Pattern.compile("(?i)https?:");
   private static final int MAX_CONCURRENCY = 10_000;
   private static final int MAX_AMQP_NAME = 255;
+  private static final int MAX_PREFETCH = 65_535;
 
   private final List<String> problems = new ArrayList<>();
 
@@ -32,6 +32,8 @@ final class SettingRules {
     rules.node(settings);
     rules.topicNames(settings);
     settings.allTopics().forEach(rules::topic);
+    settings.allTopics().forEach(rules::strategy);
+    settings.allTopics().forEach(rules::limits);
     if (!rules.problems.isEmpty()) {
       throw new Refusal(
           String.join("\n", rules.problems), "Change the setting. See docs/settings.md.");
@@ -41,6 +43,11 @@ final class SettingRules {
   private void node(Settings settings) {
     between("baton.lease", settings.lease(), Duration.ofSeconds(2), Duration.ofHours(1));
     between("baton.retention", settings.retention(), Duration.ofSeconds(1), Duration.ofDays(36500));
+    String management = settings.managementUrl();
+    require(
+        management == null || management.matches("https?://[\\w.:\\[\\]-]+(/[\\w./~-]*)?"),
+        "baton.management-url",
+        "must be like http://broker:15672. Baton logs in with spring.rabbitmq.username and .password.");
     String token = settings.api().token();
     require(
         token == null || token.matches("[!-~]{1,1024}"),
@@ -54,7 +61,7 @@ final class SettingRules {
         "and begin with a letter or digit.");
     String ip = settings.node().ip();
     require(
-        ip == null || isAddress(ip),
+        ip == null || Ip.parse(ip).isPresent(),
         "baton.node.ip is '" + ip + "'.",
         "It must be an IPv4 or IPv6 address, such as 10.0.0.7, and not a host name.");
   }
@@ -109,6 +116,48 @@ final class SettingRules {
         "which is longer than " + at + "retry.max-delay, " + text(retry.maxDelay()) + ".");
   }
 
+  private void strategy(Topic topic) {
+    TopicSettings settings = topic.settings();
+    String is = topic.setting("strategy") + " is " + topic.strategyName() + ",";
+    String pin = settings.pinnedIp();
+    if (settings.strategy() == TopicSettings.Strategy.PINNED) {
+      require(
+          pin != null && Ip.parse(pin).isPresent(),
+          is,
+          "so " + topic.setting("pinned-ip") + " must be a node's IPv4 or IPv6 address.");
+    } else {
+      require(pin == null, is, "which does not use " + topic.setting("pinned-ip") + ".");
+    }
+    if (topic.hasLeader()) {
+      require(
+          !settings.transactional(), is, "but " + topic.setting("transactional") + " needs claim.");
+      require(
+          topic.window() >= 1 && topic.window() <= MAX_PREFETCH,
+          topic.setting("window"),
+          "must be from 1 to " + MAX_PREFETCH + ".");
+    } else {
+      require(settings.window() == null, is, "which does not use " + topic.setting("window") + ".");
+    }
+  }
+
+  private void limits(Topic topic) {
+    TopicSettings.Queue queue = topic.settings().queue();
+    positive(topic.setting("max-backlog"), topic.settings().maxBacklog());
+    positive(topic.setting("queue.max-length"), queue.maxLength());
+    positive(topic.setting("queue.max-length-bytes"), queue.maxLengthBytes());
+    positive(topic.setting("queue.max-in-memory-length"), queue.maxInMemoryLength());
+    positive(topic.setting("queue.max-in-memory-bytes"), queue.maxInMemoryBytes());
+    positive(topic.setting("queue.replicas"), queue.replicas());
+  }
+
+  private void positive(String setting, @Nullable Object value) {
+    Object number = value instanceof DataSize size ? size.toBytes() : value;
+    require(
+        !(number instanceof Number n) || n.longValue() > 0,
+        setting + " is " + value + ".",
+        "It must be at least 1. For no limit, leave it out.");
+  }
+
   private void between(String setting, Duration value, Duration min, Duration max) {
     require(
         value.compareTo(min) >= 0 && value.compareTo(max) <= 0,
@@ -124,16 +173,6 @@ final class SettingRules {
 
   private static boolean fitsAmqp(String name) {
     return name.getBytes(UTF_8).length <= MAX_AMQP_NAME;
-  }
-
-  /** InetAddress would ask DNS about a name, and would take "10.1" for an address. */
-  private static boolean isAddress(String text) {
-    try {
-      return IPV4.matcher(text).matches()
-          || (text.matches("[0-9A-Fa-f:.]+") && new URI("//[" + text + "]").getHost() != null);
-    } catch (URISyntaxException e) {
-      return false;
-    }
   }
 
   /** As a user would write it. */

@@ -17,6 +17,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param routes Folder of your YAML and XML routes. May be empty or absent.
  * @param lease How long a silent node keeps its batches.
  * @param retention How long a message's id is kept after it finishes.
+ * @param managementUrl The broker's management API. Defaults to its host and port 15672.
  * @param topics The topics by name: lower-case letters, digits and '-'.
  */
 @ConfigurationProperties("baton")
@@ -26,6 +27,7 @@ public record Settings(
     @DefaultValue("./routes") Path routes,
     @DefaultValue("10s") Duration lease,
     @DefaultValue("7d") Duration retention,
+    @Nullable String managementUrl,
     @DefaultValue Map<String, TopicSettings> topics) {
 
   /**

@@ -32,4 +32,24 @@ public record Topic(String name, TopicSettings settings) {
   public String strategyName() {
     return settings.strategy().name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
+
+  /**
+   * Whether one node handles everything, and the broker holds each message until it is finished.
+   */
+  public boolean hasLeader() {
+    return settings.strategy() != TopicSettings.Strategy.CLAIM;
+  }
+
+  public int window() {
+    return requireNonNullElse(settings.window(), 20_000);
+  }
+
+  public long maxBacklog() {
+    return requireNonNullElse(settings.maxBacklog(), Long.MAX_VALUE);
+  }
+
+  /** The full name of one of this topic's settings. */
+  public String setting(String part) {
+    return "baton.topics." + name + "." + part;
+  }
 }

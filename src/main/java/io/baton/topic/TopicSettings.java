@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
 
 /**
  * The settings under {@code baton.topics.<topic>}, as written. {@link Topic} fills in the rest.
@@ -11,26 +12,35 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param exchange The exchange that producers publish to. Defaults to the topic's name.
  * @param routingKey One or several routing keys. Defaults to the topic's name.
  * @param strategy Which node handles a batch.
+ * @param pinnedIp Under pinned: the address of the node that handles everything.
+ * @param window Under pinned and lowest-ip: how many messages may wait on the leader. 20000.
  * @param handler Any Camel URI. Defaults to direct: and the topic's name.
  * @param concurrency Batches in the handler at once, per node. 64, or 16 if transactional.
  * @param timeout Limit of one handler call.
  * @param transactional Run the handler in the transaction that records the message as finished.
  * @param onExhausted What becomes of a message whose attempts have run out.
+ * @param maxBacklog With about this many unfinished in the ledger, the rest waits in the intake.
  */
 public record TopicSettings(
     @Nullable String exchange,
     @DefaultValue List<String> routingKey,
     @DefaultValue("claim") Strategy strategy,
+    @Nullable String pinnedIp,
+    @Nullable Integer window,
     @Nullable String handler,
     @Nullable Integer concurrency,
     @DefaultValue("30s") Duration timeout,
     @DefaultValue("false") boolean transactional,
     @DefaultValue Retry retry,
-    @DefaultValue("park") OnExhausted onExhausted) {
+    @DefaultValue("park") OnExhausted onExhausted,
+    @Nullable Long maxBacklog,
+    @DefaultValue Queue queue) {
 
   /** Which node handles a batch. */
   public enum Strategy {
-    CLAIM
+    CLAIM,
+    PINNED,
+    LOWEST_IP
   }
 
   /** What becomes of a message whose attempts have run out. */
@@ -50,4 +60,29 @@ public record TopicSettings(
       @DefaultValue("5") int attempts,
       @DefaultValue("1s") Duration delay,
       @DefaultValue("1m") Duration maxDelay) {}
+
+  /** What a full intake does. */
+  public enum Overflow {
+    REJECT_PUBLISH,
+    DEAD_LETTER,
+    DISCARD
+  }
+
+  /**
+   * The intake's quorum arguments.
+   *
+   * @param maxLength Most messages that may wait in the intake.
+   * @param maxLengthBytes Most bytes of bodies that may wait in the intake.
+   * @param maxInMemoryLength Passed to the broker, which has ignored it since 3.10.
+   * @param maxInMemoryBytes Passed to the broker, which has ignored it since 3.10.
+   * @param replicas On how many broker nodes the intake is kept.
+   * @param overflow What a full intake does.
+   */
+  public record Queue(
+      @Nullable Long maxLength,
+      @Nullable DataSize maxLengthBytes,
+      @Nullable Long maxInMemoryLength,
+      @Nullable DataSize maxInMemoryBytes,
+      @Nullable Integer replicas,
+      @DefaultValue("reject-publish") Overflow overflow) {}
 }

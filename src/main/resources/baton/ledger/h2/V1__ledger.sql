@@ -3,14 +3,17 @@
 
 CREATE TABLE IF NOT EXISTS baton_topic (
   topic_id   integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-  name       varchar(100) NOT NULL UNIQUE,
+  name       varchar(200) NOT NULL UNIQUE,
   ledger_id  varchar(36) NOT NULL,
   strategy   varchar(20) NOT NULL,
   term       bigint NOT NULL DEFAULT 0,
   group_no   bigint NOT NULL DEFAULT 0,
   received   bigint NOT NULL DEFAULT 0,
   duplicates bigint NOT NULL DEFAULT 0,
-  conflicts  bigint NOT NULL DEFAULT 0
+  conflicts  bigint NOT NULL DEFAULT 0,
+  pin_base   varchar(64),
+  pin_ip     varchar(64),
+  pin_at     bigint
 );
 
 CREATE TABLE IF NOT EXISTS baton_epoch (

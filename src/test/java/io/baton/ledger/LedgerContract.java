@@ -14,6 +14,7 @@ import io.baton.message.Ids;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutionException;
@@ -80,7 +81,7 @@ abstract class LedgerContract {
   }
 
   List<Claim> claim(Member member, String... batches) {
-    return ledger.claims().claim(member, List.of(batches), head -> true);
+    return ledger.claims().claim(member, List.of(batches), head -> true, OptionalLong.empty());
   }
 
   Head head(String batch) {
