@@ -51,23 +51,23 @@ final class Api {
   @GetMapping("/batch")
   BatchView batch(
       @PathVariable String topic,
-      @RequestParam @Nullable String batchNo,
-      @RequestParam @Nullable String msgID) {
+      @RequestParam(required = false) @Nullable String batchNo,
+      @RequestParam(required = false) @Nullable String msgID) {
     return operations.batch(topic, batchNo, msgID);
   }
 
   @PostMapping("/batch/retry")
   BatchView retry(
       @PathVariable String topic,
-      @RequestParam @Nullable String batchNo,
-      @RequestParam @Nullable String msgID) {
+      @RequestParam(required = false) @Nullable String batchNo,
+      @RequestParam(required = false) @Nullable String msgID) {
     return operations.retry(topic, batchNo, msgID);
   }
 
   @PostMapping("/batch/skip")
   ResponseEntity<MessageView> skip(
       @PathVariable String topic,
-      @RequestParam @Nullable String batchNo,
+      @RequestParam(required = false) @Nullable String batchNo,
       @RequestParam String msgID)
       throws InterruptedException {
     MessageView message = operations.skip(topic, batchNo, msgID);
