@@ -8,10 +8,12 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
@@ -70,16 +72,36 @@ public final class Broker {
           List.of(Server.publish(port, 5672), Server.publish(managementPort, 15672), image.get());
       server = Server.docker(scope, "RabbitMQ", arguments, log);
     } else {
-      Path script = Path.of(Environment.require("RIG_RABBITMQ_SERVER")).toAbsolutePath();
-      server = LocalRabbit.prepare(scope, script, port, managementPort, log);
+      server = new LocalRabbit(scope, 1, log).prepare(0, port, managementPort, log);
     }
-    Broker broker =
-        new Broker(
-            "amqp://guest:guest@" + Loopback.HOST + ":" + port + "/%2F",
-            server,
-            URI.create("http://" + Loopback.HOST + ":" + managementPort));
+    Broker broker = onLoopback(server, port, managementPort);
     broker.start();
     return broker;
+  }
+
+  /** Starts the members of a cluster side by side, from an installed RabbitMQ. */
+  public static List<Broker> startCluster(Scope scope, int size, Path logs) {
+    LocalRabbit rabbit = new LocalRabbit(scope, size, logs.resolve("epmd.log"));
+    List<Broker> members = new ArrayList<>();
+    for (int member = 0; member < size; member++) {
+      int port = Loopback.freePort();
+      int managementPort = Loopback.freePort();
+      Path log = logs.resolve("rabbitmq-" + member + ".log");
+      members.add(
+          onLoopback(rabbit.prepare(member, port, managementPort, log), port, managementPort));
+    }
+    members.stream()
+        .map(member -> CompletableFuture.runAsync(member::start, job -> new Thread(job).start()))
+        .toList()
+        .forEach(CompletableFuture::join);
+    return List.copyOf(members);
+  }
+
+  private static Broker onLoopback(Server server, int port, int managementPort) {
+    return new Broker(
+        "amqp://guest:guest@" + Loopback.HOST + ":" + port + "/%2F",
+        server,
+        URI.create("http://" + Loopback.HOST + ":" + managementPort));
   }
 
   /** Whether this is the user's broker, which outlasts the run. */

@@ -7,6 +7,7 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.UUID;
 
 /** Sets up an installed RabbitMQ so that it shares no file, port or name with another broker. */
 final class LocalRabbit {
@@ -21,26 +22,53 @@ final class LocalRabbit {
       log.file = false
       """;
 
-  private LocalRabbit() {}
+  private final Scope scope;
+  private final Path script;
+  private final int members;
+  private final Path home;
+  private final int mapperPort = Loopback.freePort();
 
-  static Server prepare(Scope scope, Path script, int amqpPort, int managementPort, Path log) {
-    Path home = scope.folder("rabbitmq");
+  /** Starts the port mapper that the members share. Two members or more form a cluster. */
+  LocalRabbit(Scope scope, int members, Path log) {
+    this.scope = scope;
+    this.members = members;
+    script = Path.of(Environment.require("RIG_RABBITMQ_SERVER")).toAbsolutePath();
+    home = scope.folder("rabbitmq");
+    write("enabled_plugins", "[rabbitmq_management].\n");
+    write("rabbitmq-env.conf", "");
+    // Members that start side by side would race to make the cookie.
+    Path cookie = write(".erlang.cookie", UUID.randomUUID().toString());
+    Child.run(new ProcessBuilder("chmod", "400", cookie.toString()));
+    // Left to itself, Erlang starts its port mapper as a daemon, which would outlive the run.
+    ProcessBuilder mapper = command(0, "sh", "-c", "exec epmd");
+    scope.open(() -> new Child("epmd", mapper, log)).await("listening", () -> listens(mapperPort));
+  }
+
+  Server prepare(int member, int amqpPort, int managementPort, Path log) {
+    StringBuilder config = new StringBuilder(CONFIG.formatted(amqpPort, managementPort));
+    if (members > 1) {
+      config.append("cluster_formation.peer_discovery_backend = classic_config\n");
+      for (int peer = 0; peer < members; peer++) {
+        config.append("cluster_formation.classic_config.nodes." + peer + " = " + name(peer) + "\n");
+      }
+    }
+    write(member + ".conf", config.toString());
+    return Server.local(scope, "RabbitMQ", command(member, script.toString()), log);
+  }
+
+  private static String name(int member) {
+    return "baton" + member + "@localhost";
+  }
+
+  private Path write(String file, String text) {
     try {
-      Files.writeString(home.resolve("rabbitmq.conf"), CONFIG.formatted(amqpPort, managementPort));
-      Files.writeString(home.resolve("enabled_plugins"), "[rabbitmq_management].\n");
-      Files.writeString(home.resolve("rabbitmq-env.conf"), "");
+      return Files.writeString(home.resolve(file), text);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    // Left to itself, Erlang starts its port mapper as a daemon, which would outlive the run.
-    int mapperPort = Loopback.freePort();
-    ProcessBuilder mapper = command(home, script, mapperPort, "sh", "-c", "exec epmd");
-    scope.open(() -> new Child("epmd", mapper, log)).await("listening", () -> listens(mapperPort));
-    return Server.local(
-        scope, "RabbitMQ", command(home, script, mapperPort, script.toString()), log);
   }
 
-  private static ProcessBuilder command(Path home, Path script, int mapperPort, String... line) {
+  private ProcessBuilder command(int member, String... line) {
     ProcessBuilder command = new ProcessBuilder(line).directory(home.toFile());
     Map<String, String> env = command.environment();
     env.keySet().removeIf(name -> name.startsWith("RABBITMQ_") || name.startsWith("ERL_"));
@@ -52,13 +80,13 @@ final class LocalRabbit {
     env.put("ERL_EPMD_PORT", Integer.toString(mapperPort));
     // These also reach the short-lived Erlang nodes that the broker starts while it boots.
     env.put("ERL_AFLAGS", "-start_epmd false -kernel inet_dist_use_interface {127,0,0,1}");
-    env.put("RABBITMQ_NODENAME", "baton@localhost");
+    env.put("RABBITMQ_NODENAME", name(member));
     env.put("RABBITMQ_DIST_PORT", Integer.toString(Loopback.freePort()));
     env.put("RABBITMQ_CONF_ENV_FILE", home.resolve("rabbitmq-env.conf").toString());
-    env.put("RABBITMQ_CONFIG_FILE", home.resolve("rabbitmq.conf").toString());
+    env.put("RABBITMQ_CONFIG_FILE", home.resolve(member + ".conf").toString());
     env.put("RABBITMQ_ADVANCED_CONFIG_FILE", home.resolve("advanced.config").toString());
     env.put("RABBITMQ_ENABLED_PLUGINS_FILE", home.resolve("enabled_plugins").toString());
-    env.put("RABBITMQ_MNESIA_BASE", home.resolve("data").toString());
+    env.put("RABBITMQ_MNESIA_BASE", home.resolve("data" + member).toString());
     env.put("RABBITMQ_LOG_BASE", home.resolve("log").toString());
     // Schedulers that spin, or are bound to a core, starve the nodes on a small machine.
     env.put("RABBITMQ_SCHEDULER_BIND_TYPE", "u");

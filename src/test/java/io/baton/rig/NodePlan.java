@@ -51,6 +51,18 @@ public final class NodePlan {
     return proxy;
   }
 
+  /** Gives this plan's nodes the addresses of these brokers, each through a new proxy. */
+  public List<TcpProxy> proxyBrokers(List<Broker> members) {
+    List<TcpProxy> proxies =
+        members.stream()
+            .map(Broker::settings)
+            .map(at -> proxy(at.get("spring.rabbitmq.host"), at.get("spring.rabbitmq.port")))
+            .toList();
+    List<String> addresses = proxies.stream().map(p -> Loopback.HOST + ":" + p.port()).toList();
+    set("spring.rabbitmq.addresses", String.join(",", addresses));
+    return proxies;
+  }
+
   /** Puts a new proxy between this plan's nodes and the server of their {@link #ledger}. */
   public TcpProxy proxyLedger() {
     Matcher url = SERVER_URL.matcher(settings.getOrDefault("spring.datasource.url", ""));

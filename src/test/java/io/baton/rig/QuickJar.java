@@ -49,7 +49,7 @@ final class QuickJar {
             "--destination",
             FOLDER.toString()));
     // The archive costs about two starts, which a run of a few chosen tests would not win back.
-    if (System.getProperty("it.test") == null) {
+    if (System.getProperty("it.test") == null || Boolean.getBoolean("rig.archive")) {
       archiveClasses();
       options = quickStartWith("-XX:SharedArchiveFile=" + ARCHIVE);
     } else {

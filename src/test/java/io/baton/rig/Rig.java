@@ -95,6 +95,19 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
     return broker;
   }
 
+  /** Like {@link #privateBroker}, but a cluster of three. The first is this test's broker. */
+  public List<Broker> privateCluster() {
+    if (broker != null) {
+      throw new IllegalStateException("This test already has a broker.");
+    }
+    assumeTrue(
+        Environment.variable("RIG_RABBITMQ_SERVER").isPresent(),
+        "A cluster needs an installed RabbitMQ, named by RIG_RABBITMQ_SERVER.");
+    List<Broker> members = Broker.startCluster(scope, 3, logs);
+    broker = members.get(0);
+    return members;
+  }
+
   /** A new, empty database on the shared PostgreSQL server. */
   public Database postgres() {
     return Postgres.shared().createDatabase(scope);
