@@ -9,7 +9,6 @@ import io.baton.topic.Topic;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
@@ -30,7 +29,7 @@ public final class Calls implements AutoCloseable {
   private static final int SMALL_KILOBYTES = 64;
 
   private final Topic topic;
-  private final ExecutorService threads;
+  private final Crew threads;
   private final ScheduledExecutorService timer;
   private final Set<Call> running = ConcurrentHashMap.newKeySet();
   private final Set<Call> hung = ConcurrentHashMap.newKeySet();
@@ -41,7 +40,7 @@ public final class Calls implements AutoCloseable {
       "FutureReturnValueIgnored") // The watch throws nothing, and ends with the timer.
   public Calls(Topic topic, Memory memory) {
     this.topic = topic;
-    threads = Executors.newFixedThreadPool(topic.concurrency(), Threads.named(topic.id("handler")));
+    threads = new Crew(topic.id("handler"), topic.concurrency());
     timer = Executors.newSingleThreadScheduledExecutor(Threads.named(topic.id("timer")));
     largeKilobytes = (int) (memory.largeBodies() >> 10);
     largeBodies = new Semaphore(largeKilobytes, true);
@@ -139,6 +138,6 @@ public final class Calls implements AutoCloseable {
   @Override
   public void close() {
     timer.shutdownNow();
-    threads.shutdownNow();
+    threads.close();
   }
 }

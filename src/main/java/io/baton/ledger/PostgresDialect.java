@@ -100,6 +100,11 @@ final class PostgresDialect implements Dialect {
       String condition,
       Rows keys,
       RowMapper<T> mapper) {
+    // The index of waiting messages is on this expression. The migration says why.
+    String indexed =
+        condition.contains(".state = 0")
+            ? condition.replace(".topic_id", ".topic_id + 0")
+            : condition;
     // OFFSET 0 keeps the planner from turning the look-ups into a join that it may run backwards.
     String sql =
         "SELECT t.* FROM "
@@ -111,7 +116,7 @@ final class PostgresDialect implements Dialect {
             + " FROM "
             + table
             + " t WHERE "
-            + condition
+            + indexed
             + " OFFSET 0) t";
     return jdbc.query(sql, arrays(keys), mapper);
   }
@@ -153,7 +158,7 @@ final class PostgresDialect implements Dialect {
         WITH RECURSIVE b(batch) AS (
           SELECT ?::text COLLATE "C"
           UNION ALL
-          SELECT (SELECT m.batch FROM baton_message m WHERE m.topic_id = %d AND m.state = 0
+          SELECT (SELECT m.batch FROM baton_message m WHERE m.topic_id + 0 = %d AND m.state = 0
                   AND m.batch > b.batch ORDER BY m.batch LIMIT 1)
           FROM b WHERE b.batch IS NOT NULL)
         SELECT batch FROM b WHERE batch IS NOT NULL OFFSET 1 LIMIT %d

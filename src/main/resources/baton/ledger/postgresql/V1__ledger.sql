@@ -1,4 +1,6 @@
 -- Times are milliseconds since 1970 on the database's clock. docs/architecture.md explains the tables.
+-- Keys come before the topic in an index. Behind it, a plan made for a small table would read the
+-- whole topic in place of looking up a list of keys, and be kept while the table grows.
 
 CREATE TABLE baton_topic (
   topic_id   integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -45,7 +47,7 @@ CREATE TABLE baton_batch (
   topic_id integer NOT NULL,
   batch    text COLLATE "C" NOT NULL,
   tail     bigint NOT NULL,
-  PRIMARY KEY (topic_id, batch)
+  PRIMARY KEY (batch, topic_id)
 ) WITH (fillfactor = 70);
 
 CREATE TABLE baton_claim (
@@ -55,7 +57,7 @@ CREATE TABLE baton_claim (
   node_id  varchar(100) NOT NULL,
   node_ip  varchar(64) NOT NULL,
   epoch    bigint NOT NULL,
-  PRIMARY KEY (topic_id, batch)
+  PRIMARY KEY (batch, topic_id)
 );
 
 CREATE TABLE baton_message (
@@ -80,12 +82,13 @@ CREATE TABLE baton_message (
   node_ip     varchar(64),
   properties  bytea,
   body        bytea,
-  PRIMARY KEY (topic_id, msg_id)
+  PRIMARY KEY (msg_id, topic_id)
 ) WITH (
   -- Every finish leaves a dead row, so vacuum by their number and not by their share of the table.
   autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_threshold = 100000
 );
 
-CREATE UNIQUE INDEX baton_message_waiting ON baton_message (topic_id, batch, pos) WHERE state = 0;
+-- Its queries say "topic_id + 0" too, so that no plan can serve them from the primary key.
+CREATE UNIQUE INDEX baton_message_waiting ON baton_message ((topic_id + 0), batch, pos) WHERE state = 0;
 CREATE INDEX baton_message_parked ON baton_message (topic_id, batch) WHERE parked;
 CREATE INDEX baton_message_finished ON baton_message (topic_id, finished_at) WHERE finished_at IS NOT NULL;

@@ -1,0 +1,57 @@
+package io.baton.lane;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class CrewTest {
+  private final Crew crew = new Crew("test", 8);
+
+  @AfterEach
+  void close() {
+    crew.close();
+  }
+
+  private void runQuickTasks() throws InterruptedException {
+    CountDownLatch done = new CountDownLatch(20_000);
+    LongStream.range(0, done.getCount()).forEach(i -> crew.execute(done::countDown));
+    assertThat(done.await(1, TimeUnit.MINUTES)).isTrue();
+  }
+
+  private void block(Semaphore entered, Semaphore exit) {
+    crew.execute(
+        () -> {
+          entered.release();
+          exit.acquireUninterruptibly();
+        });
+  }
+
+  @Test
+  void callsThatTurnSlowGetEveryThreadAndNoMore() throws InterruptedException {
+    runQuickTasks();
+    Semaphore entered = new Semaphore(0);
+    Semaphore exit = new Semaphore(0);
+    IntStream.range(0, 9).forEach(i -> block(entered, exit));
+
+    assertThat(entered.tryAcquire(8, 1, TimeUnit.MINUTES)).isTrue();
+    assertThat(entered.availablePermits()).isZero();
+    exit.release(9);
+    assertThat(entered.tryAcquire(1, TimeUnit.MINUTES)).isTrue();
+  }
+
+  @Test
+  void stuckCallsHoldUpNoOthers() throws InterruptedException {
+    runQuickTasks();
+    Semaphore exit = new Semaphore(0);
+    IntStream.range(0, 7).forEach(i -> block(new Semaphore(0), exit));
+
+    runQuickTasks();
+    exit.release(7);
+  }
+}
