@@ -10,6 +10,7 @@ spring:
   flyway.enabled: false
   sql.init.mode: never
   mvc.problemdetails.enabled: true
+  servlet.multipart.enabled: false # A posted message is passed on as it is.
 server:
   address: 127.0.0.1
 camel:

@@ -54,7 +54,8 @@ public final class Broker implements AutoCloseable {
     // A message that the client refused would come back for ever, and stop its topic.
     factory.setMaxInboundMessageBodySize(Integer.MAX_VALUE);
     factory.setChannelRpcTimeout(15_000);
-    factory.setThreadFactory(Threads.named("baton.amqp"));
+    // The client reads nested headers by recursion, and a frame has room for 20,000 levels.
+    factory.setThreadFactory(Threads.named("baton.amqp", 64 << 20));
     factory.setExceptionHandler(
         new ForgivingExceptionHandler() {
           @Override

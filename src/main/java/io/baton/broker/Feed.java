@@ -77,7 +77,7 @@ public final class Feed {
   }
 
   /** Without the counters that a quorum queue adds to a redelivery. */
-  private static BasicProperties asPublished(BasicProperties properties) {
+  static BasicProperties asPublished(BasicProperties properties) {
     Map<String, Object> headers = properties.getHeaders();
     if (headers == null
         || !(headers.containsKey("x-delivery-count") || headers.containsKey("x-acquired-count"))) {

@@ -106,7 +106,9 @@ final class Group {
       envelope =
           new Envelope(envelope.properties().builder().headers(headers).build(), envelope.body());
     }
-    staged.add(new Arrivals.Arrival(ids, Payload.of(envelope), first != null));
+    staged.add(
+        new Arrivals.Arrival(
+            ids, Payload.of(envelope), first != null, incoming.identity.numberOf(message, ids)));
     known.put(
         ids.msgId(),
         new Arrivals.Known(

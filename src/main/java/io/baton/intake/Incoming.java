@@ -1,10 +1,12 @@
 package io.baton.intake;
 
+import com.rabbitmq.client.AMQP.BasicProperties;
 import io.baton.broker.Delivery;
 import io.baton.handler.Failures;
 import io.baton.message.Envelope;
 import io.baton.message.Headers;
 import io.baton.message.Identity;
+import io.baton.message.Limits;
 import io.baton.message.Unreadable;
 import io.baton.support.Causes;
 import java.util.List;
@@ -26,8 +28,15 @@ final class Incoming {
 
   Incoming(Delivery delivery, Identity identity) {
     this.delivery = delivery;
-    this.headers = new Headers(delivery.envelope());
     this.identity = identity;
+    Envelope shown = delivery.envelope();
+    try {
+      Limits.check(shown);
+    } catch (Unreadable e) {
+      refuse(e);
+      shown = new Envelope(new BasicProperties(), new byte[0]);
+    }
+    this.headers = new Headers(shown);
   }
 
   void refuse(Throwable error) {

@@ -7,7 +7,7 @@ import org.apache.camel.spi.IdempotentRepository;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** The beans that the intake and ingress templates name. */
+/** The beans that the intake, ingress and publish templates name. */
 @Configuration(proxyBeanMethods = false)
 class IntakeSteps {
   @Bean
@@ -22,6 +22,16 @@ class IntakeSteps {
   @Bean
   Processor batonAccept() {
     return exchange -> Pipe.attached(exchange, Incoming.class).accepted.add(exchange.getMessage());
+  }
+
+  @Bean
+  Processor batonCheck() {
+    return exchange -> Pipe.attached(exchange, Submission.class).check(exchange.getMessage());
+  }
+
+  @Bean
+  Processor batonPublish() {
+    return exchange -> Pipe.attached(exchange, Submission.class).publish(exchange.getMessage());
   }
 
   @Bean

@@ -1,5 +1,6 @@
 package io.baton.intake;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.baton.broker.DeadQueue;
@@ -10,6 +11,7 @@ import io.baton.ledger.Arrivals;
 import io.baton.ledger.Database;
 import io.baton.ledger.Fenced;
 import io.baton.ledger.Ledger;
+import io.baton.ledger.Numbering;
 import io.baton.ledger.Reports;
 import io.baton.ledger.Stored;
 import io.baton.message.Identity;
@@ -22,10 +24,14 @@ import io.baton.support.Pipe;
 import io.baton.support.Text;
 import io.baton.support.Threads;
 import io.baton.topic.Topic;
+import io.baton.topic.TopicSettings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -59,7 +65,8 @@ public final class Storer implements Inlet, AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(2);
 
   private final Topic topic;
-  private final Identity identity = new Identity();
+  private final Identity identity;
+  private final Numbering numbering;
   private final Pipe ingress;
   private final Arrivals arrivals;
   private final Reports reports;
@@ -90,6 +97,8 @@ public final class Storer implements Inlet, AutoCloseable {
       DeadQueue dead,
       Settlement settlement) {
     this.topic = topic;
+    this.identity = topic.identity();
+    this.numbering = numbering(topic);
     this.ingress = ingress;
     this.arrivals = ledger.arrivals();
     this.reports = ledger.reports();
@@ -99,15 +108,27 @@ public final class Storer implements Inlet, AutoCloseable {
     thread = Threads.start(topic.id("storer"), this::run);
   }
 
+  public static Numbering numbering(Topic topic) {
+    TopicSettings.Sequence sequence = topic.settings().sequence();
+    return sequence.from() == null
+        ? Numbering.OFF
+        : new Numbering(
+            requireNonNullElse(sequence.first(), 1L),
+            requireNonNullElse(sequence.gapTimeout(), Duration.ofMinutes(1)),
+            sequence.onGap() == TopicSettings.OnGap.SKIP);
+  }
+
   @Override
   public void receive(Delivery delivery, Steps steps) {
     Incoming incoming = new Incoming(delivery, identity);
     try {
-      steps.run(
-          exchange -> {
-            Pipe.attach(exchange, Incoming.class, incoming);
-            incoming.headers.showOn(exchange);
-          });
+      if (incoming.reason == null) {
+        steps.run(
+            exchange -> {
+              Pipe.attach(exchange, Incoming.class, incoming);
+              incoming.headers.showOn(exchange);
+            });
+      }
     } catch (Exception e) {
       if (isOutage(e)) {
         delivery.feed().close();
@@ -188,9 +209,16 @@ public final class Storer implements Inlet, AutoCloseable {
     List<Stored> stored = List.of();
     boolean commits = !group.staged().isEmpty() || group.duplicates() > 0;
     if (commits) {
-      stored =
-          persist(() -> arrivals.store(term, group.staged(), group.duplicates(), group.conflicts()))
-              .orElse(null);
+      Optional<Arrivals.Result> result =
+          persist(
+              () ->
+                  arrivals.store(
+                      term, group.staged(), numbering, group.duplicates(), group.conflicts()));
+      if (result.isEmpty() && !numbering.equals(Numbering.OFF)) {
+        throw new GiveUp(); // Which were refused was lost with the answer. They will be again.
+      }
+      stored = result.map(Arrivals.Result::stored).orElse(null);
+      result.ifPresent(placed -> refuse(placed.refused(), members, outcomes));
       term = term.next();
     }
     for (Incoming incoming : members) {
@@ -203,6 +231,17 @@ public final class Storer implements Inlet, AutoCloseable {
       }
     }
     settlement.committed(commits ? term.group() : 0, stored, outcomes);
+  }
+
+  private static void refuse(
+      Map<String, String> reasons, List<Incoming> members, List<Settlement.Outcome> outcomes) {
+    for (int i = 0; i < members.size() && !reasons.isEmpty(); i++) {
+      Incoming incoming = members.get(i);
+      outcomes.get(i).arrivals().stream()
+          .map(arrival -> reasons.get(arrival.ids().msgId()))
+          .filter(Objects::nonNull)
+          .forEach(reason -> incoming.reason = reason);
+    }
   }
 
   /** Leaves the rest in the intake while the ledger holds max-backlog. */

@@ -41,7 +41,7 @@ public final class Calls implements AutoCloseable {
   public Calls(Topic topic, Memory memory) {
     this.topic = topic;
     threads = new Crew(topic.id("handler"), topic.concurrency());
-    timer = Executors.newSingleThreadScheduledExecutor(Threads.named(topic.id("timer")));
+    timer = Executors.newSingleThreadScheduledExecutor(Threads.named(topic.id("timer"), 0));
     largeKilobytes = (int) (memory.largeBodies() >> 10);
     largeBodies = new Semaphore(largeKilobytes, true);
     timer.scheduleWithFixedDelay(this::watch, WATCH_MILLIS, WATCH_MILLIS, MILLISECONDS);

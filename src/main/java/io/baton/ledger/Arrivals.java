@@ -1,12 +1,11 @@
 package io.baton.ledger;
 
 import io.baton.message.Ids;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What the storer does to the ledger. */
 public final class Arrivals {
@@ -17,8 +16,22 @@ public final class Arrivals {
    * A message to store.
    *
    * @param redriven it replaces the dead message with its id
+   * @param number its place in its batch, where the topic is resequenced
    */
-  public record Arrival(Ids ids, Payload payload, boolean redriven) {}
+  public record Arrival(Ids ids, Payload payload, boolean redriven, @Nullable Long number) {
+    /** A redriven message's number has passed, and it joins the end of its batch. */
+    boolean isNumbered() {
+      return number != null && !redriven;
+    }
+  }
+
+  /**
+   * What became of a group.
+   *
+   * @param stored what has got a position, early messages of earlier groups included
+   * @param refused by msgID, why a message was not stored
+   */
+  public record Result(List<Stored> stored, Map<String, String> refused) {}
 
   /** A storer's right to store, and the number of the last group that was stored. */
   public record Term(long number, long group) {
@@ -74,8 +87,8 @@ public final class Arrivals {
    * @return empty if an earlier call, whose outcome was unknown, had stored it
    * @throws Fenced if another storer has begun a term
    */
-  public Optional<List<Stored>> store(
-      Term term, List<Arrival> group, int duplicates, int conflicts) {
+  public Optional<Result> store(
+      Term term, List<Arrival> group, Numbering numbering, int duplicates, int conflicts) {
     return sql.transaction(
         () -> {
           int locked =
@@ -89,56 +102,18 @@ public final class Arrivals {
                   term.number(),
                   term.group());
           if (locked == 1) {
-            return Optional.of(append(group, term.next().group()));
+            Result result = new Placement(sql, numbering).place(group, term.next().group());
+            if (!result.refused().isEmpty()) {
+              sql.update(
+                  "UPDATE baton_topic SET received = received - ? WHERE topic_id = $topic",
+                  result.refused().size());
+            }
+            return Optional.of(result);
           }
           if (currentTerm().equals(term.next())) {
             return Optional.empty();
           }
           throw new Fenced("Another node has become the storer");
         });
-  }
-
-  private List<Stored> append(List<Arrival> group, long groupNo) {
-    Map<String, Long> tails = new HashMap<>();
-    for (Arrival arrival : group) {
-      if (arrival.ids().batchNo() != null) {
-        tails.put(arrival.ids().batch(), 0L);
-      }
-    }
-    sql.lookUp(
-            "t.batch, t.tail",
-            "baton_batch",
-            "t.batch = k",
-            Rows.keys(tails.keySet()),
-            (row, i) -> Map.entry(row.getString(1), row.getLong(2)))
-        .forEach(tail -> tails.put(tail.getKey(), tail.getValue()));
-    List<Stored> stored = new ArrayList<>(group.size());
-    for (Arrival arrival : group) {
-      Ids ids = arrival.ids();
-      long position = ids.batchNo() == null ? 1 : tails.merge(ids.batch(), 1L, Long::sum);
-      stored.add(
-          new Stored(
-              ids.batch(), position, ids.msgId(), arrival.payload().bytes(), arrival.payload()));
-    }
-    sql.replace(
-        "baton_batch",
-        new Rows()
-            .text("batch", tails.entrySet(), Map.Entry::getKey)
-            .number("tail", tails.entrySet(), Map.Entry::getValue));
-    sql.updateEach(
-        "DELETE FROM baton_message WHERE topic_id = $topic AND state + 0 = 2 AND msg_id",
-        group.stream().filter(Arrival::redriven).map(arrival -> arrival.ids().msgId()).toList());
-    sql.insert(
-        "baton_message",
-        new Rows()
-            .text("msg_id", stored, Stored::msgId)
-            .text("batch", stored, Stored::batch)
-            .number("pos", stored, Stored::position)
-            .number("group_no", stored, message -> groupNo)
-            .number("bytes", stored, Stored::bytes)
-            .number("digest", group, arrival -> Payload.digest(arrival.payload().body()))
-            .bytes("properties", group, arrival -> arrival.payload().properties())
-            .bytes("body", group, arrival -> arrival.payload().body()));
-    return stored;
   }
 }

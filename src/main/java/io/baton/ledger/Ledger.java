@@ -16,6 +16,7 @@ public final class Ledger {
   private final Claims claims;
   private final Roster roster;
   private final Reports reports;
+  private final Gaps gaps;
   private final Replica replica;
   private final Orders orders;
   private final Outcomes outcomes;
@@ -28,6 +29,7 @@ public final class Ledger {
     claims = new Claims(sql, backlog);
     roster = new Roster(sql, leases);
     reports = new Reports(sql);
+    gaps = new Gaps(sql);
     replica = new Replica(sql, backlog);
     orders = new Orders(sql);
     outcomes = new Outcomes(sql);
@@ -84,7 +86,7 @@ public final class Ledger {
                 topic,
                 strategy);
     if (before.isPresent()
-        && !forTopic.apply(before.get().getKey()).waitingBatches("", 1).isEmpty()) {
+        && new Reports(forTopic.apply(before.get().getKey())).counts().waiting() > 0) {
       String old = before.get().getValue();
       throw new Refusal(
           "The ledger holds unfinished messages of the topic "
@@ -123,6 +125,10 @@ public final class Ledger {
 
   public Replica replica() {
     return replica;
+  }
+
+  public Gaps gaps() {
+    return gaps;
   }
 
   public Reports reports() {

@@ -30,8 +30,13 @@ public final class Orders {
   private void order(String update, Object... arguments) {
     sql.transaction(
         () -> {
-          sql.update("UPDATE baton_epoch SET nudges = nudges + 1 WHERE topic_id = $topic");
+          nudge(sql);
           return sql.update(update, arguments);
         });
+  }
+
+  /** Has every member look for work that no announcement brings. */
+  static void nudge(Sql sql) {
+    sql.update("UPDATE baton_epoch SET nudges = nudges + 1 WHERE topic_id = $topic");
   }
 }

@@ -102,7 +102,7 @@ final class PostgresDialect implements Dialect {
       RowMapper<T> mapper) {
     // The index of waiting messages is on this expression. The migration says why.
     String indexed =
-        condition.contains(".state = 0")
+        condition.contains(".state = ")
             ? condition.replace(".topic_id", ".topic_id + 0")
             : condition;
     // OFFSET 0 keeps the planner from turning the look-ups into a join that it may run backwards.

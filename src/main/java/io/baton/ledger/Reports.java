@@ -1,5 +1,7 @@
 package io.baton.ledger;
 
+import static java.util.Objects.requireNonNull;
+
 import io.baton.message.Ids;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -39,8 +41,12 @@ public final class Reports {
   /** A live member's claim. */
   public record Owner(String nodeId, String nodeIp, long epoch) {}
 
-  /** A batch. It has no head if nothing waits. */
-  public record Batch(String batch, @Nullable Row head, long backlog, @Nullable Owner owner) {}
+  /** The number that a batch lacks, and the first message behind it. */
+  public record Gap(long missing, boolean parked, Row first) {}
+
+  /** A batch. It has no head if nothing waits that has a position. */
+  public record Batch(
+      String batch, @Nullable Row head, long backlog, @Nullable Owner owner, @Nullable Gap gap) {}
 
   private static final String ROW =
       "t.msg_id, t.batch, t.state, t.pos, t.attempts, t.parked, t.last_error, t.stored_at, t.due_at, t.finished_at, t.node_id, t.node_ip";
@@ -55,7 +61,9 @@ public final class Reports {
     return sql.first(
             "SELECT received, (SELECT sum(handled) FROM baton_tally WHERE topic_id = $topic),"
                 + " (SELECT sum(dead) FROM baton_tally WHERE topic_id = $topic),"
-                + " (SELECT count(*) FROM baton_message WHERE topic_id = $topic AND parked = TRUE),"
+                + " (SELECT count(*) FROM baton_message WHERE topic_id = $topic AND parked = TRUE)"
+                + " + (SELECT count(*) FROM baton_gap g WHERE topic_id = $topic AND parked = 1 AND NOT EXISTS"
+                + " (SELECT 1 FROM baton_message m WHERE m.topic_id = $topic AND m.parked = TRUE AND m.batch = g.batch)),"
                 + " duplicates, conflicts FROM baton_topic WHERE topic_id = $topic",
             (row, i) ->
                 new Counts(
@@ -76,11 +84,41 @@ public final class Reports {
   }
 
   public List<String> parkedBatches(String after, int limit) {
+    String page = " AND batch > ? ORDER BY batch LIMIT ?)";
     return sql.query(
-        "SELECT batch FROM baton_message WHERE topic_id = $topic AND parked = TRUE AND batch > ? ORDER BY batch LIMIT ?",
+        "(SELECT batch FROM baton_message WHERE topic_id = $topic AND parked = TRUE"
+            + page
+            + " UNION (SELECT batch FROM baton_gap WHERE topic_id = $topic AND parked = 1"
+            + page
+            + " ORDER BY 1 LIMIT ?",
         (row, i) -> row.getString(1),
         after,
+        limit,
+        after,
+        limit,
         limit);
+  }
+
+  private Map<String, Gap> gaps(List<String> batches) {
+    Map<String, long[]> gaps =
+        byBatch(
+            sql.lookUp(
+                "t.batch, t.missing, t.parked",
+                "baton_gap",
+                "t.batch = k",
+                Rows.keys(batches),
+                (row, i) ->
+                    Map.entry(row.getString(1), new long[] {row.getLong(2), row.getLong(3)})));
+    return byBatch(
+        sql.lookUp(
+            ROW,
+            "baton_message",
+            "t.state = 3 AND t.batch = k AND " + Backlog.first(State.EARLY),
+            Rows.keys(gaps.keySet()),
+            (row, i) -> {
+              long[] gap = requireNonNull(gaps.get(row.getString("batch")));
+              return Map.entry(row.getString("batch"), new Gap(gap[0], gap[1] == 1, row(row, i)));
+            }));
   }
 
   /** In the order asked for, without those that the ledger does not know. */
@@ -113,13 +151,14 @@ public final class Reports {
                     Map.entry(
                         row.getString(1),
                         new Owner(row.getString(2), row.getString(3), row.getLong(4)))));
+    Map<String, Gap> gaps = gaps(batches);
     List<Batch> found = new ArrayList<>();
     for (String batch : batches) {
       Row head = heads.get(batch);
       if (head != null || tails.containsKey(batch)) {
         long backlog =
             head == null ? 0 : tails.getOrDefault(batch, head.position()) - head.position() + 1;
-        found.add(new Batch(batch, head, backlog, owners.get(batch)));
+        found.add(new Batch(batch, head, backlog, owners.get(batch), gaps.get(batch)));
       }
     }
     return found;

@@ -86,6 +86,12 @@ final class Sql {
     return keys.isEmpty() ? 0 : dialect.updateEach(jdbc, expand(sql), keys, arguments);
   }
 
+  void batch(String sql, List<Object[]> rows) {
+    if (!rows.isEmpty()) {
+      jdbc.batchUpdate(expand(sql), rows);
+    }
+  }
+
   List<String> waitingBatches(String after, int limit) {
     return jdbc.queryForList(dialect.waitingBatches(topic, limit), String.class, after);
   }

@@ -7,7 +7,9 @@ import java.sql.SQLException;
 public enum State {
   WAITING,
   HANDLED,
-  DEAD;
+  DEAD,
+  /** Waiting for an earlier number of its batch. */
+  EARLY;
 
   static State read(ResultSet row, String column) throws SQLException {
     return values()[row.getInt(column)];

@@ -23,13 +23,15 @@ public final class Headers {
   private static final String CONTENT_ENCODING = "Content-Encoding";
 
   private final Envelope envelope;
+  private final Content content;
   private final Map<String, @Nullable Object> shown = new HashMap<>();
 
   public Headers(Envelope envelope) {
     this.envelope = envelope;
     envelope.headers().forEach((name, value) -> shown.put(name, plain(value)));
-    showProperty(Exchange.CONTENT_TYPE, envelope.properties().getContentType());
-    showProperty(CONTENT_ENCODING, envelope.properties().getContentEncoding());
+    content = Content.of(envelope.properties());
+    showProperty(Exchange.CONTENT_TYPE, content.httpType());
+    showProperty(CONTENT_ENCODING, content.httpEncoding());
   }
 
   private void showProperty(String name, @Nullable String value) {
@@ -53,6 +55,10 @@ public final class Headers {
 
   public void showProducersOn(Exchange exchange) {
     exchange.setProperty(PRODUCER_HEADERS, shown);
+    if (content.charset() != null) { // For a step that wants the body as text.
+      Content.known(content.charset())
+          .ifPresent(charset -> exchange.setProperty(Exchange.CHARSET_NAME, charset.name()));
+    }
   }
 
   /** The envelope as the route left it. What the route did not touch keeps its bytes and type. */
@@ -62,6 +68,7 @@ public final class Headers {
         name ->
             name.equalsIgnoreCase(Ids.MSG_ID)
                 || name.equalsIgnoreCase(Ids.BATCH_NO)
+                || name.equals(Identity.SEQUENCE)
                 || steersCamel(name));
   }
 
@@ -105,6 +112,9 @@ public final class Headers {
   private BasicProperties with(Map<String, @Nullable Object> changes) {
     BasicProperties.Builder properties = envelope.properties().builder();
     Map<String, @Nullable Object> headers = new HashMap<>(envelope.headers());
+    if (changes.keySet().stream().anyMatch(CONTENT_ENCODING::equalsIgnoreCase)) {
+      properties.contentType(content.httpType()); // It may have the charset from content_encoding.
+    }
     changes.forEach(
         (name, value) -> {
           headers.remove(name);
@@ -157,7 +167,7 @@ public final class Headers {
   }
 
   /** AMQP's strings are bytes. Those that are not UTF-8 stay bytes, so that none is misread. */
-  static Object textOrBytes(byte[] bytes) {
+  public static Object textOrBytes(byte[] bytes) {
     String text = new String(bytes, UTF_8);
     return text.indexOf(0xFFFD) < 0 || Arrays.equals(text.getBytes(UTF_8), bytes) ? text : bytes;
   }

@@ -1,32 +1,169 @@
 package io.baton.message;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import io.baton.support.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a message's ids. */
+/**
+ * Finds a message's ids and its number. The body is read only if one must come from it, and once.
+ */
 public final class Identity {
-  /**
-   * Reads them from the headers.
-   *
-   * @throws Unreadable if there is no usable msgID, or an unusable batchNo
-   */
-  public Ids of(Envelope envelope) {
-    String msgId = header(envelope, Ids.MSG_ID);
-    if (msgId == null) {
-      throw new Unreadable("No msgID header; the producer must set one");
+  /** The header that carries a message's number from the intake route to the ingress route. */
+  public static final String SEQUENCE = "batonSequence";
+
+  private static final Pattern INTEGER = Pattern.compile("[+-]?\\d{1,18}");
+
+  /** A value, the places to look for it in order, and the setting that names another. */
+  private record Wanted(String name, String setting, List<Place> places) {}
+
+  /** The number is null without {@code sequence.from}, and for a batch of one. */
+  public record Found(Ids ids, @Nullable Long number) {
+    public void setOn(Message message) {
+      ids.setOn(message);
+      if (number != null) {
+        message.setHeader(SEQUENCE, number);
+      }
     }
-    return new Ids(msgId, header(envelope, Ids.BATCH_NO));
   }
 
-  private static @Nullable String header(Envelope envelope, String name) {
-    String found = null;
-    for (var header : envelope.headers().entrySet()) {
-      if (header.getKey().replace("_", "").replace("-", "").equalsIgnoreCase(name)) {
-        String key = Keys.of(name, header.getValue());
-        if (found != null && key != null && !found.equals(key)) {
-          throw new Unreadable("Two headers spell " + name + " and have different values");
+  private final Wanted msgId;
+  private final Wanted batchNo;
+  private final @Nullable Wanted sequence;
+  private final List<Place.Field> fields = new ArrayList<>();
+
+  /**
+   * Each place is a valid setting, or null for the default.
+   *
+   * @param prefix of the settings' names, for the reasons that mention them
+   */
+  public Identity(
+      String prefix,
+      @Nullable String msgIdPlace,
+      @Nullable String batchNoPlace,
+      @Nullable String sequencePlace) {
+    // Some clients fill message_id at random on each send, so it comes last.
+    msgId = wanted(Ids.MSG_ID, prefix + "msg-id", msgIdPlace, new Place.Property("message_id"));
+    batchNo = wanted(Ids.BATCH_NO, prefix + "batch-no", batchNoPlace);
+    sequence =
+        sequencePlace == null
+            ? null
+            : wanted("The sequence number", prefix + "sequence.from", sequencePlace);
+  }
+
+  private Wanted wanted(String name, String setting, @Nullable String place, Place... last) {
+    List<Place> places = new ArrayList<>();
+    if (place != null) {
+      places.add(Place.parse(place).orElseThrow());
+    } else {
+      places.add(new Place.Header(name, false));
+      places.add(new Place.Field(JsonPointer.compile("/" + name), false));
+      places.addAll(List.of(last));
+    }
+    places.stream()
+        .filter(Place.Field.class::isInstance)
+        .map(Place.Field.class::cast)
+        .forEach(fields::add);
+    return new Wanted(name, setting, places);
+  }
+
+  /**
+   * Reads a message.
+   *
+   * @throws Unreadable with the cause, and the setting that would mend it
+   */
+  public Found of(Envelope envelope) {
+    JsonBody body = new JsonBody(envelope, fields);
+    Ids ids = idsOf(envelope, body);
+    boolean numbered = sequence != null && ids.batchNo() != null;
+    return new Found(
+        ids, numbered ? number(require(requireNonNull(sequence), envelope, body)) : null);
+  }
+
+  /** As {@link #of}, for a message whose number does not matter. */
+  public Ids idsOf(Envelope envelope) {
+    return idsOf(envelope, new JsonBody(envelope, fields));
+  }
+
+  private Ids idsOf(Envelope envelope, JsonBody body) {
+    return new Ids(require(msgId, envelope, body), find(batchNo, envelope, body));
+  }
+
+  /** The number in a route's header, where a user's step may have changed it. */
+  public @Nullable Long numberOf(Message message, Ids ids) {
+    if (sequence == null || ids.batchNo() == null) {
+      return null;
+    }
+    return number(requireNonNullElse(Keys.of(sequence.name(), message.getHeader(SEQUENCE)), ""));
+  }
+
+  private long number(String key) {
+    if (!INTEGER.matcher(key).matches()) {
+      throw new Unreadable(
+          "The sequence number "
+              + Text.quote(key)
+              + " is not an integer of at most 18 digits; see "
+              + requireNonNull(sequence).setting());
+    }
+    return Long.parseLong(key);
+  }
+
+  private static String require(Wanted wanted, Envelope envelope, JsonBody body) {
+    String key = find(wanted, envelope, body);
+    if (key == null) {
+      String places =
+          wanted.places().stream().map(Place::toString).collect(Collectors.joining(", "));
+      throw new Unreadable(
+          wanted.name()
+              + " is missing or empty in "
+              + places
+              + ". If it is elsewhere, set "
+              + wanted.setting());
+    }
+    return key;
+  }
+
+  private static @Nullable String find(Wanted wanted, Envelope envelope, JsonBody body) {
+    for (Place place : wanted.places()) {
+      try {
+        List<@Nullable Object> values =
+            place instanceof Place.Header header
+                ? header.values(envelope)
+                : place instanceof Place.Property property
+                    ? property.values(envelope)
+                    : body.values((Place.Field) place);
+        String key = theOne(wanted.name(), values);
+        if (key != null) {
+          return key;
         }
-        found = key == null ? found : key;
+      } catch (Unreadable e) {
+        throw new Unreadable(
+            e.getMessage()
+                + ". Baton looked in "
+                + place
+                + "; "
+                + wanted.setting()
+                + " names another place");
       }
+    }
+    return null;
+  }
+
+  private static @Nullable String theOne(String name, List<@Nullable Object> values) {
+    String found = null;
+    for (Object value : values) {
+      String key = Keys.of(name, value);
+      if (found != null && key != null && !found.equals(key)) {
+        throw new Unreadable(name + " is spelt twice, with different values");
+      }
+      found = key == null ? found : key;
     }
     return found;
   }

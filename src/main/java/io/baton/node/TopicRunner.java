@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.baton.broker.Broker;
+import io.baton.broker.DeadDesk;
 import io.baton.broker.DeadQueue;
 import io.baton.broker.Herald;
 import io.baton.broker.Management;
+import io.baton.broker.Publisher;
 import io.baton.broker.Subscription;
 import io.baton.broker.Topology;
 import io.baton.broker.Will;
@@ -68,7 +70,12 @@ public final class TopicRunner {
   private @Nullable Management management;
 
   private record Running(
-      Ledger ledger, Strategy strategy, Subscription intake, Subscription notices, Will will) {}
+      Ledger ledger,
+      Strategy strategy,
+      Subscription intake,
+      Subscription notices,
+      Will will,
+      Desk desk) {}
 
   TopicRunner(Site site, Topic topic) {
     this.site = site;
@@ -83,6 +90,11 @@ public final class TopicRunner {
   /** Empty until the topic has started. */
   public Optional<Ledger> ledger() {
     return Optional.ofNullable(running).map(Running::ledger);
+  }
+
+  /** Empty until the topic has started. */
+  public Optional<Desk> desk() {
+    return Optional.ofNullable(running).map(Running::desk);
   }
 
   /** Empty under claim, and until the topic has started. */
@@ -219,7 +231,8 @@ public final class TopicRunner {
             topology::ensure,
             strategy::wantsIntake);
     site.containers().register(notices, new Dispatcher(strategy, agreement));
-    for (String route : List.of("retry", "delivery", "ingress", "failover", "dispatch")) {
+    for (String route :
+        List.of("retry", "delivery", "ingress", "publish", "failover", "dispatch")) {
       startRoute(route);
     }
     while (!notices.isConsuming()) {
@@ -240,7 +253,16 @@ public final class TopicRunner {
     startRoute("intake");
     own(storer);
     onStop(() -> strategy.drain(Deadline.in(lastCall)));
-    running = new Running(ledger, strategy, intake, notices, will);
+    if (!topic.hasLeader()) {
+      own(new GapWatch(topic, ledger.gaps(), () -> hindrance().isEmpty() && isConsumed()));
+    }
+    Desk desk =
+        new Desk(
+            topic.identity(),
+            pipe("publish"),
+            new Publisher(broker, topic),
+            new DeadDesk(broker, topology));
+    running = new Running(ledger, strategy, intake, notices, will, desk);
   }
 
   /** Only where it is needed or named, since its address is otherwise a guess. */

@@ -5,6 +5,7 @@ import io.baton.operate.Views.MessageView;
 import io.baton.operate.Views.Page;
 import io.baton.operate.Views.TopicView;
 import io.baton.support.Text;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import org.springframework.http.HttpStatus;
@@ -75,9 +76,37 @@ final class Api {
         .body(message);
   }
 
+  @PostMapping("/batch/skip-gap")
+  BatchView skipGap(
+      @PathVariable String topic, @RequestParam String batchNo, @RequestParam long missing) {
+    return operations.skipGap(topic, batchNo, missing);
+  }
+
+  @GetMapping("/dead")
+  Views.DeadPage dead(
+      @PathVariable String topic,
+      @RequestParam(defaultValue = "0") int after,
+      @RequestParam(defaultValue = "100") int limit)
+      throws IOException, InterruptedException {
+    return operations.dead(topic, after, limit);
+  }
+
+  @PostMapping("/dead/redrive")
+  Views.Redriven redrive(
+      @PathVariable String topic, @RequestParam(required = false) @Nullable String msgID)
+      throws IOException, InterruptedException {
+    return operations.redrive(topic, msgID);
+  }
+
+  @ExceptionHandler(IOException.class)
+  ProblemDetail brokerAway(IOException error) {
+    return ProblemDetail.forStatusAndDetail(
+        HttpStatus.SERVICE_UNAVAILABLE, "The broker is unavailable: " + Text.cause(error));
+  }
+
   @PostMapping("/pin")
   Views.PinView pin(@PathVariable String topic, @RequestParam String ip)
-      throws InterruptedException {
+      throws IOException, InterruptedException {
     return operations.pin(topic, ip);
   }
 

@@ -5,10 +5,13 @@ import static org.springframework.http.HttpStatus.CONFLICT;
 import static org.springframework.http.HttpStatus.NOT_FOUND;
 import static org.springframework.http.HttpStatus.SERVICE_UNAVAILABLE;
 
+import io.baton.broker.DeadDesk;
+import io.baton.intake.Storer;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.Reports;
 import io.baton.ledger.State;
 import io.baton.message.Ids;
+import io.baton.node.Desk;
 import io.baton.node.Node;
 import io.baton.node.TopicRunner;
 import io.baton.operate.Views.BatchView;
@@ -111,7 +114,13 @@ final class Operations {
 
   private static Reports.Row head(Reports.Batch batch) {
     if (batch.head() == null) {
-      throw new ResponseStatusException(CONFLICT, "Nothing waits in this batch.");
+      throw new ResponseStatusException(
+          CONFLICT,
+          batch.gap() == null
+              ? "Nothing waits in this batch."
+              : "The batch waits for the sequence number "
+                  + batch.gap().missing()
+                  + ". Publish it, or use skip-gap.");
     }
     return batch.head();
   }
@@ -132,7 +141,7 @@ final class Operations {
         .or(
             () ->
                 Ids.isLone(key)
-                    ? Optional.of(new Reports.Batch(key, null, 0, null))
+                    ? Optional.of(new Reports.Batch(key, null, 0, null, null))
                     : Optional.empty())
         .orElseThrow(
             () ->
@@ -159,8 +168,66 @@ final class Operations {
     return id;
   }
 
+  BatchView skipGap(String topic, String batchNo, long missing) {
+    Reports.Batch batch = find(topic, batchNo, null);
+    if (!ledger(topic)
+        .gaps()
+        .skip(batch.batch(), missing, Storer.numbering(runner(topic).topic()))) {
+      throw new ResponseStatusException(
+          CONFLICT, "The batch does not wait for the sequence number " + missing + ".");
+    }
+    return batch(topic, batchNo, null);
+  }
+
+  Views.DeadPage dead(String topic, int after, int limit) throws IOException, InterruptedException {
+    if (limit < 1 || limit > MAX_PAGE || after < 0 || after > DeadDesk.MAX_DEPTH) {
+      throw new ResponseStatusException(
+          BAD_REQUEST,
+          "limit must be from 1 to "
+              + MAX_PAGE
+              + ", and after from 0 to "
+              + DeadDesk.MAX_DEPTH
+              + ".");
+    }
+    Desk desk = desk(topic);
+    DeadDesk.Seen<Views.DeadView> seen =
+        desk.dead().list(after, limit, message -> Views.DeadView.of(message, desk.idsOf(message)));
+    return new Views.DeadPage(
+        seen.items(),
+        after + limit < seen.total() ? Integer.toString(after + limit) : null,
+        seen.total());
+  }
+
+  /** Without a msgID, all of them. */
+  Views.Redriven redrive(String topic, @Nullable String msgId)
+      throws IOException, InterruptedException {
+    Desk desk = desk(topic);
+    int moved =
+        desk.dead()
+            .redrive(
+                message ->
+                    msgId == null
+                        || desk.idsOf(message)
+                            .filter(ids -> ids.msgId().equals(msgId))
+                            .isPresent());
+    if (moved == 0 && msgId != null) {
+      throw new ResponseStatusException(
+          NOT_FOUND, "The dead queue has no message " + Text.quote(msgId) + ".");
+    }
+    return new Views.Redriven(moved);
+  }
+
+  Desk desk(String topic) {
+    return runner(topic).desk().orElseThrow(Operations::notStarted);
+  }
+
+  private static ResponseStatusException notStarted() {
+    return new ResponseStatusException(
+        SERVICE_UNAVAILABLE, "The topic has not started on this node. /actuator/health says why.");
+  }
+
   /** A pin that no live node has is accepted, since its node may be about to start. */
-  Views.PinView pin(String topic, String ip) throws InterruptedException {
+  Views.PinView pin(String topic, String ip) throws IOException, InterruptedException {
     started(topic);
     Leadership leadership =
         runner(topic)
@@ -174,12 +241,7 @@ final class Operations {
                 () ->
                     new ResponseStatusException(
                         BAD_REQUEST, "ip must be an IPv4 or IPv6 address."));
-    try {
-      return new Views.PinView(address.toString(), leadership.movePin(address).orElse(null));
-    } catch (IOException e) {
-      throw new ResponseStatusException(
-          SERVICE_UNAVAILABLE, "The broker is unavailable: " + Text.cause(e));
-    }
+    return new Views.PinView(address.toString(), leadership.movePin(address).orElse(null));
   }
 
   /** The ledger that knows the topic's batches, which a standby's does not. */
@@ -199,13 +261,7 @@ final class Operations {
   }
 
   private Ledger started(String topic) {
-    return runner(topic)
-        .ledger()
-        .orElseThrow(
-            () ->
-                new ResponseStatusException(
-                    SERVICE_UNAVAILABLE,
-                    "The topic has not started on this node. /actuator/health says why."));
+    return runner(topic).ledger().orElseThrow(Operations::notStarted);
   }
 
   private TopicRunner runner(String topic) {

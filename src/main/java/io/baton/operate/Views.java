@@ -1,7 +1,11 @@
 package io.baton.operate;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.baton.broker.DeadDesk;
 import io.baton.ledger.Reports;
 import io.baton.ledger.State;
+import io.baton.message.Envelope;
 import io.baton.message.Ids;
 import io.baton.node.TopicRunner;
 import io.baton.ownership.Leadership;
@@ -10,6 +14,7 @@ import io.baton.topic.Topic;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What the API answers. The components' names are the JSON's, which users rely on. */
@@ -47,7 +52,7 @@ final class Views {
       String msgID,
       @Nullable String batchNo,
       String state,
-      long position,
+      @Nullable Long position,
       int attempts,
       @Nullable String lastError,
       @Nullable String node,
@@ -60,7 +65,7 @@ final class Views {
           row.ids().msgId(),
           row.ids().batchNo(),
           row.state().name().toLowerCase(Locale.ROOT),
-          row.position(),
+          row.state() == State.EARLY ? null : row.position(),
           row.attempts(),
           row.lastError(),
           row.nodeId(),
@@ -78,24 +83,61 @@ final class Views {
       @Nullable String ownerIp,
       @Nullable Long epoch,
       long backlog,
-      @Nullable MessageView head) {
+      @Nullable MessageView head,
+      @Nullable GapView gap) {
     static BatchView of(Reports.Batch batch) {
       Reports.Row head = batch.head();
       Reports.Owner owner = batch.owner();
+      Reports.Gap gap = batch.gap();
       String state =
           head == null
-              ? "idle"
-              : head.parked() ? "parked" : head.attempts() > 0 ? "retrying" : "waiting";
+              ? (gap == null ? "idle" : "waiting")
+              : head.attempts() > 0 ? "retrying" : "waiting";
+      boolean parked = (head != null && head.parked()) || (gap != null && gap.parked());
       return new BatchView(
           Ids.batchNoOf(batch.batch()),
-          state,
+          parked ? "parked" : state,
           owner == null ? null : owner.nodeId(),
           owner == null ? null : owner.nodeIp(),
           owner == null ? null : owner.epoch(),
           batch.backlog(),
-          head == null ? null : MessageView.of(head));
+          head == null ? null : MessageView.of(head),
+          gap == null
+              ? null
+              : new GapView(
+                  gap.missing(),
+                  "The sequence number " + gap.missing() + " is missing",
+                  gap.first().position(),
+                  gap.first().ids().msgId()));
     }
   }
+
+  record GapView(long missing, String error, long firstEarly, String firstEarlyMsgID) {}
+
+  record DeadView(
+      @Nullable String msgID,
+      @Nullable String batchNo,
+      String reason,
+      @Nullable String contentType,
+      int bytes,
+      String preview) {
+    private static final int PREVIEW_BYTES = 256;
+
+    static DeadView of(Envelope message, Optional<Ids> ids) {
+      byte[] body = message.body();
+      return new DeadView(
+          ids.map(Ids::msgId).orElse(null),
+          ids.map(Ids::batchNo).orElse(null),
+          DeadDesk.reason(message),
+          message.properties().getContentType(),
+          body.length,
+          new String(body, 0, Math.min(body.length, PREVIEW_BYTES), UTF_8));
+    }
+  }
+
+  record DeadPage(List<DeadView> items, @Nullable String next, long total) {}
+
+  record Redriven(int redriven) {}
 
   record PinView(String pin, @Nullable String warning) {}
 

@@ -31,10 +31,11 @@ public final class Threads {
     return thread;
   }
 
-  public static ThreadFactory named(String name) {
+  /** A stack size of 0 is the JVM's default. */
+  public static ThreadFactory named(String name, long stackBytes) {
     AtomicInteger count = new AtomicInteger();
     return task -> {
-      Thread thread = new Thread(task, name + "-" + count.incrementAndGet());
+      Thread thread = new Thread(null, task, name + "-" + count.incrementAndGet(), stackBytes);
       thread.setDaemon(true);
       return thread;
     };

@@ -2,6 +2,7 @@ package io.baton.topic;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.baton.message.Place;
 import io.baton.support.Ip;
 import io.baton.support.Refusal;
 import java.time.Duration;
@@ -34,6 +35,7 @@ final class SettingRules {
     settings.allTopics().forEach(rules::topic);
     settings.allTopics().forEach(rules::strategy);
     settings.allTopics().forEach(rules::limits);
+    settings.allTopics().forEach(rules::places);
     if (!rules.problems.isEmpty()) {
       throw new Refusal(
           String.join("\n", rules.problems), "Change the setting. See docs/settings.md.");
@@ -156,6 +158,47 @@ final class SettingRules {
         !(number instanceof Number n) || n.longValue() > 0,
         setting + " is " + value + ".",
         "It must be at least 1. For no limit, leave it out.");
+  }
+
+  private void places(Topic topic) {
+    TopicSettings settings = topic.settings();
+    TopicSettings.Sequence sequence = settings.sequence();
+    String from = topic.setting("sequence.from");
+    place(topic.setting("msg-id"), settings.msgId());
+    place(topic.setting("batch-no"), settings.batchNo());
+    place(from, sequence.from());
+    if (sequence.from() == null) {
+      require(
+          sequence.equals(new TopicSettings.Sequence(null, null, null, null)),
+          topic.setting("sequence"),
+          "has settings, but " + from + " is not set.");
+      return;
+    }
+    require(!topic.hasLeader(), from, "needs " + topic.setting("strategy") + " to be claim.");
+    require(
+        settings.maxBacklog() == null,
+        from,
+        "cannot go with "
+            + topic.setting("max-backlog")
+            + ": a missing number could wait in the intake for ever.");
+    require(
+        sequence.first() == null || sequence.first().toString().matches("-?\\d{1,18}"),
+        topic.setting("sequence.first"),
+        "must have at most 18 digits.");
+    if (sequence.gapTimeout() != null) {
+      between(
+          topic.setting("sequence.gap-timeout"),
+          sequence.gapTimeout(),
+          Duration.ofMillis(1),
+          Duration.ofDays(365));
+    }
+  }
+
+  private void place(String setting, @Nullable String place) {
+    require(
+        place == null || Place.parse(place).isPresent(),
+        setting + " is '" + place + "'.",
+        "It must be header:NAME, json:/pointer, or property: and one of message_id, correlation_id, type, app_id, user_id, reply_to and cluster_id.");
   }
 
   private void between(String setting, Duration value, Duration min, Duration max) {

@@ -2,6 +2,7 @@ package io.baton.topic;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.baton.message.Identity;
 import java.util.List;
 import java.util.Locale;
 
@@ -51,5 +52,10 @@ public record Topic(String name, TopicSettings settings) {
   /** The full name of one of this topic's settings. */
   public String setting(String part) {
     return "baton.topics." + name + "." + part;
+  }
+
+  public Identity identity() {
+    return new Identity(
+        setting(""), settings.msgId(), settings.batchNo(), settings.sequence().from());
   }
 }

@@ -19,6 +19,8 @@ import org.springframework.util.unit.DataSize;
  * @param timeout Limit of one handler call.
  * @param transactional Run the handler in the transaction that records the message as finished.
  * @param onExhausted What becomes of a message whose attempts have run out.
+ * @param msgId Where the msgID is: header:NAME, property:NAME or json:/pointer.
+ * @param batchNo Where the batchNo is, in the same forms.
  * @param maxBacklog With about this many unfinished in the ledger, the rest waits in the intake.
  */
 public record TopicSettings(
@@ -33,6 +35,9 @@ public record TopicSettings(
     @DefaultValue("false") boolean transactional,
     @DefaultValue Retry retry,
     @DefaultValue("park") OnExhausted onExhausted,
+    @Nullable String msgId,
+    @Nullable String batchNo,
+    @DefaultValue Sequence sequence,
     @Nullable Long maxBacklog,
     @DefaultValue Queue queue) {
 
@@ -85,4 +90,24 @@ public record TopicSettings(
       @Nullable DataSize maxInMemoryBytes,
       @Nullable Integer replicas,
       @DefaultValue("reject-publish") Overflow overflow) {}
+
+  /** What a batch does when a number has not come in time. */
+  public enum OnGap {
+    PARK,
+    SKIP
+  }
+
+  /**
+   * Resequencing by the messages' own numbers.
+   *
+   * @param from Where the number is: header:NAME, property:NAME or json:/pointer. Turns it on.
+   * @param first The number of a batch's first message. 1.
+   * @param gapTimeout How long a batch waits for a missing number. 1m.
+   * @param onGap What it does then. park.
+   */
+  public record Sequence(
+      @Nullable String from,
+      @Nullable Long first,
+      @Nullable Duration gapTimeout,
+      @Nullable OnGap onGap) {}
 }

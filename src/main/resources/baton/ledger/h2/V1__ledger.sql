@@ -49,6 +49,7 @@ CREATE TABLE IF NOT EXISTS baton_batch (
   topic_id integer NOT NULL,
   batch    varchar_casesensitive(600) NOT NULL,
   tail     bigint NOT NULL,
+  next_number bigint,
   PRIMARY KEY (topic_id, batch)
 );
 
@@ -90,3 +91,17 @@ CREATE TABLE IF NOT EXISTS baton_message (
 CREATE INDEX IF NOT EXISTS baton_message_waiting ON baton_message (topic_id, state, batch, pos);
 CREATE INDEX IF NOT EXISTS baton_message_parked ON baton_message (topic_id, parked);
 CREATE INDEX IF NOT EXISTS baton_message_finished ON baton_message (topic_id, finished_at);
+
+-- Resequencing. An early message has state 3, and its number in place of a position.
+
+CREATE TABLE IF NOT EXISTS baton_gap (
+  topic_id integer NOT NULL,
+  batch    varchar_casesensitive(600) NOT NULL,
+  missing  bigint NOT NULL,
+  due_at   bigint NOT NULL,
+  parked   smallint NOT NULL,
+  PRIMARY KEY (topic_id, batch)
+);
+
+CREATE INDEX IF NOT EXISTS baton_gap_due ON baton_gap (topic_id, due_at);
+CREATE INDEX IF NOT EXISTS baton_gap_parked ON baton_gap (topic_id, parked, batch);

@@ -50,6 +50,7 @@ CREATE TABLE IF NOT EXISTS baton_batch (
   topic_id integer NOT NULL,
   batch    varbinary(1030) NOT NULL,
   tail     bigint NOT NULL,
+  next_number bigint,
   PRIMARY KEY (topic_id, batch)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4;
 
@@ -89,4 +90,17 @@ CREATE TABLE IF NOT EXISTS baton_message (
   INDEX baton_message_waiting (topic_id, state, batch, pos),
   INDEX baton_message_parked (topic_id, parked),
   INDEX baton_message_finished (topic_id, finished_at)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4;
+
+-- Resequencing. An early message has state 3, and its number in place of a position.
+
+CREATE TABLE IF NOT EXISTS baton_gap (
+  topic_id integer NOT NULL,
+  batch    varbinary(1030) NOT NULL,
+  missing  bigint NOT NULL,
+  due_at   bigint NOT NULL,
+  parked   smallint NOT NULL,
+  PRIMARY KEY (topic_id, batch),
+  INDEX baton_gap_due (topic_id, due_at),
+  INDEX baton_gap_parked (topic_id, parked, batch)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4;

@@ -50,6 +50,7 @@ CREATE TABLE baton_batch (
   topic_id integer NOT NULL,
   batch    text COLLATE "C" NOT NULL,
   tail     bigint NOT NULL,
+  next_number bigint,
   PRIMARY KEY (batch, topic_id)
 ) WITH (fillfactor = 70);
 
@@ -95,3 +96,18 @@ CREATE TABLE baton_message (
 CREATE UNIQUE INDEX baton_message_waiting ON baton_message ((topic_id + 0), batch, pos) WHERE state = 0;
 CREATE INDEX baton_message_parked ON baton_message (topic_id, batch) WHERE parked;
 CREATE INDEX baton_message_finished ON baton_message (topic_id, finished_at) WHERE finished_at IS NOT NULL;
+
+-- Resequencing. An early message has state 3, and its number in place of a position.
+
+CREATE TABLE baton_gap (
+  topic_id integer NOT NULL,
+  batch    text COLLATE "C" NOT NULL,
+  missing  bigint NOT NULL,
+  due_at   bigint NOT NULL,
+  parked   smallint NOT NULL,
+  PRIMARY KEY (batch, topic_id)
+);
+
+CREATE INDEX baton_gap_due ON baton_gap (topic_id, due_at);
+CREATE INDEX baton_gap_parked ON baton_gap (topic_id, parked, batch);
+CREATE UNIQUE INDEX baton_message_early ON baton_message ((topic_id + 0), batch, pos) WHERE state = 3;

@@ -67,11 +67,13 @@ abstract class LedgerContract {
     return new Arrival(
         new Ids(msgId, batchNo),
         Payload.of(new Envelope(new BasicProperties(), msgId.getBytes(UTF_8))),
-        false);
+        false,
+        null);
   }
 
   List<Stored> store(Arrival... group) {
-    List<Stored> stored = ledger.arrivals().store(term, List.of(group), 0, 0).orElseThrow();
+    List<Stored> stored =
+        ledger.arrivals().store(term, List.of(group), Numbering.OFF, 0, 0).orElseThrow().stored();
     term = term.next();
     return stored;
   }
@@ -170,7 +172,8 @@ abstract class LedgerContract {
     Term before = term;
     store(arrival("1", "a"));
 
-    assertThat(ledger.arrivals().store(before, List.of(arrival("1", "a")), 0, 0)).isEmpty();
+    assertThat(ledger.arrivals().store(before, List.of(arrival("1", "a")), Numbering.OFF, 0, 0))
+        .isEmpty();
     assertThat(store(arrival("2", "a")).get(0).position()).isEqualTo(2);
   }
 
@@ -275,7 +278,7 @@ abstract class LedgerContract {
     ledger.outcomes().dead(member, "1");
     Arrival again = arrival("1", "a");
 
-    assertThat(store(new Arrival(again.ids(), again.payload(), true)).get(0).position())
+    assertThat(store(new Arrival(again.ids(), again.payload(), true, null)).get(0).position())
         .isEqualTo(3);
     ledger.outcomes().dead(member, "1");
 

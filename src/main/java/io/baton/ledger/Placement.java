@@ -1,0 +1,283 @@
+package io.baton.ledger;
+
+import static java.util.Objects.requireNonNull;
+
+import io.baton.ledger.Arrivals.Arrival;
+import io.baton.message.Ids;
+import io.baton.support.Text;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * Gives messages their positions, in one transaction that holds the topic's lock. A message whose
+ * number has not come up yet is stored as early, with that number in place of a position. Its batch
+ * then has a row in baton_gap, which says what is missing and when the wait ends.
+ */
+final class Placement {
+  /** Early messages read in one transaction. A longer run goes on in the next. */
+  private static final int MAX_EARLY = 20_000;
+
+  private record Early(String batch, long number, String msgId, int bytes, long storedAt) {}
+
+  private record Gap(String batch, long missing, long dueAt, boolean parked) {}
+
+  private record Row(Arrival arrival, long position, boolean early) {}
+
+  /** One batch's end, and its messages that have yet to get a position. */
+  private static final class End {
+    long tail;
+    long next;
+    final TreeMap<Long, Arrival> arrived = new TreeMap<>();
+    final Map<Long, Early> held = new HashMap<>();
+  }
+
+  private final Sql sql;
+  private final Numbering numbering;
+  private final Map<String, End> ends = new HashMap<>();
+  private final List<Row> rows = new ArrayList<>();
+  private final List<Object[]> promotions = new ArrayList<>();
+  private final List<Stored> stored = new ArrayList<>();
+  private final Map<String, String> refused = new HashMap<>();
+
+  Placement(Sql sql, Numbering numbering) {
+    this.sql = sql;
+    this.numbering = numbering;
+  }
+
+  Arrivals.Result place(List<Arrival> group, long groupNo) {
+    readEnds(
+        group.stream()
+            .filter(arrival -> arrival.ids().batchNo() != null)
+            .map(arrival -> arrival.ids().batch())
+            .toList());
+    List<Arrival> numbered = group.stream().filter(Arrival::isNumbered).toList();
+    Set<String> batches =
+        numbered.stream().map(arrival -> arrival.ids().batch()).collect(Collectors.toSet());
+    Map<String, Gap> gaps = gaps(batches);
+    Rows numbers =
+        new Rows()
+            .text("k", numbered, arrival -> arrival.ids().batch())
+            .number("k_pos", numbered, arrival -> requireNonNull(arrival.number()));
+    if (!gaps.isEmpty()) {
+      early("t.pos = k_pos", numbers).forEach(this::hold);
+    }
+    group.forEach(this::take);
+    readOn(
+        gaps.keySet().stream()
+            .filter(batch -> end(batch).arrived.containsKey(end(batch).next))
+            .toList());
+    batches.forEach(this::advance);
+    write(groupNo, batches, gaps);
+    return new Arrivals.Result(stored, refused);
+  }
+
+  /**
+   * Ends the wait of these batches, or moves on those that were cut short. Returns what it skipped.
+   *
+   * @param skip whether to pass over the missing numbers, and not to park at them
+   */
+  List<String> resolve(Collection<String> batches, boolean skip) {
+    Map<String, Gap> gaps = gaps(batches);
+    readEnds(gaps.keySet());
+    List<String> skipped = new ArrayList<>();
+    for (Early first : firstEarly(gaps.keySet())) {
+      End end = end(first.batch());
+      if (first.number() > end.next && skip) {
+        skipped.add(
+            "batchNo="
+                + Text.quote(Ids.batchNoOf(first.batch()))
+                + " missing="
+                + end.next
+                + ".."
+                + (first.number() - 1));
+        end.next = first.number();
+      } else if (first.number() > end.next) {
+        gaps.put(first.batch(), new Gap(first.batch(), end.next, Long.MAX_VALUE, true));
+      }
+    }
+    readOn(gaps.keySet());
+    gaps.keySet().forEach(this::advance);
+    write(0, gaps.keySet(), gaps);
+    return skipped;
+  }
+
+  private End end(String batch) {
+    return requireNonNull(ends.get(batch));
+  }
+
+  private void readEnds(Collection<String> batches) {
+    batches.forEach(
+        batch -> ends.computeIfAbsent(batch, key -> new End()).next = numbering.first());
+    sql.lookUp(
+        "t.batch, t.tail, t.next_number",
+        "baton_batch",
+        "t.batch = k",
+        Rows.keys(ends.keySet()),
+        (row, i) -> {
+          End end = end(row.getString(1));
+          end.tail = row.getLong(2);
+          end.next = row.getObject(3) == null ? end.next : row.getLong(3);
+          return end;
+        });
+  }
+
+  private Map<String, Gap> gaps(Collection<String> batches) {
+    return sql
+        .lookUp(
+            "t.batch, t.missing, t.due_at, t.parked",
+            "baton_gap",
+            "t.batch = k",
+            Rows.keys(batches),
+            (row, i) ->
+                new Gap(row.getString(1), row.getLong(2), row.getLong(3), row.getInt(4) == 1))
+        .stream()
+        .collect(Collectors.toMap(Gap::batch, gap -> gap));
+  }
+
+  private List<Early> early(String condition, Rows keys) {
+    return sql.lookUp(
+        "t.batch, t.pos, t.msg_id, t.bytes, t.stored_at",
+        "baton_message",
+        "t.state = 3 AND t.batch = k AND " + condition,
+        keys,
+        (row, i) ->
+            new Early(
+                row.getString(1), row.getLong(2), row.getString(3), row.getInt(4), row.getLong(5)));
+  }
+
+  private List<Early> firstEarly(Collection<String> batches) {
+    return early(Backlog.first(State.EARLY), Rows.keys(batches));
+  }
+
+  private void hold(Early early) {
+    end(early.batch()).held.put(early.number(), early);
+  }
+
+  /** Reads the early messages that may follow each batch's next number. */
+  private void readOn(Collection<String> batches) {
+    int count = Math.max(64, MAX_EARLY / Math.max(1, batches.size()));
+    Rows keys =
+        Rows.keys(batches)
+            .number("k_from", batches, batch -> end(batch).next)
+            .number("k_to", batches, batch -> end(batch).next + count);
+    early("t.pos >= k_from AND t.pos < k_to", keys).forEach(this::hold);
+  }
+
+  private void take(Arrival arrival) {
+    if (!arrival.isNumbered()) {
+      append(arrival, arrival.ids().batchNo() == null ? 1 : ++end(arrival.ids().batch()).tail);
+      return;
+    }
+    End end = end(arrival.ids().batch());
+    long number = requireNonNull(arrival.number());
+    if (number < end.next) {
+      refused.put(
+          arrival.ids().msgId(),
+          "The sequence number "
+              + number
+              + " is already passed or repeated: the batch goes on at "
+              + end.next
+              + (number < numbering.first() ? ", and sequence.first is " + numbering.first() : ""));
+    } else if (end.held.containsKey(number) || end.arrived.putIfAbsent(number, arrival) != null) {
+      refused.put(
+          arrival.ids().msgId(),
+          "The sequence number " + number + " is repeated: the batch has it under another msgID");
+    }
+  }
+
+  private void append(Arrival arrival, long position) {
+    rows.add(new Row(arrival, position, false));
+    stored.add(
+        new Stored(
+            arrival.ids().batch(),
+            position,
+            arrival.ids().msgId(),
+            arrival.payload().bytes(),
+            arrival.payload()));
+  }
+
+  private void advance(String batch) {
+    End end = end(batch);
+    for (; end.arrived.containsKey(end.next) || end.held.containsKey(end.next); end.next++) {
+      Early early = end.held.get(end.next);
+      if (early == null) {
+        append(requireNonNull(end.arrived.remove(end.next)), ++end.tail);
+      } else {
+        promotions.add(new Object[] {++end.tail, early.msgId()});
+        stored.add(new Stored(batch, end.tail, early.msgId(), early.bytes(), null));
+      }
+    }
+    end.arrived.forEach((number, arrival) -> rows.add(new Row(arrival, number, true)));
+  }
+
+  private void write(long groupNo, Set<String> numbered, Map<String, Gap> gaps) {
+    Rows tails =
+        new Rows()
+            .text("batch", ends.keySet(), batch -> batch)
+            .number("tail", ends.keySet(), batch -> end(batch).tail);
+    sql.replace(
+        "baton_batch",
+        numbered.isEmpty()
+            ? tails
+            : tails.number("next_number", ends.keySet(), batch -> end(batch).next));
+    sql.updateEach(
+        "DELETE FROM baton_message WHERE topic_id = $topic AND state + 0 = 2 AND msg_id",
+        rows.stream()
+            .map(Row::arrival)
+            .filter(Arrival::redriven)
+            .map(arrival -> arrival.ids().msgId())
+            .toList());
+    sql.insert(
+        "baton_message",
+        new Rows()
+            .text("msg_id", rows, row -> row.arrival().ids().msgId())
+            .text("batch", rows, row -> row.arrival().ids().batch())
+            .number("pos", rows, Row::position)
+            .number("state", rows, row -> row.early() ? 3 : 0)
+            .number("group_no", rows, row -> groupNo)
+            .number("bytes", rows, row -> row.arrival().payload().bytes())
+            .number("digest", rows, row -> Payload.digest(row.arrival().payload().body()))
+            .bytes("properties", rows, row -> row.arrival().payload().properties())
+            .bytes("body", rows, row -> row.arrival().payload().body()));
+    sql.batch(
+        "UPDATE baton_message SET state = 0, pos = ? WHERE topic_id = $topic AND msg_id = ?",
+        promotions);
+    writeGaps(
+        numbered.stream()
+            .filter(batch -> gaps.containsKey(batch) || !end(batch).arrived.isEmpty())
+            .toList(),
+        gaps);
+  }
+
+  /** A new gap has been open since the first message behind it came. */
+  private void writeGaps(List<String> batches, Map<String, Gap> before) {
+    List<Gap> open = new ArrayList<>();
+    Set<String> closed = new HashSet<>(batches);
+    for (Early first : firstEarly(batches)) {
+      long next = end(first.batch()).next;
+      Gap was = before.get(first.batch());
+      long dueAt =
+          first.number() == next ? 0 : first.storedAt() + numbering.gapTimeout().toMillis();
+      open.add(
+          was != null && was.missing() == next && dueAt != 0
+              ? was
+              : new Gap(first.batch(), next, dueAt, false));
+      closed.remove(first.batch());
+    }
+    sql.updateEach("DELETE FROM baton_gap WHERE topic_id = $topic AND batch", closed);
+    sql.replace(
+        "baton_gap",
+        new Rows()
+            .text("batch", open, Gap::batch)
+            .number("missing", open, Gap::missing)
+            .number("due_at", open, Gap::dueAt)
+            .number("parked", open, gap -> gap.parked() ? 1 : 0));
+  }
+}

@@ -1,0 +1,89 @@
+package io.baton.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What content_type and content_encoding say of a body. Producers put a compression, a charset or
+ * both into content_encoding, where HTTP allows only the first.
+ *
+ * @param compressions in the order in which they were applied
+ */
+record Content(@Nullable String type, List<String> compressions, @Nullable String charset) {
+  private static final Pattern CHARSET =
+      Pattern.compile("(?i);\\s*charset\\s*=\\s*\"?([^\";\\s]+)");
+  private static final Pattern SEPARATOR = Pattern.compile("[:,;\\s]+");
+  private static final Set<String> NOTHING =
+      Set.of("", "identity", "binary", "none", "null", "7bit", "8bit");
+
+  static Content of(BasicProperties properties) {
+    String type = properties.getContentType();
+    if (properties.getContentEncoding() == null) {
+      return new Content(type, List.of(), charsetOf(type));
+    }
+    List<String> compressions = new ArrayList<>();
+    String charset = charsetOf(type);
+    for (String token :
+        SEPARATOR.split(properties.getContentEncoding().toLowerCase(Locale.ROOT), -1)) {
+      Optional<Charset> named = known(token.replaceFirst("^charset=", ""));
+      if (named.isPresent()) {
+        charset = requireNonNullElse(charset, named.get().name());
+      } else if (!NOTHING.contains(token)) {
+        compressions.add(token.equals("x-gzip") ? "gzip" : token);
+      }
+    }
+    return new Content(type, compressions, charset);
+  }
+
+  private static @Nullable String charsetOf(@Nullable String type) {
+    Matcher matcher = type == null || type.indexOf(';') < 0 ? null : CHARSET.matcher(type);
+    return matcher != null && matcher.find() ? matcher.group(1) : null;
+  }
+
+  /** A bare number is a Windows code page. */
+  static Optional<Charset> known(String name) {
+    try {
+      return Optional.of(
+          switch (name) {
+            case "65001" -> UTF_8;
+            case "1200" -> StandardCharsets.UTF_16LE;
+            case "1201" -> StandardCharsets.UTF_16BE;
+            case "936" -> Charset.forName("GBK");
+            default -> Charset.forName(name.matches("\\d{3,4}") ? "cp" + name : name);
+          });
+    } catch (IllegalArgumentException e) {
+      return Optional.empty();
+    }
+  }
+
+  boolean saysJson() {
+    return type != null && type.toLowerCase(Locale.ROOT).contains("json");
+  }
+
+  /** The value for HTTP's Content-Encoding. */
+  @Nullable String httpEncoding() {
+    return compressions.isEmpty() ? null : String.join(", ", compressions);
+  }
+
+  /** The value for HTTP's Content-Type, with the charset where it says something. */
+  @Nullable String httpType() {
+    if (charset == null
+        || charsetOf(type) != null
+        || (saysJson() && charset.equals(UTF_8.name()))) {
+      return type;
+    }
+    return requireNonNullElse(type, "text/plain") + "; charset=" + charset;
+  }
+}

@@ -1,0 +1,177 @@
+package io.baton.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import io.baton.support.Text;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Picks a few values out of a JSON body in one pass, and keeps nothing else of it. */
+final class JsonBody {
+  private static final JsonFactory JSON =
+      JsonFactory.builder()
+          .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+          // The limit on strings meets only those that are picked.
+          .streamReadConstraints(
+              StreamReadConstraints.builder()
+                  .maxNestingDepth(Limits.JSON_DEPTH)
+                  .maxStringLength(64 << 10)
+                  .build())
+          .build();
+
+  /**
+   * An object that begins as text does. Binary data that begins with this byte goes on otherwise.
+   */
+  private static final Pattern OBJECT =
+      Pattern.compile("\\s*+(\\{(\\s*+\"(?s:.*)|[\\s\\P{Cc}]*+))?");
+
+  /** More values than this for one place cannot all be the same. */
+  private static final int MAX_VALUES = 2;
+
+  private record Search(Place.Field field, JsonPointer rest) {}
+
+  private final Envelope envelope;
+  private final List<Place.Field> fields;
+  private @Nullable Map<Place.Field, List<@Nullable Object>> found;
+
+  JsonBody(Envelope envelope, List<Place.Field> fields) {
+    this.envelope = envelope;
+    this.fields = fields;
+  }
+
+  /**
+   * None where nothing says that the body is JSON: no setting, no content type and not its look.
+   */
+  List<@Nullable Object> values(Place.Field field) {
+    if (found == null) {
+      found = new HashMap<>();
+      if (envelope.body().length > 0 && !envelope.headers().containsKey("springBatchFormat")) {
+        read(found);
+      }
+    }
+    return found.getOrDefault(field, List.of());
+  }
+
+  private void read(Map<Place.Field, List<@Nullable Object>> into) {
+    Content content = Content.of(envelope.properties());
+    boolean expected = content.saysJson() || fields.stream().anyMatch(Place.Field::named);
+    if (!expected && !Set.of("gzip", "deflate").containsAll(content.compressions())) {
+      return;
+    }
+    Charset charset = UTF_8;
+    try {
+      BodyText.Opened text = BodyText.open(envelope.body(), content);
+      charset = text.charset();
+      try (JsonParser parser = JSON.createParser(text.reader())) {
+        if ((expected || OBJECT.matcher(text.start()).matches()) && parser.nextToken() != null) {
+          visit(
+              parser,
+              fields.stream().map(field -> new Search(field, field.pointer())).toList(),
+              into);
+          if (parser.nextToken() != null) {
+            throw new Unreadable(
+                "The body holds more than one JSON value" + at(parser.currentTokenLocation()));
+          }
+        }
+      }
+    } catch (StreamConstraintsException e) {
+      throw new Unreadable(
+          "The JSON body is past a limit of Baton's: "
+              + e.getOriginalMessage().replaceAll(", from `.*`", ""));
+    } catch (JsonProcessingException e) {
+      throw new Unreadable(
+          "The JSON body is broken"
+              + at(e.getLocation())
+              + ": "
+              + Text.oneLine(
+                  e.getOriginalMessage()
+                      .replaceAll("(?s) ?\\((for \\w+ starting|start marker) at .*", "")));
+    } catch (CharacterCodingException e) {
+      throw new Unreadable("The body is not " + charset + "; name its charset in content_type");
+    } catch (IOException | NumberFormatException e) {
+      throw new Unreadable(
+          "The body cannot be read with its content_encoding, or holds an impossible number: "
+              + Text.cause(e));
+    }
+  }
+
+  private static String at(@Nullable JsonLocation location) {
+    return location == null
+        ? ""
+        : " at line " + location.getLineNr() + ", column " + location.getColumnNr();
+  }
+
+  /** The parser is at a value, and ends at that value's last token. */
+  private static void visit(
+      JsonParser parser, List<Search> searches, Map<Place.Field, List<@Nullable Object>> into)
+      throws IOException {
+    List<Search> deeper = new ArrayList<>();
+    for (Search search : searches) {
+      if (search.rest().matches()) {
+        note(into.computeIfAbsent(search.field(), field -> new ArrayList<>()), value(parser));
+      } else {
+        deeper.add(search);
+      }
+    }
+    if (deeper.isEmpty() || !parser.currentToken().isStructStart()) {
+      parser.skipChildren();
+      return;
+    }
+    for (int index = 0; !parser.nextToken().isStructEnd(); index++) {
+      String name = parser.currentToken() == JsonToken.FIELD_NAME ? parser.currentName() : null;
+      if (name != null) {
+        parser.nextToken();
+      }
+      List<Search> here = new ArrayList<>(0);
+      for (Search search : deeper) {
+        if (leadsOn(search, name, index)) {
+          here.add(new Search(search.field(), search.rest().tail()));
+        }
+      }
+      visit(parser, here, into);
+    }
+  }
+
+  private static boolean leadsOn(Search search, @Nullable String name, int index) {
+    if (name == null) {
+      return search.rest().getMatchingIndex() == index;
+    }
+    String wanted = search.rest().getMatchingProperty();
+    return search.field().named() ? wanted.equals(name) : Place.spells(name, wanted);
+  }
+
+  private static void note(List<@Nullable Object> values, @Nullable Object value) {
+    Object key =
+        value instanceof String || value instanceof Number ? Keys.of("An id", value) : value;
+    if (key != null && values.size() < MAX_VALUES && !values.contains(key)) {
+      values.add(key);
+    }
+  }
+
+  private static @Nullable Object value(JsonParser parser) throws IOException {
+    return switch (parser.currentToken()) {
+      case VALUE_STRING -> parser.getText();
+      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> parser.getDecimalValue();
+      case VALUE_TRUE, VALUE_FALSE -> true;
+      case START_OBJECT -> Map.of();
+      case START_ARRAY -> List.of();
+      default -> null;
+    };
+  }
+}

@@ -1,0 +1,51 @@
+package io.baton.message;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** How large and how deep a message may be. */
+public final class Limits {
+  /** Twice what RabbitMQ 4 takes by default. */
+  public static final int BODY_BYTES = 32 << 20;
+
+  /** Inflated bytes are read and dropped, so this bounds time and not memory. */
+  static final int INFLATED_BYTES = 64 << 20;
+
+  static final int JSON_DEPTH = 500;
+  static final int HEADER_DEPTH = 32;
+
+  private Limits() {}
+
+  /**
+   * Comes before anything else walks the headers.
+   *
+   * @throws Unreadable past a limit
+   */
+  public static void check(Envelope envelope) {
+    if (envelope.body().length > BODY_BYTES) {
+      throw new Unreadable(
+          "The body has "
+              + envelope.body().length
+              + " bytes, and Baton's limit is "
+              + BODY_BYTES
+              + "; send a reference to it");
+    }
+    checkDepth(envelope.headers(), 0);
+  }
+
+  private static void checkDepth(@Nullable Object value, int depth) {
+    Collection<?> inner =
+        value instanceof Map<?, ?> table
+            ? table.values()
+            : value instanceof List<?> list ? list : null;
+    if (inner != null) {
+      if (depth > HEADER_DEPTH) {
+        throw new Unreadable(
+            "A header is nested deeper than Baton's limit of " + HEADER_DEPTH + " levels");
+      }
+      inner.forEach(item -> checkDepth(item, depth + 1));
+    }
+  }
+}
