@@ -3,6 +3,7 @@ package io.baton.broker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.baton.handler.Failures;
@@ -27,6 +28,10 @@ public final class Management {
   private static final Logger LOG = LoggerFactory.getLogger(Management.class);
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Duration TIMEOUT = Duration.ofSeconds(3);
+
+  /** No more than these, since a broker may ignore the paging and an answer can have 1 MiB. */
+  private static final String COLUMNS = "queue.name,queue.vhost,channel_details.peer_host";
+
   private static final int PAGE_SIZE = 500;
   private static final int MAX_PAGES = 100;
 
@@ -49,7 +54,9 @@ public final class Management {
     String path =
         "consumers/"
             + segment(login.vhost())
-            + "?columns=queue,channel_details&page_size="
+            + "?columns="
+            + COLUMNS
+            + "&page_size="
             + PAGE_SIZE
             + "&page=";
     for (int page = 1; page <= MAX_PAGES; page++) {
@@ -100,7 +107,7 @@ public final class Management {
   private static JsonNode items(JsonNode reply) throws IOException {
     JsonNode items = reply.isArray() ? reply : reply.path("items");
     if (!items.isArray()) {
-      throw new IOException("The answer is no list");
+      throw new IOException("The answer is no list, or has more than 1 MiB");
     }
     return items;
   }
@@ -115,12 +122,21 @@ public final class Management {
         .getMessage()
         .setHeader(Exchange.HTTP_URI, login.url().replaceFirst("(/api)?/*$", "") + "/api/" + path);
     exchange.getMessage().setHeader("Authorization", login.authorization().get());
-    exchange.setProperty("batonDeadline", Deadline.in(TIMEOUT).nanoTime());
+    Deadline deadline = Deadline.in(TIMEOUT);
+    exchange.setProperty("batonDeadline", deadline.nanoTime());
     route.send(exchange);
     if (exchange.getException() != null) {
-      throw new IOException(Failures.describe(exchange.getException()));
+      throw new IOException(
+          deadline.passed()
+              ? "No answer from " + login.url() + " within " + TIMEOUT.toSeconds() + " s"
+              : Failures.describe(exchange.getException()));
     }
-    return JSON.readTree(
-        requireNonNullElse(exchange.getMessage().getBody(byte[].class), new byte[0]));
+    try {
+      return JSON.readTree(
+          requireNonNullElse(exchange.getMessage().getBody(byte[].class), new byte[0]));
+    } catch (JsonProcessingException e) {
+      LOG.debug("Could not read an answer", e); // As a cause, it would hide the hint.
+      throw new IOException("The answer is no JSON; check baton.management-url");
+    }
   }
 }
