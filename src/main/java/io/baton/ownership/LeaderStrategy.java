@@ -65,6 +65,7 @@ public final class LeaderStrategy implements Strategy, Leadership {
   private volatile boolean chosen;
   private volatile boolean informed;
   private volatile boolean stopping;
+  private volatile boolean ledgerAway;
   private @Nullable Thread thread;
   private Runnable onChange = () -> {};
   private long nudges;
@@ -98,6 +99,9 @@ public final class LeaderStrategy implements Strategy, Leadership {
       Stay current = stay;
       if (current == null) {
         herald.send(pulse(0).notice(choice.news()));
+        if (ledgerAway) {
+          probeLedger();
+        }
       } else {
         lead(current);
       }
@@ -130,8 +134,28 @@ public final class LeaderStrategy implements Strategy, Leadership {
     }
   }
 
+  /** The others make way for a node that says so. It must therefore be able to lead at once. */
   private boolean isAccepting() {
-    return !stopping && !plant.calls().allHung();
+    return !stopping && !plant.calls().allHung() && !ledgerAway && (informed || stay != null);
+  }
+
+  private void ledgerFailed(RuntimeException error) {
+    ledgerAway = true;
+    plant.database().failed(this, error);
+    bell.ring();
+  }
+
+  /** By a write, since a ledger that can only be read cannot lead. */
+  private synchronized void probeLedger() {
+    try {
+      if (stay == null) {
+        plant.ledger().replica().forgetUnfinished();
+        ledgerAway = false;
+        plant.database().recovered(this);
+      }
+    } catch (DataAccessException | TransactionException e) {
+      plant.database().failed(this, e);
+    }
   }
 
   private Pulse pulse(long epoch) {
@@ -166,6 +190,7 @@ public final class LeaderStrategy implements Strategy, Leadership {
         }
       } catch (DataAccessException e) {
         reign.end(); // Another node may have a ledger that works.
+        ledgerFailed(e);
       }
     }
   }
@@ -213,7 +238,10 @@ public final class LeaderStrategy implements Strategy, Leadership {
         echoed.await(PULSE_MILLIS);
       }
       return crown(feed);
-    } catch (IOException | DataAccessException | TransactionException e) {
+    } catch (DataAccessException | TransactionException e) {
+      ledgerFailed(e);
+      return false;
+    } catch (IOException e) {
       LOG.warn(
           "Could not begin to lead; trying again. topic={} cause={}",
           plant.topic().name(),
@@ -270,10 +298,8 @@ public final class LeaderStrategy implements Strategy, Leadership {
       echo.accumulateAndGet(notice.number("number"), Math::max);
       echoed.ring();
     } else if (notice.type().equals(Pulse.TYPE)) {
-      Pulse pulse = Pulse.of(notice);
-      peers.hear(pulse, System.nanoTime());
-      if (!pulse.accepting() && !pulse.consuming()) {
-        bell.ring();
+      if (peers.hear(Pulse.of(notice), System.nanoTime())) {
+        bell.ring(); // Only for news: each ring sends a pulse, which the others hear in turn.
       }
     } else if (notice.type().equals(Receipts.TYPE) && !own) {
       keep(Receipts.of(notice));
@@ -302,6 +328,9 @@ public final class LeaderStrategy implements Strategy, Leadership {
   public Optional<String> hindrance() {
     if (plant.calls().allHung()) {
       return Optional.of("every handler thread hangs past its timeout");
+    }
+    if (ledgerAway) {
+      return Optional.of("the ledger is unavailable");
     }
     if (!informed || choice.isPending()) {
       return Optional.of("finding out who leads");

@@ -26,25 +26,27 @@ final class Peers {
     leaseNanos = lease.toNanos();
   }
 
-  synchronized void hear(Pulse pulse, long now) {
+  /** Returns whether the pulse may change who should lead. */
+  synchronized boolean hear(Pulse pulse, long now) {
     Heard before = heard.get(pulse.process());
     if (pulse.epoch() > 0) {
       leading(pulse.process(), pulse.epoch(), now);
     }
-    if (before == null || before.pulse().number() < pulse.number()) { // They come by two channels.
-      heard.put(pulse.process(), new Heard(pulse, now));
-      if (pulse.epoch() == 0) {
-        active.remove(pulse.process());
-      }
+    if (before != null && before.pulse().number() >= pulse.number()) { // They come by two channels.
+      return false;
     }
+    heard.put(pulse.process(), new Heard(pulse, now));
+    if (pulse.epoch() == 0) {
+      active.remove(pulse.process());
+    }
+    return before == null
+        || before.pulse().accepting() != pulse.accepting()
+        || before.pulse().nominated() != pulse.nominated()
+        || before.pulse().consuming() != pulse.consuming();
   }
 
   synchronized void leading(String process, long epoch, long now) {
     active.put(process, now);
-    sawEpoch(epoch);
-  }
-
-  synchronized void sawEpoch(long epoch) {
     highestEpoch = Math.max(highestEpoch, epoch);
   }
 
