@@ -68,6 +68,27 @@ postgres_missing() {
     "RIG_POSTGRES_URL='jdbc:postgresql://host/postgres?user=name&password=secret'"
 }
 
+# --- MariaDB. conda-forge has no such server: its package mariadb is a Python client.
+
+mariadb_named() { [ -n "${RIG_MARIADB_URL:-}${RIG_MARIADB_SERVER:-}${RIG_MARIADB_IMAGE:-}" ]; }
+
+mariadb_path() {
+  has my_print_defaults || return 1 # mariadb-install-db needs it, and Debian packages it apart.
+  export_program RIG_MARIADB_SERVER "$(command -v mariadbd)" /usr/sbin/mariadbd /usr/libexec/mariadbd
+}
+
+mariadb_docker() { export_image RIG_MARIADB_IMAGE mariadb:11.4; }
+
+mariadb_system() {
+  # Debian's -core packages hold the programs, and start no service.
+  install_package "mariadb-server-core mariadb-client-core" mariadb-server mariadb && mariadb_path
+}
+
+mariadb_missing() {
+  fail "Found no MariaDB. Install its server or Docker, or name a MariaDB or MySQL server:" \
+    "RIG_MARIADB_URL='jdbc:mariadb://host/?user=name&password=secret'"
+}
+
 # --- Python with pika, the producer in another language
 
 python_named() { [ -n "${RIG_PYTHON:-}" ]; }

@@ -37,6 +37,7 @@ class LauncherTest {
     environment.put("RIG_SOURCES", "docker conda system");
     environment.put("RIG_CACHE", folder.resolve("cache").toString());
     environment.put("RIG_POSTGRES_SERVER", "postgres");
+    environment.put("RIG_MARIADB_SERVER", "mariadbd");
     environment.put("RIG_PYTHON", "python");
   }
 
@@ -77,6 +78,19 @@ class LauncherTest {
 
     environment.put("CI", "true");
     assertThat(env().output()).contains("installing");
+  }
+
+  @Test
+  void installsMariaDbWithoutItsService() throws Exception {
+    tool("docker", "exit 1");
+    tool("apt-get", "echo \"$@\"; exit 1");
+    tool("sudo", "exec \"$@\"");
+    environment.remove("RIG_MARIADB_SERVER");
+    environment.put("CI", "true");
+    Result result = env();
+    assertThat(result.status()).isEqualTo(2);
+    assertThat(result.output())
+        .contains("recommends mariadb-server-core mariadb-client-core", "RIG_MARIADB_URL=");
   }
 
   private void tool(String name, String script) throws IOException {

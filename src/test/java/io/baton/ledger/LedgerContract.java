@@ -11,6 +11,7 @@ import io.baton.ledger.Arrivals.Term;
 import io.baton.ledger.Claims.Claim;
 import io.baton.message.Envelope;
 import io.baton.message.Ids;
+import io.baton.support.Refusal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,6 +30,7 @@ import java.util.stream.Stream;
 import org.flywaydb.core.Flyway;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 
 /** What every database must do to hold the ledger. */
@@ -155,6 +157,30 @@ abstract class LedgerContract {
     assertThat(other.arrivals().known(List.of("1"))).isEmpty();
     assertThat(other.id()).isNotEqualTo(ledger.id());
     assertThat(node().open("orders", "claim").id()).isEqualTo(ledger.id());
+  }
+
+  @Nested
+  class AsReplica extends ReplicaContract {
+    AsReplica() {
+      super(LedgerContract.this);
+    }
+  }
+
+  @Test
+  void theStrategyChangesOnlyOnceNothingWaits() {
+    store(arrival("1", "a"));
+    Database node = node();
+
+    for (String strategy : List.of("pinned", "lowest-ip")) {
+      assertThatThrownBy(() -> node.open("orders", strategy, "a"))
+          .isInstanceOf(Refusal.class)
+          .hasMessageContaining("from the strategy claim")
+          .hasMessageContaining("baton.topics.orders.strategy is now " + strategy);
+    }
+    assertThat(node.open("orders", "claim").reports().counts().waiting()).isOne();
+
+    ledger.outcomes().handled(join("a"), List.of("1"));
+    assertThat(node.open("orders", "pinned", "a").reports().counts().waiting()).isZero();
   }
 
   @Test

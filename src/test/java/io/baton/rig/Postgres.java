@@ -10,8 +10,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,22 +18,13 @@ import java.util.UUID;
 import org.postgresql.Driver;
 
 /** A PostgreSQL server: a private one, or the one that the user named. */
-public final class Postgres {
+public final class Postgres extends DatabaseServer {
   private static final String NAMED = "RIG_POSTGRES_URL";
-  private static final String USER = "baton";
-  private static final boolean ROOT = System.getProperty("user.name").equals("root");
-
-  /** Room for the pools of several nodes, and of those that a test has just killed. */
-  private static final String MAX_CONNECTIONS = "--max_connections=300";
 
   private static Postgres shared;
 
-  private final Database admin;
-  private final Optional<Server> server;
-
   private Postgres(Database admin, Optional<Server> server) {
-    this.admin = admin;
-    this.server = server;
+    super(admin, server);
   }
 
   /** A new, empty database on the server that all tests share. It is dropped when they end. */
@@ -65,10 +54,8 @@ public final class Postgres {
       throw new IllegalStateException(
           NAMED + " must be like jdbc:postgresql://host/postgres?user=");
     }
-    String user = parts.getProperty("user", System.getProperty("user.name"));
-    String withoutPassword = url.replaceFirst("(?<=[?&])password=[^&]*&?", "");
-    Database admin = new Database(withoutPassword, user, parts.getProperty("password", ""));
-    return new Postgres(admin, Optional.empty());
+    return new Postgres(
+        login(url, parts.getProperty("user"), parts.getProperty("password")), Optional.empty());
   }
 
   static Postgres startPrivate(Scope scope, Path log) {
@@ -144,38 +131,8 @@ public final class Postgres {
     return command;
   }
 
-  /** A new, empty database. On a private server it goes when the server does. */
-  public Database createDatabase() {
-    String name = "baton_" + Environment.uniqueSuffix();
-    admin.execute("CREATE DATABASE " + name);
-    String url = admin.url().replaceFirst("(//[^/]*/)[^?]*", "$1" + name);
-    return new Database(url, admin.user(), admin.password());
-  }
-
-  Database createDatabase(Scope scope) {
-    Database database = createDatabase();
-    String name = database.url().replaceFirst(".*?//[^/]*/([^?]*).*", "$1");
-    if (server.isEmpty()) {
-      scope.onClose(() -> admin.execute("DROP DATABASE " + name + " WITH (FORCE)"));
-    }
-    return database;
-  }
-
-  /** Ends a private server and all its sessions as {@code kill -9} does. */
-  public void kill() {
-    server.orElseThrow().kill();
-  }
-
-  /** Starts a private server on the port and data it had, and returns once it takes clients. */
-  public void start() {
-    server.orElseThrow().start(this::answers);
-  }
-
-  private boolean answers() {
-    try (Connection connection = admin.connect()) {
-      return connection.isValid(5);
-    } catch (SQLException notYet) {
-      return false;
-    }
+  @Override
+  String drop(String name) {
+    return "DROP DATABASE " + name + " WITH (FORCE)";
   }
 }

@@ -100,6 +100,11 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
     return Postgres.shared().createDatabase(scope);
   }
 
+  /** A new, empty database on the shared MariaDB server. */
+  public Database mariaDb() {
+    return MariaDb.shared().createDatabase(scope);
+  }
+
   /** A new PostgreSQL server that this test may kill. */
   public Postgres privatePostgres() {
     assumeTrue(Postgres.canStartPrivate(), "A named database server is not ours to kill.");

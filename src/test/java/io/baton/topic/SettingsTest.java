@@ -43,6 +43,18 @@ class SettingsTest {
           topics.a.retry.attempts=0         | baton.topics.a.retry.attempts is 0
           topics.a.retry.delay=2m           | longer than baton.topics.a.retry.max-delay, 1m
           topics.a.exchange=                | baton.topics.a.exchange must have
+          management-url=broker:15672       | baton.management-url must be like
+          management-url=http://me:pw@host  | baton.management-url must be like
+          api.token=two words               | baton.api.token must be
+          topics.a.strategy=pinned          | so baton.topics.a.pinned-ip must be
+          topics.a.pinned-ip=10.0.0.7       | is claim, which does not use baton.topics.a.pinned-ip
+          topics.a.window=10                | is claim, which does not use baton.topics.a.window
+          topics.a.max-backlog=0            | baton.topics.a.max-backlog is 0
+          topics.a.queue.max-length=-1      | baton.topics.a.queue.max-length is -1
+          topics.a.queue.max-length-bytes=0 | baton.topics.a.queue.max-length-bytes is 0
+          topics.a.queue.replicas=0         | baton.topics.a.queue.replicas is 0
+          topics.a.queue.max-in-memory-length=0 | baton.topics.a.queue.max-in-memory-length is 0
+          topics.a.queue.max-in-memory-bytes=0  | baton.topics.a.queue.max-in-memory-bytes is 0
           node.id=a?b                       | baton.node.id is 'a?b'
           node.ip=localhost                 | baton.node.ip is 'localhost'
           node.ip=10.0.0.256                | baton.node.ip is '10.0.0.256'
@@ -50,6 +62,39 @@ class SettingsTest {
           """)
   void refusesAndNames(String flag, String report) {
     assertThat(refusal(flags("--baton." + flag))).contains(report);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          pinned    | pinned-ip=localhost | baton.topics.a.pinned-ip must be a node's IPv4 or IPv6
+          lowest-ip | pinned-ip=10.0.0.7  | is lowest-ip, which does not use baton.topics.a.pinned-ip
+          lowest-ip | transactional=true  | baton.topics.a.transactional needs claim
+          lowest-ip | window=0            | baton.topics.a.window must be from 1 to 65535
+          lowest-ip | window=65536        | baton.topics.a.window must be from 1 to 65535
+          """)
+  void refusesWhatAStrategyCannotDo(String strategy, String flag, String report) {
+    assertThat(refusal(flags("--baton.topics.a.strategy=" + strategy, "--baton.topics.a." + flag)))
+        .contains(report);
+  }
+
+  @Test
+  void takesAPinAndLimits() {
+    TopicSettings topic =
+        bind(flags(
+                "--baton.management-url=https://[fd00::7]:15671/rabbit",
+                "--baton.topics.a.strategy=pinned",
+                "--baton.topics.a.pinned-ip=fd00::7",
+                "--baton.topics.a.window=65535",
+                "--baton.topics.a.queue.max-length-bytes=2GB",
+                "--baton.topics.a.queue.overflow=dead-letter"))
+            .topics()
+            .get("a");
+    assertThat(topic.pinnedIp()).isEqualTo("fd00::7");
+    assertThat(topic.queue().maxLengthBytes().toBytes()).isEqualTo(2L << 30);
+    assertThat(topic.queue().overflow()).isEqualTo(TopicSettings.Overflow.DEAD_LETTER);
   }
 
   @Test

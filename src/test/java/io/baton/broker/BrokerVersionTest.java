@@ -1,0 +1,24 @@
+package io.baton.broker;
+
+import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.baton.support.Refusal;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class BrokerVersionTest {
+  @ParameterizedTest
+  @ValueSource(strings = {"3.9.29", "3.8.2", "3.1.5", "2.10.0", "3.9.0-rc.1"})
+  void refusesABrokerBefore310(String version) {
+    assertThatThrownBy(() -> Broker.requireVersion(version))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContaining("RabbitMQ " + version);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"3.10.0", "3.13.7", "4.0.0-beta.1", "4.2.5", "10.0", "null", ""})
+  void takesALaterOrAnUnknownVersion(String version) {
+    assertThatNoException().isThrownBy(() -> Broker.requireVersion(version));
+  }
+}

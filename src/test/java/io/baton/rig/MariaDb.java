@@ -1,0 +1,139 @@
+package io.baton.rig;
+
+import io.baton.demo.Child;
+import io.baton.demo.Database;
+import io.baton.demo.Environment;
+import io.baton.demo.Loopback;
+import io.baton.demo.Scope;
+import io.baton.demo.Server;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.mariadb.jdbc.Configuration;
+
+/** A private MariaDB server, or the MariaDB or MySQL that the user named. */
+public final class MariaDb extends DatabaseServer {
+  private static final String NAMED = "RIG_MARIADB_URL";
+
+  /** Ignores case, accents and trailing spaces, none of which the ledger's keys may. */
+  private static final List<String> OPTIONS =
+      List.of(
+          "--character-set-server=utf8mb4",
+          "--collation-server=utf8mb4_general_ci",
+          "--innodb-log-file-size=16M",
+          MAX_CONNECTIONS);
+
+  private static MariaDb shared;
+
+  private MariaDb(Database admin, Optional<Server> server) {
+    super(admin, server);
+  }
+
+  /** A new, empty database on the server that all tests share. It is dropped when they end. */
+  public static Database freshDatabase() {
+    return shared().createDatabase(Rig.SHARED);
+  }
+
+  static synchronized MariaDb shared() {
+    if (shared == null) {
+      shared =
+          Environment.variable(NAMED)
+              .map(MariaDb::named)
+              .orElseGet(() -> startPrivate(Rig.SHARED, Rig.sharedLog("mariadb")));
+    }
+    return shared;
+  }
+
+  private static MariaDb named(String given) {
+    String url = given.replaceFirst("^jdbc:mysql:", "jdbc:mariadb:");
+    String form = NAMED + " must be like jdbc:mariadb://host/?user=name&password=secret";
+    try {
+      Configuration parts = Configuration.parse(url);
+      if (parts == null) {
+        throw new IllegalStateException(form);
+      }
+      return new MariaDb(login(url, parts.user(), parts.password()), Optional.empty());
+    } catch (SQLException e) {
+      throw new IllegalStateException(form, e);
+    }
+  }
+
+  private static MariaDb startPrivate(Scope scope, Path log) {
+    int port = Loopback.freePort();
+    String password = UUID.randomUUID().toString();
+    Optional<String> image = Environment.variable("RIG_MARIADB_IMAGE");
+    Server server =
+        image.isPresent()
+            ? inDocker(scope, image.get(), port, password, log)
+            : local(scope, port, password, log);
+    String url = "jdbc:mariadb://" + Loopback.HOST + ":" + port + "/";
+    MariaDb mariaDb =
+        new MariaDb(
+            new Database(url, image.isPresent() ? "root" : USER, password), Optional.of(server));
+    mariaDb.start();
+    return mariaDb;
+  }
+
+  private static Server inDocker(Scope scope, String image, int port, String password, Path log) {
+    List<String> arguments =
+        new ArrayList<>(
+            List.of(Server.publish(port, 3306), "--env=MARIADB_ROOT_PASSWORD=" + password, image));
+    arguments.addAll(OPTIONS);
+    return Server.docker(scope, "MariaDB", arguments, log);
+  }
+
+  private static Server local(Scope scope, int port, String password, Path log) {
+    Path home = scope.folder("mariadb");
+    Path program;
+    try {
+      program = Path.of(Environment.require("RIG_MARIADB_SERVER")).toRealPath();
+      Files.writeString(
+          home.resolve("user.sql"),
+          "GRANT ALL ON *.* TO %s@'%s' IDENTIFIED BY '%s';\n"
+              .formatted(USER, Loopback.HOST, password));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    // The server itself may be in sbin or libexec.
+    Path install = program.getParent().resolveSibling("bin").resolve("mariadb-install-db");
+    Child.run(command(home, install, "--skip-test-db", "--auth-root-authentication-method=socket"));
+    ProcessBuilder serve =
+        command(
+            home,
+            program,
+            "--port=" + port,
+            "--bind-address=" + Loopback.HOST,
+            "--socket=mariadb.sock", // Relative, since a socket's path must be short.
+            "--pid-file=mariadb.pid",
+            "--init-file=" + home.resolve("user.sql"));
+    return Server.local(scope, "MariaDB", serve, log);
+  }
+
+  private static ProcessBuilder command(Path home, Path program, String... arguments) {
+    List<String> line =
+        new ArrayList<>(
+            List.of(
+                program.toString(),
+                "--no-defaults",
+                "--datadir=" + home.resolve("data"),
+                "--tmpdir=" + home,
+                "--skip-name-resolve"));
+    if (ROOT) {
+      line.add("--user=root"); // It refuses to run as root unless it is told to.
+    }
+    line.addAll(OPTIONS);
+    line.addAll(List.of(arguments));
+    return new ProcessBuilder(line).directory(home.toFile());
+  }
+
+  @Override
+  String drop(String name) {
+    return "DROP DATABASE " + name;
+  }
+}
