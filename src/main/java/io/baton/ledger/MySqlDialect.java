@@ -95,7 +95,8 @@ final class MySqlDialect implements Dialect {
   public void prepareMigration(Connection connection) throws SQLException {
     try (Statement statement = connection.createStatement();
         ResultSet lock =
-            statement.executeQuery("SELECT GET_LOCK(CONCAT('baton-', SHA2(DATABASE(), 224)), 300)")) {
+            statement.executeQuery(
+                "SELECT GET_LOCK(CONCAT('baton-', SHA2(DATABASE(), 224)), 300)")) {
       if (!lock.next() || lock.getObject(1) == null) {
         throw new Refusal(
             "spring.datasource.url names no database.", "Add one, as in jdbc:mysql://host/baton.");

@@ -2,8 +2,8 @@ package io.baton.ledger;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.baton.demo.Database;
 import com.rabbitmq.client.AMQP.BasicProperties;
+import io.baton.demo.Database;
 import io.baton.message.Envelope;
 import io.baton.message.Ids;
 import io.baton.rig.MariaDb;
