@@ -43,15 +43,13 @@ class MariaDbLedgerIT extends LedgerContract {
   void anExpelledNodesSessionsEndAndNoOthers() throws SQLException {
     var frozen = node();
     ledger.roster().join("frozen", "10.0.0.2", frozen.process());
-    try (Connection held = frozen.handlerPool().getConnection();
-        Connection other = node().handlerPool().getConnection()) {
-      assertThat(held.isValid(5)).isTrue();
+    Connection held = frozen.handlerPool().getConnection(); // Both close with their pools.
+    Connection other = node().handlerPool().getConnection();
+    assertThat(held.isValid(5)).isTrue();
 
-      ledger.roster().endSessions(ledger.roster().roll().leases().get(0));
+    ledger.roster().endSessions(ledger.roster().roll().leases().get(0));
 
-      Rig.await("the session ended").until(() -> !held.isValid(5));
-      assertThat(other.isValid(5)).isTrue();
-      held.abort(Runnable::run);
-    }
+    Rig.await("the session ended").until(() -> !held.isValid(5));
+    assertThat(other.isValid(5)).isTrue();
   }
 }
