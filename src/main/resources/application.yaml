@@ -39,3 +39,6 @@ logging.level:
   org.apache.camel.support.LifecycleStrategySupport: warn
   org.apache.catalina: warn
   org.springframework.web.servlet.DispatcherServlet: warn
+  # These report, with a stack trace, each rollback that an outage cuts off.
+  org.springframework.transaction.support.TransactionTemplate: "off"
+  org.springframework.jdbc.support.JdbcTransactionManager: "off"

@@ -18,6 +18,8 @@ public interface Settlement {
   }
 
   /**
+   * Settles a group.
+   *
    * @param group the group's number, or 0 if it stored nothing
    * @param stored empty too if the positions were lost with the commit's answer
    * @param deliveries every delivery in it, in order, with the ids that were stored from it
