@@ -24,6 +24,7 @@ final class BodyText {
   /** The text, and how it begins, with undecodable bytes replaced. */
   record Opened(Reader reader, Charset charset, String start) {}
 
+  private static final String MARK = "\uFEFF";
   private static final int START_BYTES = 256;
   private static final int MAX_COMPRESSIONS = 2;
 
@@ -41,11 +42,11 @@ final class BodyText {
     byte[] start = peek(in, START_BYTES);
     Charset charset = charset(start, content.charset());
     String text = new String(start, charset);
-    Reader reader = new InputStreamReader(in, charset.newDecoder());
-    if (text.startsWith("\uFEFF")) {
-      text = text.substring((int) reader.skip(1));
+    while (text.startsWith(MARK)) { // A tool that adds a mark may not see the one that is there.
+      in.skipNBytes(MARK.getBytes(charset).length);
+      text = text.substring(1);
     }
-    return new Opened(reader, charset, text);
+    return new Opened(new InputStreamReader(in, charset.newDecoder()), charset, text);
   }
 
   private static InputStream inflate(InputStream in, String compression) throws IOException {
@@ -87,10 +88,17 @@ final class BodyText {
     if (head.matches("fffe.*|..00..00|feff.*|00..00..")) {
       return head.matches("(feff|00).*") ? StandardCharsets.UTF_16BE : StandardCharsets.UTF_16LE;
     }
-    return label == null
-        ? UTF_8
-        : Content.known(label)
-            .orElseThrow(() -> new Unreadable("The charset " + Text.quote(label) + " is unknown"));
+    if (label == null) {
+      return UTF_8;
+    }
+    Charset named =
+        Content.known(label)
+            .orElseThrow(
+                () ->
+                    new Unreadable(
+                        "The charset " + Text.quote(label) + " in content_type is unknown"));
+    // A JSON object in UTF-16 or UTF-32 would have shown its zero bytes, so that label is wrong.
+    return named.name().matches(".*UTF-(16|32).*") ? UTF_8 : named;
   }
 
   private static final class Limited extends FilterInputStream {

@@ -23,8 +23,10 @@ import org.jspecify.annotations.Nullable;
  */
 record Content(@Nullable String type, List<String> compressions, @Nullable String charset) {
   private static final Pattern CHARSET =
-      Pattern.compile("(?i);\\s*charset\\s*=\\s*\"?([^\";\\s]+)");
+      Pattern.compile("(?i);\\s*charset\\s*=\\s*[\"']?([^\"';\\s]+)");
+  private static final Pattern CODE_PAGE = Pattern.compile("(?i)(?:cp)?(\\d{3,4})");
   private static final Pattern SEPARATOR = Pattern.compile("[:,;\\s]+");
+  private static final Set<String> INFLATABLE = Set.of("gzip", "deflate");
   private static final Set<String> NOTHING =
       Set.of("", "identity", "binary", "none", "null", "7bit", "8bit");
 
@@ -52,7 +54,7 @@ record Content(@Nullable String type, List<String> compressions, @Nullable Strin
     return matcher != null && matcher.find() ? matcher.group(1) : null;
   }
 
-  /** A bare number is a Windows code page. */
+  /** A number is a Windows code page. To Java, cp932 and its like are IBM's, which differ. */
   static Optional<Charset> known(String name) {
     try {
       return Optional.of(
@@ -60,12 +62,33 @@ record Content(@Nullable String type, List<String> compressions, @Nullable Strin
             case "65001" -> UTF_8;
             case "1200" -> StandardCharsets.UTF_16LE;
             case "1201" -> StandardCharsets.UTF_16BE;
-            case "936" -> Charset.forName("GBK");
-            default -> Charset.forName(name.matches("\\d{3,4}") ? "cp" + name : name);
+            case "20127" -> StandardCharsets.US_ASCII;
+            case "28591" -> StandardCharsets.ISO_8859_1;
+            case "54936" -> Charset.forName("GB18030");
+            default -> Charset.forName(javaName(name));
           });
     } catch (IllegalArgumentException e) {
       return Optional.empty();
     }
+  }
+
+  private static String javaName(String name) {
+    Matcher page = CODE_PAGE.matcher(name);
+    if (!page.matches()) {
+      return name;
+    }
+    String windows = "windows-" + page.group(1);
+    return Charset.isSupported(windows) ? windows : "cp" + page.group(1);
+  }
+
+  /** Whether Baton knows every compression and the charset. */
+  boolean isKnown() {
+    return INFLATABLE.containsAll(compressions) && (charset == null || known(charset).isPresent());
+  }
+
+  /** What is left of the labels when those that Baton does not know are left out. */
+  Content knownPart() {
+    return new Content(type, compressions.stream().filter(INFLATABLE::contains).toList(), null);
   }
 
   boolean saysJson() {

@@ -18,7 +18,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -71,7 +70,7 @@ final class JsonBody {
   private void read(Map<Place.Field, List<@Nullable Object>> into) {
     Content content = Content.of(envelope.properties());
     boolean expected = content.saysJson() || fields.stream().anyMatch(Place.Field::named);
-    if (!expected && !Set.of("gzip", "deflate").containsAll(content.compressions())) {
+    if (!expected && !content.isKnown() && !showsAnObject(content.knownPart())) {
       return;
     }
     Charset charset = UTF_8;
@@ -103,11 +102,27 @@ final class JsonBody {
                   e.getOriginalMessage()
                       .replaceAll("(?s) ?\\((for \\w+ starting|start marker) at .*", "")));
     } catch (CharacterCodingException e) {
-      throw new Unreadable("The body is not " + charset + "; name its charset in content_type");
+      throw new Unreadable(
+          "The body is not "
+              + charset
+              + "; name its charset in content_type, or its compression in content_encoding");
+    } catch (StackOverflowError e) { // The JDK calls itself once for each empty gzip member.
+      throw new Unreadable("The body has too many empty gzip members");
     } catch (IOException | NumberFormatException e) {
       throw new Unreadable(
           "The body cannot be read with its content_encoding, or holds an impossible number: "
               + Text.cause(e));
+    }
+  }
+
+  /** JSON under a label that Baton does not know is refused, and not taken for binary data. */
+  private boolean showsAnObject(Content content) {
+    try {
+      BodyText.Opened text = BodyText.open(envelope.body(), content);
+      text.reader().close();
+      return OBJECT.matcher(text.start()).matches();
+    } catch (IOException | StackOverflowError e) {
+      return false;
     }
   }
 
@@ -157,8 +172,12 @@ final class JsonBody {
   }
 
   private static void note(List<@Nullable Object> values, @Nullable Object value) {
-    Object key =
-        value instanceof String || value instanceof Number ? Keys.of("An id", value) : value;
+    Object key;
+    try {
+      key = Keys.of("", value);
+    } catch (Unreadable e) {
+      key = value; // Refused when it is asked for, which it is not if a header has this id.
+    }
     if (key != null && values.size() < MAX_VALUES && !values.contains(key)) {
       values.add(key);
     }

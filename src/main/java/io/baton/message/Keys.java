@@ -71,11 +71,12 @@ final class Keys {
             name + " is a floating-point number that may have lost digits; send it as text");
       }
     }
-    BigDecimal decimal = new BigDecimal(number.toString()).stripTrailingZeros();
-    if (Math.abs((long) decimal.scale()) > Ids.MAX_CHARACTERS) {
+    BigDecimal decimal = new BigDecimal(number.toString());
+    // The exponent is checked first: a huge one overflows, or is written out as gigabytes.
+    if (Math.abs((long) decimal.precision() - decimal.scale()) > Ids.MAX_CHARACTERS) {
       throw tooLong(name);
     }
-    return decimal.toPlainString();
+    return decimal.stripTrailingZeros().toPlainString();
   }
 
   private static Unreadable tooLong(String name) {

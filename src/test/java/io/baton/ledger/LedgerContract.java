@@ -4,19 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.rabbitmq.client.AMQP.BasicProperties;
-import com.zaxxer.hikari.HikariDataSource;
 import io.baton.ledger.Arrivals.Arrival;
 import io.baton.ledger.Arrivals.Term;
 import io.baton.ledger.Claims.Claim;
-import io.baton.message.Envelope;
 import io.baton.message.Ids;
 import io.baton.support.Refusal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalLong;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -28,70 +23,11 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.flywaydb.core.Flyway;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 
 /** What every database must do to hold the ledger. */
-abstract class LedgerContract {
-  private final List<Database> opened = new CopyOnWriteArrayList<>();
-  io.baton.demo.Database server;
-  Ledger ledger;
-  private Term term;
-
-  /** A new, empty database. */
-  abstract io.baton.demo.Database create();
-
-  @BeforeEach
-  void open() {
-    server = create();
-    ledger = node().open("orders", "claim");
-    term = ledger.arrivals().beginTerm();
-  }
-
-  @AfterEach
-  void close() {
-    opened.forEach(Database::close);
-  }
-
-  Database node() {
-    HikariDataSource pool = new HikariDataSource();
-    pool.setJdbcUrl(server.url());
-    pool.setUsername(server.user());
-    pool.setPassword(server.password());
-    Database database = new Database(pool, Duration.ofSeconds(4), 1);
-    opened.add(database);
-    return database;
-  }
-
-  static Arrival arrival(String msgId, String batchNo) {
-    return new Arrival(
-        new Ids(msgId, batchNo),
-        Payload.of(new Envelope(new BasicProperties(), msgId.getBytes(UTF_8))),
-        false,
-        null);
-  }
-
-  List<Stored> store(Arrival... group) {
-    List<Stored> stored =
-        ledger.arrivals().store(term, List.of(group), Numbering.OFF, 0, 0).orElseThrow().stored();
-    term = term.next();
-    return stored;
-  }
-
-  Member join(String id) {
-    return ledger.roster().join(id, "10.0.0.1", id).orElseThrow();
-  }
-
-  List<Claim> claim(Member member, String... batches) {
-    return ledger.claims().claim(member, List.of(batches), head -> true, OptionalLong.empty());
-  }
-
-  Head head(String batch) {
-    return ledger.backlog().heads(List.of(batch)).get(0);
-  }
-
+abstract class LedgerContract extends ResequencingContract {
   private Roster.Lease lease(Member member) {
     return ledger.roster().roll().leases().stream()
         .filter(lease -> lease.member().equals(member))

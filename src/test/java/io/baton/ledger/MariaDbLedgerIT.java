@@ -34,7 +34,7 @@ class MariaDbLedgerIT extends LedgerContract {
 
     store(
         new Arrivals.Arrival(
-            new Ids("1", "a"), Payload.of(new Envelope(new BasicProperties(), body)), false));
+            new Ids("1", "a"), Payload.of(new Envelope(new BasicProperties(), body)), false, null));
 
     assertThat(ledger.backlog().payload("1").orElseThrow().body()).isEqualTo(body);
   }

@@ -1,0 +1,80 @@
+package io.baton.ledger;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import com.zaxxer.hikari.HikariDataSource;
+import io.baton.ledger.Arrivals.Arrival;
+import io.baton.ledger.Arrivals.Term;
+import io.baton.ledger.Claims.Claim;
+import io.baton.message.Envelope;
+import io.baton.message.Ids;
+import java.time.Duration;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+
+/** A new ledger for each test, and a storer with a term in it. */
+abstract class LedgerFixture {
+  private final List<Database> opened = new CopyOnWriteArrayList<>();
+  io.baton.demo.Database server;
+  Ledger ledger;
+  Term term;
+
+  /** A new, empty database. */
+  abstract io.baton.demo.Database create();
+
+  @BeforeEach
+  void open() {
+    server = create();
+    ledger = node().open("orders", "claim");
+    term = ledger.arrivals().beginTerm();
+  }
+
+  @AfterEach
+  void close() {
+    opened.forEach(Database::close);
+  }
+
+  Database node() {
+    HikariDataSource pool = new HikariDataSource();
+    pool.setJdbcUrl(server.url());
+    pool.setUsername(server.user());
+    pool.setPassword(server.password());
+    Database database = new Database(pool, Duration.ofSeconds(4), 1);
+    opened.add(database);
+    return database;
+  }
+
+  static Arrival arrival(String msgId, String batchNo) {
+    return new Arrival(
+        new Ids(msgId, batchNo),
+        Payload.of(new Envelope(new BasicProperties(), msgId.getBytes(UTF_8))),
+        false,
+        null);
+  }
+
+  List<Stored> store(Arrival... group) {
+    return store(Numbering.OFF, List.of(group)).stored();
+  }
+
+  Arrivals.Result store(Numbering numbering, List<Arrival> group) {
+    Arrivals.Result result = ledger.arrivals().store(term, group, numbering, 0, 0).orElseThrow();
+    term = term.next();
+    return result;
+  }
+
+  Member join(String id) {
+    return ledger.roster().join(id, "10.0.0.1", id).orElseThrow();
+  }
+
+  List<Claim> claim(Member member, String... batches) {
+    return ledger.claims().claim(member, List.of(batches), head -> true, OptionalLong.empty());
+  }
+
+  Head head(String batch) {
+    return ledger.backlog().heads(List.of(batch)).get(0);
+  }
+}
