@@ -10,6 +10,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import io.baton.support.Text;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
@@ -26,6 +27,7 @@ final class JsonBody {
   private static final JsonFactory JSON =
       JsonFactory.builder()
           .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+          .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS) // Python writes NaN by default.
           // The limit on strings meets only those that are picked.
           .streamReadConstraints(
               StreamReadConstraints.builder()
@@ -39,6 +41,10 @@ final class JsonBody {
    */
   private static final Pattern OBJECT =
       Pattern.compile("\\s*+(\\{(\\s*+\"(?s:.*)|[\\s\\P{Cc}]*+))?");
+
+  /** An object behind comments or a code fence is broken JSON, and not text without ids. */
+  private static final Pattern PREFACED =
+      Pattern.compile("(?s)(\\s++|(//|#|```)[^\\n]*+|/\\*.*?\\*/)++\\{\\s*+\".*");
 
   /** More values than this for one place cannot all be the same. */
   private static final int MAX_VALUES = 2;
@@ -78,7 +84,7 @@ final class JsonBody {
       BodyText.Opened text = BodyText.open(envelope.body(), content);
       charset = text.charset();
       try (JsonParser parser = JSON.createParser(text.reader())) {
-        if ((expected || OBJECT.matcher(text.start()).matches()) && parser.nextToken() != null) {
+        if ((expected || beginsAnObject(text)) && parser.nextToken() != null) {
           visit(
               parser,
               fields.stream().map(field -> new Search(field, field.pointer())).toList(),
@@ -120,10 +126,14 @@ final class JsonBody {
     try {
       BodyText.Opened text = BodyText.open(envelope.body(), content);
       text.reader().close();
-      return OBJECT.matcher(text.start()).matches();
+      return beginsAnObject(text);
     } catch (IOException | StackOverflowError e) {
       return false;
     }
+  }
+
+  private static boolean beginsAnObject(BodyText.Opened text) {
+    return OBJECT.matcher(text.start()).matches() || PREFACED.matcher(text.start()).matches();
   }
 
   private static String at(@Nullable JsonLocation location) {
@@ -186,7 +196,7 @@ final class JsonBody {
   private static @Nullable Object value(JsonParser parser) throws IOException {
     return switch (parser.currentToken()) {
       case VALUE_STRING -> parser.getText();
-      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> parser.getDecimalValue();
+      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> parser.isNaN() ? (Object) Double.NaN : parser.getDecimalValue();
       case VALUE_TRUE, VALUE_FALSE -> true;
       case START_OBJECT -> Map.of();
       case START_ARRAY -> List.of();

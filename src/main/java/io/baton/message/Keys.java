@@ -64,9 +64,12 @@ final class Keys {
 
   private static String digits(String name, Number number) {
     if (number instanceof Double || number instanceof Float) {
+      if (!Double.isFinite(number.doubleValue())) {
+        throw new Unreadable(name + " is NaN or infinite");
+      }
       // Past this size, neighbouring integers share one floating-point value.
       double exact = number instanceof Float ? 0x1p24 : 0x1p53;
-      if (!(Math.abs(number.doubleValue()) < exact)) {
+      if (Math.abs(number.doubleValue()) >= exact) {
         throw new Unreadable(
             name + " is a floating-point number that may have lost digits; send it as text");
       }

@@ -56,7 +56,9 @@ abstract class ReplicaContract {
   @Test
   void forgettingReachesPastAPageOfBatchesAndNoOtherTopic() {
     Ledger other = fixture.node().open("invoices", "claim");
-    other.arrivals().store(other.arrivals().beginTerm(), List.of(arrival("1", "a")), Numbering.OFF, 0, 0);
+    other
+        .arrivals()
+        .store(other.arrivals().beginTerm(), List.of(arrival("1", "a")), Numbering.OFF, 0, 0);
     fixture.store(
         IntStream.range(0, 1100).mapToObj(i -> arrival("m" + i, "b" + i)).toArray(Arrival[]::new));
 

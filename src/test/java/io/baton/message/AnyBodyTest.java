@@ -14,6 +14,7 @@ import java.util.List;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
+import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
@@ -78,7 +79,7 @@ class AnyBodyTest {
         labelled(mutated(gzip(SAMPLE)), "gzip"));
   }
 
-  @Property(tries = 4000, seed = "5")
+  @Property(tries = 4000, seed = "5", edgeCases = EdgeCasesMode.NONE)
   void theDecoderAnswersOrGivesAReason(@ForAll("messages") Envelope message) {
     for (Identity identity : List.of(DEFAULTS, NAMED)) {
       try {

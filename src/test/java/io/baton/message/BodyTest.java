@@ -110,6 +110,20 @@ class BodyTest {
         .isEqualTo(IDS);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"// a\r\n", "# a\n", "/* a\n */ ", "```json\n"})
+  void anObjectBehindACommentIsRefusedAndOtherTextIsNot(String start) {
+    assertReason(labelled(null, null, (start + BODY).getBytes(UTF_8))).contains("broken at line 1");
+    assertThat(ids(labelled(null, null, (start + "text " + BODY).getBytes(UTF_8))))
+        .isEqualTo(new Ids("random", null));
+  }
+
+  @Test
+  void pythonsNanMayStandAnywhereButInAnId() {
+    assertThat(ids(json("{\"a\":[NaN,-Infinity]," + BODY.substring(1)))).isEqualTo(IDS);
+    assertReason(json("{\"msgID\":NaN}")).contains("msgID is NaN or infinite");
+  }
+
   @Test
   void springsPackIsOneMessage() {
     var pack = headers("msgID", "pack", "springBatchFormat", "lengthHeader4").contentType(JSON);

@@ -110,7 +110,8 @@ class IdentityTest {
           {"msgID":"a\\u0000"}          | msgID holds NUL
           {"msgID":"\\ud83d"}           | msgID holds half a surrogate pair
           {"msgID":1e300}               | msgID is longer than 255
-          {"msgID":1000e2147483647}     | msgID is longer than 255
+          {"msgID":1e999999999}         | msgID is longer than 255
+          {"msgID":1e99999999999}       | an impossible number
           {"msgID":1,"msg_id":2}        | msgID is spelt twice
           {"msgID":1,"msgID":1,"msgID":2} | msgID is spelt twice
           """)
