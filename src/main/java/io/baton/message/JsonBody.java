@@ -196,7 +196,8 @@ final class JsonBody {
   private static @Nullable Object value(JsonParser parser) throws IOException {
     return switch (parser.currentToken()) {
       case VALUE_STRING -> parser.getText();
-      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> parser.isNaN() ? (Object) Double.NaN : parser.getDecimalValue();
+      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT ->
+          parser.isNaN() ? (Object) Double.NaN : parser.getDecimalValue();
       case VALUE_TRUE, VALUE_FALSE -> true;
       case START_OBJECT -> Map.of();
       case START_ARRAY -> List.of();
