@@ -5,6 +5,8 @@ import ch.qos.logback.classic.Logger;
 import io.baton.demo.NodeProcess.Launch;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,8 +18,9 @@ import org.slf4j.LoggerFactory;
 import org.springframework.util.FileSystemUtils;
 
 /**
- * Three nodes share a stream of orders, and the checker judges what their handler saw. The exit
- * status is 0 if the promises held, 1 if they did not, and 2 if the demo could not run.
+ * Three nodes share a stream of orders, one is killed, and the checker judges what their handler
+ * saw. The exit status is 0 if the promises held, 1 if they did not, and 2 if the demo could not
+ * run.
  */
 public final class Demo {
   private static final List<String> NODE_IDS = List.of("node-a", "node-b", "node-c");
@@ -34,7 +37,7 @@ public final class Demo {
   /** Unique, since the broker may be one that the user named and others use. */
   private final String topic = "orders-" + Environment.uniqueSuffix();
 
-  private final AtomicReference<Verdict> verdict = new AtomicReference<>();
+  private final AtomicReference<Boolean> passed = new AtomicReference<>();
 
   private Demo() {}
 
@@ -76,15 +79,15 @@ public final class Demo {
         "%nPublishing %d orders of %d steps, with %d duplicates among them.%n%n",
         ORDERS, STEPS, messages.size() - ORDERS * STEPS);
     scope.open(() -> new Producer(broker, topic)).publish(messages);
-    watch(recorder, new Progress(messages));
+    Progress progress = new Progress(messages);
+    watch(recorder, progress, ORDERS * STEPS * 2 / 5);
+    Crash crash = killBusiest(nodes, recorder, progress);
+    watch(recorder, progress, ORDERS * STEPS);
 
-    Verdict result = Verdict.of(messages, recorder.handled());
-    System.out.printf("%nPublished %d. Handled %s.%n", messages.size(), recorder.handledByNode());
-    System.out.println((result.isClean() ? "PASSED: " : "FAILED: ") + result + ".");
-    verdict.set(result);
+    passed.set(judge(messages, recorder, crash));
     if (keep) {
       recorder.behave(Demo::print);
-      explain(broker, ledger, nodes);
+      explain(broker, ledger, nodes.stream().filter(node -> node.process().isAlive()).toList());
       new CompletableFuture<Void>().join();
     }
   }
@@ -123,11 +126,42 @@ public final class Demo {
     return 200;
   }
 
-  /** Shows progress until all is handled, or nothing has moved for a long time. */
-  private static void watch(Recorder recorder, Progress progress) {
+  private static Crash killBusiest(List<NodeProcess> nodes, Recorder recorder, Progress progress) {
+    Map<String, Long> counts = recorder.handledByNode();
+    NodeProcess victim =
+        Collections.max(nodes, Comparator.comparing(node -> counts.getOrDefault(node.id(), 0L)));
+    Crash crash = Crash.now(victim.id());
+    victim.process().kill();
+    progress.say("kill -9 " + victim.id() + ". Watch its letter give way to the others'.");
+    return crash;
+  }
+
+  private static boolean judge(List<Sent> messages, Recorder recorder, Crash crash) {
+    List<Call> calls = recorder.calls();
+    Verdict seen = Verdict.of(messages, recorder.handled());
+    List<String> unexcused = crash.unexcused(seen.repeated(), calls);
+    Verdict result = new Verdict(seen.lost(), unexcused, seen.reordered(), seen.foreign());
+
+    System.out.printf("%nPublished %d. Handled %s.%n", messages.size(), recorder.handledByNode());
+    crash
+        .pause(calls)
+        .ifPresent(
+            pause ->
+                System.out.printf(
+                    "The %d orders of %s went on elsewhere within %d ms of the kill.%n",
+                    crash.moves(calls).size(), crash.node(), pause.toMillis()));
+    System.out.printf(
+        "%d steps that it had in the handler came again with a higher epoch, as a crash allows.%n",
+        seen.repeated().size() - unexcused.size());
+    System.out.println((result.isClean() ? "PASSED" : "FAILED") + ": otherwise " + result + ".");
+    return result.isClean();
+  }
+
+  /** Shows progress until {@code goal} messages are handled, or nothing has moved for long. */
+  private static void watch(Recorder recorder, Progress progress, int goal) {
     int handled = 0;
     long lastMove = System.nanoTime();
-    while (handled < ORDERS * STEPS && System.nanoTime() - lastMove < STALL.toNanos()) {
+    while (handled < goal && System.nanoTime() - lastMove < STALL.toNanos()) {
       LockSupport.parkNanos(FRAME.toNanos());
       if (recorder.handledIds() > handled) {
         handled = recorder.handledIds();
@@ -138,7 +172,7 @@ public final class Demo {
   }
 
   private void explain(Broker broker, Database ledger, List<NodeProcess> nodes) {
-    System.out.printf("%nAll of it is still running, and the handler now prints what it gets.%n");
+    System.out.printf("%nThe rest is still running, and the handler now prints what it gets.%n");
     System.out.printf("  Publish  to the exchange %s at %s%n", topic, broker.printableUrl());
     System.out.println("           with the headers msgID and batchNo");
     broker
@@ -160,9 +194,9 @@ public final class Demo {
 
   /** Runs last at exit. Only a halt can set the status once Ctrl-C has begun the shutdown. */
   private void exitWithVerdict() {
-    Verdict result = verdict.get();
+    Boolean result = passed.get();
     if (result != null) {
-      Runtime.getRuntime().halt(result.isClean() ? 0 : 1);
+      Runtime.getRuntime().halt(result ? 0 : 1);
     }
   }
 }

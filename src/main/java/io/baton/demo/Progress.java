@@ -17,6 +17,7 @@ final class Progress {
   private final Map<String, Integer> sizes = new LinkedHashMap<>();
   private final long total;
   private int pictures;
+  private boolean pictureIsLast;
 
   Progress(List<Sent> messages) {
     List<Sent> distinct = messages.stream().distinct().toList();
@@ -24,13 +25,21 @@ final class Progress {
     total = distinct.size();
   }
 
+  /** Prints a line under the picture. The next picture goes under that. */
+  void say(String line) {
+    System.out.printf("%n%s%n%n", line);
+    pictureIsLast = false;
+  }
+
   void show(List<Handled> handled) {
     if (!terminal && (long) handled.size() * PLAIN_PICTURES / total <= pictures) {
       return;
     }
-    if (pictures++ > 0) {
+    if (pictureIsLast) {
       System.out.print(terminal ? "\033[" + sizes.size() + "A" : System.lineSeparator());
     }
+    pictures++;
+    pictureIsLast = true;
     Map<String, String> letters = new HashMap<>();
     Map<String, String> owners = new HashMap<>();
     for (Handled success : handled) {

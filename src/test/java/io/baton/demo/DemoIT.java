@@ -32,11 +32,12 @@ class DemoIT {
   }
 
   @Test
-  void passesAndSaysWhereToExploreAndLeavesNothing() {
+  void survivesAKillAndSaysWhereToExploreAndLeavesNothing() {
     List<ProcessHandle> started = processesOnceItSays("Ctrl-C stops it all");
 
     assertThat(demo.log())
-        .contains("PASSED: 0 lost, 0 repeated, 0 reordered", "40/40 node-")
+        .contains("PASSED: otherwise 0 lost, 0 repeated, 0 reordered", "40/40 node-")
+        .containsPattern("(?s)kill -9 (node-.).* orders of \\1 went on elsewhere within \\d+ ms")
         .contains("to the exchange orders-", "jconsole");
     assertThat(demo.stop()).as("the verdict as exit status").isZero();
     assertEnded(started);
