@@ -39,7 +39,10 @@ record Content(@Nullable String type, List<String> compressions, @Nullable Strin
     String charset = charsetOf(type);
     for (String token :
         SEPARATOR.split(properties.getContentEncoding().toLowerCase(Locale.ROOT), -1)) {
-      Optional<Charset> named = known(token.replaceFirst("^charset=", ""));
+      // For a name that is no charset, Java searches the class path each time.
+      boolean usual = INFLATABLE.contains(token) || NOTHING.contains(token);
+      Optional<Charset> named =
+          usual ? Optional.empty() : known(token.replaceFirst("^charset=", ""));
       if (named.isPresent()) {
         charset = requireNonNullElse(charset, named.get().name());
       } else if (!NOTHING.contains(token)) {

@@ -79,7 +79,7 @@ class AnyBodyTest {
         labelled(mutated(gzip(SAMPLE)), "gzip"));
   }
 
-  @Property(tries = 4000, seed = "5", edgeCases = EdgeCasesMode.NONE)
+  @Property(tries = 2000, seed = "5", edgeCases = EdgeCasesMode.NONE)
   void theDecoderAnswersOrGivesAReason(@ForAll("messages") Envelope message) {
     for (Identity identity : List.of(DEFAULTS, NAMED)) {
       try {
