@@ -218,7 +218,7 @@ public final class Storer implements Inlet, AutoCloseable {
         throw new GiveUp(); // Which were refused was lost with the answer. They will be again.
       }
       stored = result.map(Arrivals.Result::stored).orElse(null);
-      result.ifPresent(placed -> refuse(placed.refused(), members, outcomes));
+      result.ifPresent(placed -> refuse(placed.refused(), members));
       term = term.next();
     }
     for (Incoming incoming : members) {
@@ -233,12 +233,11 @@ public final class Storer implements Inlet, AutoCloseable {
     settlement.committed(commits ? term.group() : 0, stored, outcomes);
   }
 
-  private static void refuse(
-      Map<String, String> reasons, List<Incoming> members, List<Settlement.Outcome> outcomes) {
-    for (int i = 0; i < members.size() && !reasons.isEmpty(); i++) {
-      Incoming incoming = members.get(i);
-      outcomes.get(i).arrivals().stream()
-          .map(arrival -> reasons.get(arrival.ids().msgId()))
+  /** Also a later message that was dropped as a duplicate of one that has now not been stored. */
+  private static void refuse(Map<String, String> reasons, List<Incoming> members) {
+    for (Incoming incoming : reasons.isEmpty() ? List.<Incoming>of() : members) {
+      incoming.accepted.stream()
+          .map(message -> reasons.get(msgId(message)))
           .filter(Objects::nonNull)
           .forEach(reason -> incoming.reason = reason);
     }

@@ -101,7 +101,7 @@ public final class Calls implements AutoCloseable {
   }
 
   private void watch() {
-    for (Call call : running) {
+    for (Call call : running.toArray(Call[]::new)) {
       long left = call.deadline.nanosLeft();
       if (left <= 0) {
         call.interrupt();

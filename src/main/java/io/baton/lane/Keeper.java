@@ -72,10 +72,11 @@ final class Keeper {
   }
 
   private void claim(List<String> candidates, boolean announced) {
-    claiming.lock();
-    List<String> batches = lanes.missing(candidates);
-    try {
-      if (!batches.isEmpty()) {
+    List<String> batches = List.of();
+claiming.lock();
+try {
+batches = lanes.missing(candidates);
+if (!batches.isEmpty()) {
         List<Claims.Claim> won =
             ledger
                 .claims()

@@ -1,4 +1,5 @@
 package io.baton.ledger;
+import com.zaxxer.hikari.SQLExceptionOverride;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -37,12 +38,15 @@ public final class Database implements AutoCloseable {
   private boolean migrated;
 
   /**
+   * Connects to nothing yet.
+   *
    * @param handlers the user's pool, not yet started. Baton's own pools copy its settings, and
    *     stand apart so that no handler can starve them.
    */
   public Database(HikariDataSource handlers, Duration lease, int topics) {
     this.dialect = Dialect.of(handlers.getJdbcUrl());
     this.handlers = handlers;
+if (handlers.getExceptionOverrideClassName() == null) { handlers.setExceptionOverride(new Eviction()); }
     Duration patience = Duration.ofSeconds(Math.max(10, lease.toSeconds()));
     engine =
         pool("ledger", Math.min(MAX_POOL, POOL_PER_TOPIC * Math.max(1, topics)), lease, patience);
@@ -192,5 +196,13 @@ public final class Database implements AutoCloseable {
   public static String supportedUrl(String url) {
     Dialect.of(url);
     return url.replaceFirst("^jdbc:mysql:", "jdbc:mariadb:");
+  }
+
+  /** Hikari does not know H2's words for a broken connection, and would hand it out again. */
+  private static final class Eviction implements SQLExceptionOverride {
+    @java.lang.Override
+    public Override adjudicate(SQLException error) {
+      return error instanceof SQLNonTransientConnectionException ? Override.MUST_EVICT : Override.CONTINUE_EVICT;
+    }
   }
 }

@@ -176,9 +176,9 @@ final class PostgresDialect implements Dialect {
       for (Object argument : before) {
         statement.setObject(++index, argument);
       }
-      PGConnection connection = statement.getConnection().unwrap(PGConnection.class);
+      
       for (Rows.Column column : rows.columns()) {
-        statement.setArray(++index, connection.createArrayOf(column.type(), column.values()));
+        statement.setObject(++index, column.values());
       }
     };
   }

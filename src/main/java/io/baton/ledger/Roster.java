@@ -64,6 +64,8 @@ public final class Roster {
   }
 
   /**
+   * Proves that the member is alive.
+   *
    * @throws Fenced if the member has been expelled
    */
   public void renew(Member member, long will, boolean accepting) {

@@ -27,6 +27,8 @@ public final class Agreement {
   private volatile @Nullable Refusal refusal;
 
   /**
+   * Says nothing yet.
+   *
    * @param ledger its id, or empty where the strategy shares none
    */
   public Agreement(Topic topic, Self self, Herald herald, String ledger) {

@@ -39,7 +39,7 @@ public final class Dispatcher implements Inlet {
       if (notice.type().equals(Receipts.TYPE)
           && Causes.find(e, IllegalArgumentException.class).isEmpty()) {
         LoggerFactory.getLogger(Dispatcher.class)
-            .warn("Could not keep receipts; trying again: {}", Text.cause(e));
+            .debug("Could not keep receipts; trying again", e);
         delivery.feed().close();
         return;
       }

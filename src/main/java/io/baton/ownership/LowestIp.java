@@ -32,6 +32,8 @@ public final class LowestIp extends Choice implements AutoCloseable {
   private volatile boolean nominated;
 
   /**
+   * Begins to ask the management API.
+   *
    * @param announced whether the node's address was set, and so wins over the one the broker sees
    */
   public LowestIp(Topic topic, Self self, boolean announced, Management management, String queue) {

@@ -1,0 +1,28 @@
+package io.baton.ledger;
+
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** A pool that kept H2's broken connections would fail for as long as it was asked often. */
+class H2ServerOutageIT {
+  @RegisterExtension final Rig rig = new Rig();
+
+  @Test
+  void theLedgerWorksAgainAfterItsLinkWasCut() {
+    io.baton.demo.Database server = rig.h2Server();
+    int port = URI.create(server.url().substring("jdbc:h2:".length()).split(";")[0]).getPort();
+    TcpProxy link = rig.scope().open(() -> new TcpProxy(port));
+    HikariDataSource pool = new HikariDataSource();
+    pool.setJdbcUrl(server.url().replace(":" + port, ":" + link.port()));
+    pool.setUsername(server.user());
+    pool.setPassword(server.password());
+    try (Database database = new Database(pool, Duration.ofSeconds(10), 1)) {
+      Reports reports = database.open("orders", "claim").reports();
+
+      link.cut();
+      assertThatThrownBy(reports::counts).matches(Database::isConnectionLost);
+      link.heal();
+
+      Rig.await("an answer").ignoreExceptions().until(() -> reports.counts().waiting() == 0);
+    }
+  }
+}
