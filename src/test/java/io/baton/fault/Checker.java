@@ -22,6 +22,7 @@ final class Checker {
   private static final Duration AFTER_THAW = Duration.ofSeconds(5);
 
   private final History history;
+  private final Regime regime;
   private final Set<Call> succeeded;
   private final Map<String, Batch> batches = new HashMap<>();
   private final List<Breach> breaches = new ArrayList<>();
@@ -35,13 +36,18 @@ final class Checker {
     Call latest;
   }
 
-  private Checker(History history) {
+  private Checker(History history, Regime regime) {
+    this.regime = regime;
     this.history = history;
     succeeded = history.handled().stream().map(Handled::call).collect(Collectors.toSet());
   }
 
   static Findings check(History history) {
-    Checker checker = new Checker(history);
+    return check(history, Regime.CLAIM);
+  }
+
+  static Findings check(History history, Regime regime) {
+    Checker checker = new Checker(history, regime);
     history.calls().forEach(checker::follow);
     List<Handled> onTime =
         history.handled().stream().filter(h -> !checker.late.contains(h.call())).toList();
@@ -63,7 +69,9 @@ final class Checker {
     }
     boolean again = before != null && call.msgId().equals(before.msgId());
     long position = (before == null ? 0 : before.position()) + (again ? 0 : 1);
-    require(call.position() == position, Rule.POSITIONS_ARE_CONSECUTIVE, call, before);
+    if (regime.sharesLedger() || (before != null && call.epoch() == before.epoch())) {
+      require(call.position() == position, Rule.POSITIONS_ARE_CONSECUTIVE, call, before);
+    }
     require(batch.seen.add(call.msgId()) || again, Rule.ONLY_THE_LATEST_IS_REPEATED, call, before);
     if (before != null && call.epoch() == before.epoch()) {
       require(call.node().equals(before.node()), Rule.ONE_NODE_TO_AN_EPOCH, call, before);

@@ -3,7 +3,6 @@ package io.baton.fault;
 import io.baton.demo.Broker;
 import io.baton.rig.Rig;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -15,7 +14,7 @@ class FaultsIT {
 
   @Test
   void promisesOutlastOneFaultOfEachKind() throws Exception {
-    Trial trial = new Trial(rig, List.of(rig.privateBroker()), UnaryOperator.identity());
+    Trial trial = new Trial(rig, List.of(rig.privateBroker()), Regime.CLAIM);
 
     trial.survive(Schedule.of(SEED, false).limit(Kind.values().length - 1));
   }
@@ -23,7 +22,7 @@ class FaultsIT {
   @Test
   void promisesOutlastTheLossOfTheIntakesLeader() throws Exception {
     List<Broker> members = rig.privateCluster();
-    Trial trial = new Trial(rig, members, UnaryOperator.identity());
+    Trial trial = new Trial(rig, members, Regime.CLAIM);
     int leader = Quorum.awaitLeaderOfThree(members.get(0), "baton." + rig.topic() + ".in");
 
     trial.surviveWithout(members.get(leader));

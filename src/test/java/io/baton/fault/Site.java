@@ -31,19 +31,20 @@ final class Site {
   private final List<Freeze> freezes = new CopyOnWriteArrayList<>();
 
   /**
-   * @param plan has a ledger on {@code database}
+   * @param plan has a ledger on {@code database}, which is null unless the regime shares one
    * @param brokers one, or the members of a cluster
    */
-  Site(NodePlan plan, List<Broker> brokers, Postgres database) {
+  Site(NodePlan plan, List<Broker> brokers, Postgres database, Regime regime) {
     this.brokers = brokers;
     this.database = database;
     for (int i = 0; i < NODES.size(); i++) {
-      NodePlan own = plan.copy();
+      NodePlan own = regime.planOf(i, plan, brokers.get(i % brokers.size()));
       List<Broker> addresses = new ArrayList<>(brokers);
       Collections.rotate(addresses, -i); // So that every member of a cluster has a client.
-      places.add(new Place(own, own.proxyBrokers(addresses), List.of(own.proxyLedger())));
+      List<TcpProxy> toDatabase = regime.sharesLedger() ? List.of(own.proxyLedger()) : List.of();
+      places.add(new Place(own, own.proxyBrokers(addresses), toDatabase));
     }
-    guest = plan.copy();
+    guest = regime.planOf(NODES.size(), plan, brokers.get(0));
     guest.proxyBrokers(brokers);
   }
 

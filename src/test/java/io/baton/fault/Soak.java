@@ -5,7 +5,6 @@ import io.baton.rig.Rig;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -21,11 +20,12 @@ class Soak {
     long seed =
         given == null ? ThreadLocalRandom.current().nextInt(1_000_000) : Long.parseLong(given);
     boolean cluster = Boolean.getBoolean("soak.cluster");
+    Regime regime = Regime.named(System.getProperty("soak.strategy", "claim"));
     System.out.println("Seed " + seed + ". Logs are in " + rig.logs());
     try {
       List<Broker> brokers = cluster ? rig.privateCluster() : List.of(rig.privateBroker());
-      Trial trial = new Trial(rig, brokers, UnaryOperator.identity());
-      trial.survive(asLongAsAsked(Schedule.of(seed, cluster)));
+      Trial trial = new Trial(rig, brokers, regime);
+      trial.survive(asLongAsAsked(Schedule.of(seed, cluster).filter(regime::admits)));
     } catch (TestAbortedException e) { // A skipped test would exit with 0.
       throw new AssertionError("The soak cannot run. " + e.getMessage(), e);
     }

@@ -26,7 +26,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** One run: faults under steady traffic, then calm until all is handled, then the checker. */
@@ -40,23 +39,25 @@ final class Trial {
   private static final int FAIL_ONE_IN = 200;
 
   private final Rig rig;
+  private final Regime regime;
   private final Site site;
   private final Publisher publisher;
   private final long start;
   private final Set<String> failedOnce = ConcurrentHashMap.newKeySet();
   private final Map<Kind, Integer> suffered = new EnumMap<>(Kind.class);
 
-  /**
-   * Starts the database and the nodes.
-   *
-   * @param settings changes the nodes' plan, which has a PostgreSQL ledger and the handler
-   */
-  Trial(Rig rig, List<Broker> brokers, UnaryOperator<NodePlan> settings) {
+  /** Starts the nodes, and PostgreSQL if they share a ledger. */
+  Trial(Rig rig, List<Broker> brokers, Regime regime) {
+    this.regime = regime;
     this.rig = rig;
-    Postgres database = rig.privatePostgres();
-    NodePlan plan = rig.nodes().ledger(database.createDatabase()).handler(rig.recorder());
+    NodePlan plan = rig.nodes().handler(rig.recorder());
+    Postgres database = null;
+    if (regime.sharesLedger()) {
+      database = rig.privatePostgres();
+      plan.ledger(database.createDatabase());
+    }
     rig.recorder().behave(this::answer);
-    site = new Site(settings.apply(plan), brokers, database);
+    site = new Site(plan, brokers, database, regime);
     publisher = new Publisher(rig, brokers);
     site.start();
     start = System.nanoTime();
@@ -106,7 +107,7 @@ final class Trial {
       System.out.println("The handler has stopped getting messages.");
     }
     History history = History.of(publisher, rig.recorder(), site.freezes());
-    Findings findings = Checker.check(history);
+    Findings findings = Checker.check(history, regime);
     long dead = living.readyMessages("baton." + rig.topic() + ".dead");
     report(history, findings, dead, Duration.ofNanos(System.nanoTime() - start));
     site.requireNoExit();
