@@ -5,11 +5,13 @@ import ch.qos.logback.classic.Logger;
 import io.baton.demo.NodeProcess.Launch;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicReference;
@@ -39,17 +41,26 @@ public final class Demo {
 
   private final AtomicReference<Boolean> passed = new AtomicReference<>();
 
-  private Demo() {}
+  private final Setup setup;
+
+  private Demo(Setup setup) {
+    this.setup = setup;
+  }
 
   public static void main(String[] args) {
-    boolean keep = List.of(args).equals(List.of("--keep"));
-    if (args.length > 0 && !keep) {
-      System.err.println("Usage: ./baton demo [--keep]");
+    List<String> rest = new ArrayList<>(List.of(args));
+    boolean keep = rest.remove("--keep");
+    Optional<Setup> setup =
+        rest.size() == 2 && rest.get(0).equals("--strategy")
+            ? Setup.named(rest.get(1))
+            : Optional.of(Setup.CLAIM).filter(usual -> rest.isEmpty());
+    if (setup.isEmpty()) {
+      System.err.println("Usage: ./baton demo [--keep] [--strategy claim|pinned|lowest-ip]");
       System.exit(2);
     }
     ((Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME)).setLevel(Level.OFF);
     try {
-      new Demo().run(keep);
+      new Demo(setup.orElseThrow()).run(keep);
     } catch (RuntimeException e) {
       if (!Scope.jvm().isClosed()) { // After Ctrl-C, a server that has gone is no news.
         System.err.println("The demo could not run. " + e.getMessage());
@@ -69,7 +80,8 @@ public final class Demo {
     if (broker.isNamed()) {
       scope.onClose(() -> broker.deleteTopic(topic, NODE_IDS));
     }
-    Database ledger = H2Server.start(scope);
+    Optional<Database> ledger =
+        setup == Setup.CLAIM ? Optional.of(H2Server.start(scope)) : Optional.empty();
     Recorder recorder = scope.open(Recorder::new);
     recorder.behave(Demo::work);
     List<NodeProcess> nodes = startNodes(broker, ledger, recorder);
@@ -82,6 +94,7 @@ public final class Demo {
     Progress progress = new Progress(messages);
     watch(recorder, progress, ORDERS * STEPS * 2 / 5);
     Crash crash = killBusiest(nodes, recorder, progress);
+    setup.afterKill(nodes, topic, progress);
     watch(recorder, progress, ORDERS * STEPS);
 
     passed.set(judge(messages, recorder, crash));
@@ -92,9 +105,10 @@ public final class Demo {
     }
   }
 
-  private List<NodeProcess> startNodes(Broker broker, Database ledger, Recorder recorder) {
+  private List<NodeProcess> startNodes(
+      Broker broker, Optional<Database> ledger, Recorder recorder) {
     Map<String, String> settings = new HashMap<>(broker.settings());
-    settings.putAll(ledger.settings());
+    ledger.ifPresent(shared -> settings.putAll(shared.settings()));
     settings.put("baton.topics." + topic + ".handler", recorder.url());
     Path folder = scope.folder("demo");
     List<NodeProcess> nodes =
@@ -105,14 +119,20 @@ public final class Demo {
                         id,
                         jar,
                         NodeProcess.QUICK_START,
-                        settings,
+                        withOwn(settings, broker, id),
                         folder.resolve(id),
                         logs.resolve(id + ".log")))
             .map(launch -> scope.open(() -> new NodeProcess(launch)))
             .toList();
-    System.out.println("Starting three nodes on a shared H2 server ...");
+    System.out.println("Starting three nodes, " + setup.description + " ...");
     nodes.forEach(node -> System.out.println("  " + node.awaitReady().id() + " is ready"));
     return nodes;
+  }
+
+  private Map<String, String> withOwn(Map<String, String> common, Broker broker, String id) {
+    Map<String, String> settings = new HashMap<>(common);
+    settings.putAll(setup.settings(broker, topic, NODE_IDS.indexOf(id)));
+    return settings;
   }
 
   /** Slow and uneven, so that the batches visibly run side by side and overtake each other. */
@@ -171,7 +191,7 @@ public final class Demo {
     }
   }
 
-  private void explain(Broker broker, Database ledger, List<NodeProcess> nodes) {
+  private void explain(Broker broker, Optional<Database> ledger, List<NodeProcess> nodes) {
     System.out.printf("%nThe rest is still running, and the handler now prints what it gets.%n");
     System.out.printf("  Publish  to the exchange %s at %s%n", topic, broker.printableUrl());
     System.out.println("           with the headers msgID and batchNo");
@@ -187,8 +207,11 @@ public final class Demo {
           "  %-8s %s   JMX: jconsole %d%n",
           node.id(), node.uri("/actuator/health"), node.process().pid());
     }
-    System.out.printf(
-        "  Ledger   %s (user %s, password %s)%n", ledger.url(), ledger.user(), ledger.password());
+    ledger.ifPresent(
+        shared ->
+            System.out.printf(
+                "  Ledger   %s (user %s, password %s)%n",
+                shared.url(), shared.user(), shared.password()));
     System.out.println("Ctrl-C stops it all.");
   }
 

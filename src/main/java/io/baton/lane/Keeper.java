@@ -73,10 +73,10 @@ final class Keeper {
 
   private void claim(List<String> candidates, boolean announced) {
     List<String> batches = List.of();
-claiming.lock();
-try {
-batches = lanes.missing(candidates);
-if (!batches.isEmpty()) {
+    claiming.lock();
+    try {
+      batches = lanes.missing(candidates);
+      if (!batches.isEmpty()) {
         List<Claims.Claim> won =
             ledger
                 .claims()

@@ -1,9 +1,9 @@
 package io.baton.ledger;
-import com.zaxxer.hikari.SQLExceptionOverride;
 
 import static java.util.Objects.requireNonNullElse;
 
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.SQLExceptionOverride;
 import io.baton.support.Causes;
 import io.baton.support.Outage;
 import io.baton.support.Refusal;
@@ -46,7 +46,9 @@ public final class Database implements AutoCloseable {
   public Database(HikariDataSource handlers, Duration lease, int topics) {
     this.dialect = Dialect.of(handlers.getJdbcUrl());
     this.handlers = handlers;
-if (handlers.getExceptionOverrideClassName() == null) { handlers.setExceptionOverride(new Eviction()); }
+    if (handlers.getExceptionOverrideClassName() == null) {
+      handlers.setExceptionOverride(new Eviction());
+    }
     Duration patience = Duration.ofSeconds(Math.max(10, lease.toSeconds()));
     engine =
         pool("ledger", Math.min(MAX_POOL, POOL_PER_TOPIC * Math.max(1, topics)), lease, patience);
@@ -202,7 +204,9 @@ if (handlers.getExceptionOverrideClassName() == null) { handlers.setExceptionOve
   private static final class Eviction implements SQLExceptionOverride {
     @java.lang.Override
     public Override adjudicate(SQLException error) {
-      return error instanceof SQLNonTransientConnectionException ? Override.MUST_EVICT : Override.CONTINUE_EVICT;
+      return error instanceof SQLNonTransientConnectionException
+          ? Override.MUST_EVICT
+          : Override.CONTINUE_EVICT;
     }
   }
 }

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.postgresql.PGConnection;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.PreparedStatementSetter;
 import org.springframework.jdbc.core.RowMapper;
@@ -176,7 +175,7 @@ final class PostgresDialect implements Dialect {
       for (Object argument : before) {
         statement.setObject(++index, argument);
       }
-      
+
       for (Rows.Column column : rows.columns()) {
         statement.setObject(++index, column.values());
       }

@@ -38,8 +38,7 @@ public final class Dispatcher implements Inlet {
     } catch (Exception e) {
       if (notice.type().equals(Receipts.TYPE)
           && Causes.find(e, IllegalArgumentException.class).isEmpty()) {
-        LoggerFactory.getLogger(Dispatcher.class)
-            .debug("Could not keep receipts; trying again", e);
+        LoggerFactory.getLogger(Dispatcher.class).debug("Could not keep receipts; trying again", e);
         delivery.feed().close();
         return;
       }

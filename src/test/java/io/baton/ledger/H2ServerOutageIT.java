@@ -1,5 +1,13 @@
 package io.baton.ledger;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.baton.rig.Rig;
+import io.baton.rig.TcpProxy;
+import java.net.URI;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A pool that kept H2's broken connections would fail for as long as it was asked often. */
