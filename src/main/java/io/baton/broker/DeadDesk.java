@@ -1,20 +1,24 @@
 package io.baton.broker;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
-import com.rabbitmq.client.GetResponse;
 import com.rabbitmq.client.ShutdownSignalException;
 import com.rabbitmq.client.TrafficListener;
 import io.baton.message.Envelope;
 import io.baton.support.Deadline;
+import io.baton.support.Text;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -22,20 +26,32 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Works on the dead queue. AMQP cannot look at a message without taking it, so a visit takes them
- * unacknowledged and closes its channel, which returns them to the head in their order. One visit
- * at a time, on any node: two would each see a part, and return them mixed.
+ * unacknowledged on a {@link Feed}, whose end returns them in their order. Those taken by basic.get
+ * would come back shuffled. One visit at a time, on any node: two would each see a part, and return
+ * them mixed.
  */
 public final class DeadDesk {
-  /** A visit holds at most this many, since each is a round trip. */
-  public static final int MAX_DEPTH = 100_000;
+  /**
+   * Every visit takes this many, however few it reads. A quorum queue puts returned messages behind
+   * those that were returned before, so a shallow visit after a deep one would rotate the head.
+   */
+  public static final int MAX_DEPTH = 10_000;
 
+  private static final int MAX_BYTES = 4 << 20;
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
   /** What a visit saw, and how many messages the queue held. */
   public record Seen<T>(List<T> items, long total) {}
 
+  /** Another visit, or a consumer of the user's, has the queue. */
+  public static final class Busy extends IOException {
+    Busy(String queue) {
+      super("Another call or consumer is reading " + queue + ". Try again when it has finished.");
+    }
+  }
+
   private interface Visit<T> {
-    T on(Channel channel, long total) throws IOException, InterruptedException;
+    T on(Cursor cursor, long total) throws IOException, InterruptedException;
   }
 
   private final Broker broker;
@@ -52,14 +68,13 @@ public final class DeadDesk {
   public <T> Seen<T> list(int skip, int limit, Function<Envelope, T> view)
       throws IOException, InterruptedException {
     return visit(
-        (channel, total) -> {
+        (cursor, total) -> {
           List<T> items = new ArrayList<>();
-          GetResponse taken;
-          for (int i = 0;
-              i < skip + limit && (taken = channel.basicGet(topology.dead(), false)) != null;
-              i++) {
+          long end = Math.min(total, Math.min(MAX_DEPTH, skip + limit));
+          for (int i = 0; i < end; i++) {
+            Envelope message = cursor.next().envelope();
             if (i >= skip) {
-              items.add(view.apply(envelope(taken)));
+              items.add(view.apply(message));
             }
           }
           return new Seen<>(items, total);
@@ -72,35 +87,34 @@ public final class DeadDesk {
    */
   public int redrive(Predicate<Envelope> chosen) throws IOException, InterruptedException {
     return visit(
-        (channel, total) -> {
+        (cursor, total) -> {
           int moved = 0;
-          GetResponse taken;
-          for (int i = 0;
-              i < total
-                  && i - moved < MAX_DEPTH
-                  && (taken = channel.basicGet(topology.dead(), false)) != null;
-              i++) {
-            Envelope message = envelope(taken);
-            if (chosen.test(message)) {
-              link.publish("", topology.intake(), revived(message), message.body());
-              channel.basicAck(taken.getEnvelope().getDeliveryTag(), false);
-              moved++;
+          try {
+            for (long i = 0; i < total && i - moved < MAX_DEPTH; i++) {
+              Delivery delivery = cursor.next();
+              Envelope message = delivery.envelope();
+              if (chosen.test(message)) {
+                link.publish("", topology.intake(), revived(message), message.body());
+                delivery.feed().acknowledge(delivery.tag(), false);
+                moved++;
+              }
             }
+          } catch (IOException e) {
+            // Without the cause, which would be all that the operator is shown.
+            throw new IOException(Text.cause(e) + ". Redriven until then: " + moved);
           }
           return moved;
         });
   }
 
-  private static Envelope envelope(GetResponse taken) {
-    return new Envelope(Feed.asPublished(taken.getProps()), taken.getBody());
-  }
-
   /** Baton's own reason, or the broker's for a message that expired or overflowed. */
   public static String reason(Envelope message) {
     Object reason = message.headers().get(Envelope.REASON);
-    return reason != null
-        ? reason.toString()
-        : "Dead-lettered by the broker: " + message.headers().get("x-first-death-reason");
+    if (reason != null) {
+      return reason.toString();
+    }
+    Object death = message.headers().get("x-first-death-reason");
+    return death == null ? "No reason was given" : "Dead-lettered by the broker: " + death;
   }
 
   private static BasicProperties revived(Envelope message) {
@@ -111,33 +125,70 @@ public final class DeadDesk {
 
   private synchronized <T> T visit(Visit<T> visit) throws IOException, InterruptedException {
     try {
-      Connection connection = broker.connect(topology.dead(), TrafficListener.NO_OP);
+      Connection lock = broker.connect(topology.dead() + ".lock", TrafficListener.NO_OP);
       try {
-        Channel channel = lock(connection);
-        T result = visit.on(channel, channel.messageCount(topology.dead()));
-        channel.close(); // Before the lock goes with the connection.
-        return result;
+        long total = awaitTurn(lock);
+        try (Cursor cursor = new Cursor(new Feed(broker, topology.dead(), MAX_BYTES))) {
+          cursor.open(topology.dead());
+          return visit.on(cursor, total);
+        }
       } finally {
-        Broker.abort(connection);
+        Broker.abort(lock);
       }
     } catch (TimeoutException | ShutdownSignalException e) {
       throw new IOException(e);
     }
   }
 
-  private Channel lock(Connection connection) throws IOException, InterruptedException {
+  /** Returns the queue's length, once the last visit's messages are back in it. */
+  private long awaitTurn(Connection lock) throws IOException, InterruptedException {
     Deadline deadline = Deadline.in(PATIENCE);
-    while (true) {
-      Channel channel = connection.createChannel();
+    Channel channel = lock.createChannel();
+    while (!deadline.passed()) {
       try {
         channel.queueDeclare(topology.dead() + ".lock", false, true, true, null);
-        return channel;
+        AMQP.Queue.DeclareOk queue = channel.queueDeclarePassive(topology.dead());
+        if (queue.getConsumerCount() == 0) {
+          return queue.getMessageCount();
+        }
       } catch (IOException e) {
-        if (!Link.replied(e, AMQP.RESOURCE_LOCKED) || deadline.passed()) {
+        if (!Link.replied(e, AMQP.RESOURCE_LOCKED)) {
           throw e;
         }
-        Thread.sleep(100);
+        channel = lock.createChannel();
       }
+      Thread.sleep(50);
+    }
+    throw new Busy(topology.dead());
+  }
+
+  /** A feed's deliveries, one at a time. */
+  private static final class Cursor implements AutoCloseable {
+    private final BlockingQueue<Delivery> arrived = new LinkedBlockingQueue<>();
+    private final Feed feed;
+    private int bytesInHand;
+
+    Cursor(Feed feed) {
+      this.feed = feed;
+    }
+
+    void open(String queue) throws IOException {
+      feed.consume(queue, MAX_DEPTH, arrived::add, () -> {});
+    }
+
+    Delivery next() throws IOException, InterruptedException {
+      feed.release(bytesInHand);
+      Delivery delivery = arrived.poll(PATIENCE.toMillis(), MILLISECONDS);
+      if (delivery == null || !feed.isOpen()) {
+        throw new IOException("The dead queue stopped delivering");
+      }
+      bytesInHand = delivery.bytes();
+      return delivery;
+    }
+
+    @Override
+    public void close() {
+      feed.close();
     }
   }
 }

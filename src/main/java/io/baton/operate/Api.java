@@ -1,5 +1,6 @@
 package io.baton.operate;
 
+import io.baton.broker.DeadDesk;
 import io.baton.operate.Views.BatchView;
 import io.baton.operate.Views.MessageView;
 import io.baton.operate.Views.Page;
@@ -96,6 +97,11 @@ final class Api {
       @PathVariable String topic, @RequestParam(required = false) @Nullable String msgID)
       throws IOException, InterruptedException {
     return operations.redrive(topic, msgID);
+  }
+
+  @ExceptionHandler(DeadDesk.Busy.class)
+  ProblemDetail deadQueueBusy(DeadDesk.Busy error) {
+    return ProblemDetail.forStatusAndDetail(HttpStatus.CONFLICT, error.getMessage());
   }
 
   @ExceptionHandler(IOException.class)
