@@ -13,6 +13,8 @@ spring:
   servlet.multipart.enabled: false # A posted message is passed on as it is.
 server:
   address: 127.0.0.1
+  # Most clients send the whole body before they read, and would see a reset in place of a 413.
+  tomcat.max-swallow-size: 128MB
 camel:
   main:
     name: baton

@@ -17,7 +17,9 @@ import io.baton.node.Desk;
 import io.baton.support.Causes;
 import io.baton.support.Text;
 import jakarta.servlet.http.HttpServletRequest;
+import java.io.BufferedInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.HashMap;
@@ -46,7 +48,10 @@ final class Ingress {
 
   private static final Pattern ESCAPE = Pattern.compile("%(\\p{XDigit}{2})");
 
-  /** Bodies in memory at once, in bytes. One of the largest always fits. */
+  /** The server's threads bound the memory for these, so they never wait behind a slow upload. */
+  private static final int SMALL_BYTES = 32 << 10;
+
+  /** Larger bodies in memory at once, in bytes. One of unknown length counts as the largest. */
   private final Semaphore memory = new Semaphore(Limits.BODY_BYTES, true);
 
   private final Operations operations;
@@ -62,15 +67,24 @@ final class Ingress {
     Desk desk = operations.desk(topic);
     long length = request.getContentLengthLong();
     requireFits(length);
-    int reserved = length < 0 ? Limits.BODY_BYTES / 4 : (int) length;
+    BasicProperties properties = properties(request);
+    InputStream in = new BufferedInputStream(request.getInputStream());
+    in.mark(SMALL_BYTES + 1);
+    byte[] start = in.readNBytes(SMALL_BYTES + 1);
+    if (start.length <= SMALL_BYTES) {
+      submit(desk, new Envelope(properties, start));
+      return;
+    }
+    in.reset();
+    int reserved = length < 0 ? Limits.BODY_BYTES : (int) length;
     if (!memory.tryAcquire(reserved, 10, SECONDS)) {
       throw new ResponseStatusException(
           SERVICE_UNAVAILABLE, "Too many large messages are on their way. Try again.");
     }
     try {
-      byte[] body = request.getInputStream().readNBytes(Limits.BODY_BYTES + 1);
-      requireFits(body.length);
-      submit(desk, new Envelope(properties(request), body));
+      byte[] body = in.readNBytes(reserved);
+      requireFits(in.read() < 0 ? body.length : body.length + 1L);
+      submit(desk, new Envelope(properties, body));
     } finally {
       memory.release(reserved);
     }
