@@ -10,6 +10,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import io.baton.support.Text;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
@@ -18,7 +19,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +27,7 @@ final class JsonBody {
   private static final JsonFactory JSON =
       JsonFactory.builder()
           .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+          .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS) // Python writes NaN by default.
           // The limit on strings meets only those that are picked.
           .streamReadConstraints(
               StreamReadConstraints.builder()
@@ -40,6 +41,10 @@ final class JsonBody {
    */
   private static final Pattern OBJECT =
       Pattern.compile("\\s*+(\\{(\\s*+\"(?s:.*)|[\\s\\P{Cc}]*+))?");
+
+  /** An object behind comments or a code fence is broken JSON, and not text without ids. */
+  private static final Pattern PREFACED =
+      Pattern.compile("(?s)(\\s++|(//|#|```)[^\\n]*+|/\\*.*?\\*/)++\\{\\s*+\".*");
 
   /** More values than this for one place cannot all be the same. */
   private static final int MAX_VALUES = 2;
@@ -71,7 +76,7 @@ final class JsonBody {
   private void read(Map<Place.Field, List<@Nullable Object>> into) {
     Content content = Content.of(envelope.properties());
     boolean expected = content.saysJson() || fields.stream().anyMatch(Place.Field::named);
-    if (!expected && !Set.of("gzip", "deflate").containsAll(content.compressions())) {
+    if (!expected && !content.isKnown() && !showsAnObject(content.knownPart())) {
       return;
     }
     Charset charset = UTF_8;
@@ -79,7 +84,7 @@ final class JsonBody {
       BodyText.Opened text = BodyText.open(envelope.body(), content);
       charset = text.charset();
       try (JsonParser parser = JSON.createParser(text.reader())) {
-        if ((expected || OBJECT.matcher(text.start()).matches()) && parser.nextToken() != null) {
+        if ((expected || beginsAnObject(text)) && parser.nextToken() != null) {
           visit(
               parser,
               fields.stream().map(field -> new Search(field, field.pointer())).toList(),
@@ -103,12 +108,32 @@ final class JsonBody {
                   e.getOriginalMessage()
                       .replaceAll("(?s) ?\\((for \\w+ starting|start marker) at .*", "")));
     } catch (CharacterCodingException e) {
-      throw new Unreadable("The body is not " + charset + "; name its charset in content_type");
+      throw new Unreadable(
+          "The body is not "
+              + charset
+              + "; name its charset in content_type, or its compression in content_encoding");
+    } catch (StackOverflowError e) { // The JDK calls itself once for each empty gzip member.
+      throw new Unreadable("The body has too many empty gzip members");
     } catch (IOException | NumberFormatException e) {
       throw new Unreadable(
           "The body cannot be read with its content_encoding, or holds an impossible number: "
               + Text.cause(e));
     }
+  }
+
+  /** JSON under a label that Baton does not know is refused, and not taken for binary data. */
+  private boolean showsAnObject(Content content) {
+    try {
+      BodyText.Opened text = BodyText.open(envelope.body(), content);
+      text.reader().close();
+      return beginsAnObject(text);
+    } catch (IOException | StackOverflowError e) {
+      return false;
+    }
+  }
+
+  private static boolean beginsAnObject(BodyText.Opened text) {
+    return OBJECT.matcher(text.start()).matches() || PREFACED.matcher(text.start()).matches();
   }
 
   private static String at(@Nullable JsonLocation location) {
@@ -157,8 +182,12 @@ final class JsonBody {
   }
 
   private static void note(List<@Nullable Object> values, @Nullable Object value) {
-    Object key =
-        value instanceof String || value instanceof Number ? Keys.of("An id", value) : value;
+    Object key;
+    try {
+      key = Keys.of("", value);
+    } catch (Unreadable e) {
+      key = value; // Refused when it is asked for, which it is not if a header has this id.
+    }
     if (key != null && values.size() < MAX_VALUES && !values.contains(key)) {
       values.add(key);
     }
@@ -167,7 +196,8 @@ final class JsonBody {
   private static @Nullable Object value(JsonParser parser) throws IOException {
     return switch (parser.currentToken()) {
       case VALUE_STRING -> parser.getText();
-      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> parser.getDecimalValue();
+      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT ->
+          parser.isNaN() ? (Object) Double.NaN : parser.getDecimalValue();
       case VALUE_TRUE, VALUE_FALSE -> true;
       case START_OBJECT -> Map.of();
       case START_ARRAY -> List.of();
