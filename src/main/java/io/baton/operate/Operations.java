@@ -194,7 +194,9 @@ final class Operations {
         desk.dead().list(after, limit, message -> Views.DeadView.of(message, desk.idsOf(message)));
     return new Views.DeadPage(
         seen.items(),
-        after + limit < Math.min(seen.total(), DeadDesk.MAX_DEPTH) ? Integer.toString(after + limit) : null,
+        after + limit < Math.min(seen.total(), DeadDesk.MAX_DEPTH)
+            ? Integer.toString(after + limit)
+            : null,
         seen.total());
   }
 
@@ -212,7 +214,12 @@ final class Operations {
                             .isPresent());
     if (moved == 0 && msgId != null) {
       throw new ResponseStatusException(
-          NOT_FOUND, "The dead queue has no message " + Text.quote(msgId) + " among its first " + DeadDesk.MAX_DEPTH + ".");
+          NOT_FOUND,
+          "The dead queue has no message "
+              + Text.quote(msgId)
+              + " among its first "
+              + DeadDesk.MAX_DEPTH
+              + ".");
     }
     return new Views.Redriven(moved);
   }
