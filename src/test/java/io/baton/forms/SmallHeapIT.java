@@ -1,0 +1,115 @@
+package io.baton.forms;
+
+import static io.baton.forms.Messages.ids;
+import static io.baton.forms.Messages.utf8;
+import static io.baton.forms.Messages.withHeaders;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
+import io.baton.demo.Sent;
+import io.baton.demo.Verdict;
+import io.baton.rig.Jmx;
+import io.baton.rig.Node;
+import io.baton.rig.NodePlan;
+import io.baton.rig.Rig;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** A node with 256 MB of heap, which ends at its first OutOfMemoryError. */
+class SmallHeapIT {
+  private static final int MESSAGES = 200;
+  private static final int BATCHES = 20;
+
+  @RegisterExtension final Rig rig = new Rig();
+
+  @TestFactory
+  Stream<DynamicTest> oneNode() {
+    NodePlan plan =
+        rig.nodes().ledger(rig.postgres()).heap("256m").jvmOption("-XX:+ExitOnOutOfMemoryError");
+    Checksums handler = rig.scope().open(Checksums::new);
+    Subject large = Subject.add(rig, plan).set("handler", handler.url());
+    Subject small = Subject.add(rig, plan);
+    Node node = plan.start("solo");
+
+    return Stream.of(
+        dynamicTest("a body that inflates past the limit is refused", () -> inflation(small)),
+        dynamicTest("200 messages of 10 MiB pass", () -> largeBodies(large, handler, node)));
+  }
+
+  private static void inflation(Subject topic) throws IOException {
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try (OutputStream out = new GZIPOutputStream(packed)) {
+      byte[] mebibyte = utf8("a".repeat(1 << 20));
+      out.write(utf8("{\"padding\":\""));
+      for (int i = 0; i < 300; i++) {
+        out.write(mebibyte);
+      }
+      out.write(utf8("\",\"msgID\":\"inflated\"}"));
+    }
+    topic.producer().publish(Sent.orders(5, 1, 2));
+    Rig.awaitVerdict(topic.producer().confirmed(), topic.recorder());
+
+    long start = System.nanoTime();
+    topic.publish(withHeaders(Map.of()).contentEncoding("gzip"), packed.toByteArray());
+    topic.producer().publish(Sent.orders(5, 3, 4));
+    topic.awaitDead(1);
+    System.out.printf(
+        "%d bytes of gzip were in the dead queue after %d ms%n", packed.size(), millisSince(start));
+
+    assertThat(Subject.reason(topic.takeDead(1).get(0))).contains("inflates past");
+    assertThat(Rig.awaitVerdict(topic.producer().confirmed(), topic.recorder()))
+        .matches(Verdict::isClean);
+  }
+
+  private static void largeBodies(Subject topic, Checksums handler, Node node) {
+    byte[] body = new byte[10 << 20];
+    new Random(1).nextBytes(body);
+    List<Checksums.Seen> sent = new ArrayList<>();
+    long start = System.nanoTime();
+    try (Jmx jmx = node.jmx()) {
+      topic.withIntakeStopped(
+          jmx,
+          () -> {
+            for (int i = 0; i < MESSAGES; i++) {
+              body[0] = (byte) i;
+              var message =
+                  new Checksums.Seen(
+                      "m" + i, "b" + i % BATCHES, Checksums.of(new ByteArrayInputStream(body)));
+              topic.publish(ids(message.msgId(), message.batchNo()), body);
+              sent.add(message);
+            }
+          });
+    }
+    long publishing = millisSince(start);
+
+    while (handler.seen().size() < MESSAGES) {
+      int before = handler.seen().size();
+      node.process().await("handling", () -> handler.seen().size() > before);
+    }
+    System.out.printf(
+        "%d large messages: published in %d ms, handled in %d ms%n",
+        MESSAGES, publishing, millisSince(start) - publishing);
+    assertThat(byBatch(handler.seen())).isEqualTo(byBatch(sent));
+  }
+
+  private static Map<String, List<Checksums.Seen>> byBatch(List<Checksums.Seen> messages) {
+    return messages.stream().collect(Collectors.groupingBy(Checksums.Seen::batchNo));
+  }
+
+  private static long millisSince(long nanoTime) {
+    return Duration.ofNanos(System.nanoTime() - nanoTime).toMillis();
+  }
+}
