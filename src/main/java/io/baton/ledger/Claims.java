@@ -95,6 +95,8 @@ public final class Claims {
   }
 
   /**
+   * Gives up these batches.
+   *
    * @param nudge whether work may be left, so that the other members should look for it
    */
   public void release(Member member, Collection<String> batches, boolean nudge) {
