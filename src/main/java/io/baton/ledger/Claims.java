@@ -95,7 +95,7 @@ public final class Claims {
   }
 
   /**
-   * Gives claims up.
+   * Gives up these batches.
    *
    * @param nudge whether work may be left, so that the other members should look for it
    */
