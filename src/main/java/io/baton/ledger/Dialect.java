@@ -7,11 +7,15 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowMapper;
 
 /** What differs between databases: clocks, locks, and how one statement takes many rows. */
 interface Dialect {
+  /** A look-up with such a condition can take its keys as one list. */
+  Pattern BY_EQUAL_KEY = Pattern.compile("[^(]* = k");
+
   static Dialect of(String url) {
     if (url.startsWith("jdbc:postgresql:")) {
       return new PostgresDialect();

@@ -1,11 +1,13 @@
 package io.baton.ledger;
 
+import java.io.ByteArrayInputStream;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +20,12 @@ import org.springframework.jdbc.core.RowMapper;
 
 /** H2, in this process or as a server. */
 final class H2Dialect implements Dialect {
+  /** H2 reads and writes whole pages of rows, so a larger body must be kept outside its row. */
+  private static final int IN_ROW_BYTES = 16 << 10;
+
+  /** Only a body can be this large. */
+  private static final int STREAMED_BYTES = 1 << 20;
+
   private final boolean remote;
 
   H2Dialect(String url) {
@@ -50,7 +58,8 @@ final class H2Dialect implements Dialect {
    */
   @Override
   public String sessionSetup(String process, Duration lease) {
-    return "SET WRITE_DELAY 0; SET RETENTION_TIME 1000; SET LOCK_TIMEOUT " + lease.toMillis();
+    return "SET WRITE_DELAY 0; SET RETENTION_TIME 1000; SET MAX_LENGTH_INPLACE_LOB %d; SET LOCK_TIMEOUT %d"
+        .formatted(IN_ROW_BYTES, lease.toMillis());
   }
 
   @Override
@@ -119,6 +128,15 @@ final class H2Dialect implements Dialect {
 
   @Override
   public void insert(JdbcTemplate jdbc, String table, int topic, Rows rows, boolean replace) {
+    List<Object[]> values = rows.byRow();
+    for (Object[] row : values) { // H2 would copy an array, and keep it with the cached statement.
+      Arrays.setAll(
+          row,
+          i ->
+              row[i] instanceof byte[] bytes && bytes.length > STREAMED_BYTES
+                  ? new ByteArrayInputStream(bytes)
+                  : row[i]);
+    }
     jdbc.batchUpdate(
         (replace ? "MERGE" : "INSERT")
             + " INTO "
@@ -130,7 +148,7 @@ final class H2Dialect implements Dialect {
             + ", "
             + rows.each(column -> "?")
             + ")",
-        rows.byRow());
+        values);
   }
 
   @Override

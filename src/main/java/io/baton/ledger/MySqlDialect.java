@@ -24,9 +24,6 @@ import org.springframework.jdbc.core.RowMapper;
 
 /** MySQL 8 and MariaDB, through the MariaDB driver. */
 final class MySqlDialect implements Dialect {
-  /** A look-up whose only use of the key is this can be one IN list. */
-  private static final Pattern BY_EQUAL_KEY = Pattern.compile("[^(]* = k");
-
   private static final Pattern KEY = Pattern.compile("\\bk(_\\w+)?\\b");
   private static final int UNION_SIZE = 500;
   private static final int PROPERTIES_BYTES = 256 << 10;

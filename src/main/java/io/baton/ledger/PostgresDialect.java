@@ -28,7 +28,8 @@ final class PostgresDialect implements Dialect {
 
   @Override
   public String now() {
-    return "(extract(epoch FROM statement_timestamp()) * 1000)::bigint";
+    // It runs for each row, and extract() would do so in decimals.
+    return "(date_part('epoch', statement_timestamp()) * 1000)::bigint";
   }
 
   @Override
@@ -99,6 +100,18 @@ final class PostgresDialect implements Dialect {
       String condition,
       Rows keys,
       RowMapper<T> mapper) {
+    if (BY_EQUAL_KEY.matcher(condition).matches()
+        && !condition.contains(".state = ")) { // One sorted pass over the index.
+      return jdbc.query(
+          "SELECT "
+              + columns
+              + " FROM "
+              + table
+              + " t WHERE "
+              + condition.replaceFirst("k$", "ANY (?::text[])"),
+          arrays(keys),
+          mapper);
+    }
     // The index of waiting messages is on this expression. The migration says why.
     String indexed =
         condition.contains(".state = ")

@@ -84,7 +84,7 @@ CREATE TABLE IF NOT EXISTS baton_message (
   node_id     varchar(100),
   node_ip     varchar(64),
   properties  varbinary,
-  body        varbinary,
+  body        blob,
   PRIMARY KEY (topic_id, msg_id)
 );
 

@@ -71,7 +71,7 @@ CREATE TABLE baton_message (
   pos         bigint NOT NULL,
   state       smallint NOT NULL DEFAULT 0,
   group_no    bigint NOT NULL,
-  stored_at   bigint NOT NULL DEFAULT (extract(epoch FROM statement_timestamp()) * 1000)::bigint,
+  stored_at   bigint NOT NULL DEFAULT (date_part('epoch', statement_timestamp()) * 1000)::bigint,
   digest      integer NOT NULL,
   bytes       integer NOT NULL,
   attempts    integer NOT NULL DEFAULT 0,
@@ -93,7 +93,7 @@ CREATE TABLE baton_message (
 );
 
 -- Its queries say "topic_id + 0" too, so that no plan can serve them from the primary key.
-CREATE UNIQUE INDEX baton_message_waiting ON baton_message ((topic_id + 0), batch, pos) WHERE state = 0;
+CREATE INDEX baton_message_waiting ON baton_message ((topic_id + 0), batch, pos) WHERE state = 0;
 CREATE INDEX baton_message_parked ON baton_message (topic_id, batch) WHERE parked;
 CREATE INDEX baton_message_finished ON baton_message (topic_id, finished_at) WHERE finished_at IS NOT NULL;
 

@@ -25,12 +25,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A node with 256 MB of heap, which ends at its first OutOfMemoryError. */
 class SmallHeapIT {
-  private static final int MESSAGES = 200;
+
   private static final int BATCHES = 20;
 
   @RegisterExtension final Rig rig = new Rig();
@@ -46,7 +47,16 @@ class SmallHeapIT {
 
     return Stream.of(
         dynamicTest("a body that inflates past the limit is refused", () -> inflation(small)),
-        dynamicTest("200 messages of 10 MiB pass", () -> largeBodies(large, handler, node)));
+        dynamicTest("200 messages of 10 MiB pass", () -> largeBodies(200, large, handler, node)));
+  }
+
+  @Test
+  void theDefaultLedgerTakesMoreThanTheHeapHolds() {
+    NodePlan plan = rig.nodes().heap("256m").jvmOption("-XX:+ExitOnOutOfMemoryError");
+    Checksums handler = rig.scope().open(Checksums::new);
+    Subject large = Subject.add(rig, plan).set("handler", handler.url());
+
+    largeBodies(40, large, handler, plan.start("solo"));
   }
 
   private static void inflation(Subject topic) throws IOException {
@@ -74,7 +84,7 @@ class SmallHeapIT {
         .matches(Verdict::isClean);
   }
 
-  private static void largeBodies(Subject topic, Checksums handler, Node node) {
+  private static void largeBodies(int count, Subject topic, Checksums handler, Node node) {
     byte[] body = new byte[10 << 20];
     new Random(1).nextBytes(body);
     List<Checksums.Seen> sent = new ArrayList<>();
@@ -83,7 +93,7 @@ class SmallHeapIT {
       topic.withIntakeStopped(
           jmx,
           () -> {
-            for (int i = 0; i < MESSAGES; i++) {
+            for (int i = 0; i < count; i++) {
               body[0] = (byte) i;
               var message =
                   new Checksums.Seen(
@@ -95,13 +105,13 @@ class SmallHeapIT {
     }
     long publishing = millisSince(start);
 
-    while (handler.seen().size() < MESSAGES) {
+    while (handler.seen().size() < count) {
       int before = handler.seen().size();
       node.process().await("handling", () -> handler.seen().size() > before);
     }
     System.out.printf(
         "%d large messages: published in %d ms, handled in %d ms%n",
-        MESSAGES, publishing, millisSince(start) - publishing);
+        count, publishing, millisSince(start) - publishing);
     assertThat(byBatch(handler.seen())).isEqualTo(byBatch(sent));
   }
 
