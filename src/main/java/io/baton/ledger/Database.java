@@ -3,7 +3,6 @@ package io.baton.ledger;
 import static java.util.Objects.requireNonNullElse;
 
 import com.zaxxer.hikari.HikariDataSource;
-import com.zaxxer.hikari.SQLExceptionOverride;
 import io.baton.support.Causes;
 import io.baton.support.Outage;
 import io.baton.support.Refusal;
@@ -198,15 +197,5 @@ public final class Database implements AutoCloseable {
   public static String supportedUrl(String url) {
     Dialect.of(url);
     return url.replaceFirst("^jdbc:mysql:", "jdbc:mariadb:");
-  }
-
-  /** Hikari does not know H2's words for a broken connection, and would hand it out again. */
-  private static final class Eviction implements SQLExceptionOverride {
-    @java.lang.Override
-    public Override adjudicate(SQLException error) {
-      return error instanceof SQLNonTransientConnectionException
-          ? Override.MUST_EVICT
-          : Override.CONTINUE_EVICT;
-    }
   }
 }
