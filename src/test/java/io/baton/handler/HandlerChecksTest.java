@@ -21,7 +21,7 @@ import org.springframework.boot.test.context.SpringBootTest.WebEnvironment;
 @SpringBootTest(
     classes = HandlerContext.class,
     webEnvironment = WebEnvironment.NONE,
-    properties = "baton.routes=src/test/resources/transactional")
+    properties = "baton.routes=src/test/resources/handler-checks")
 class HandlerChecksTest {
   @Autowired private HandlerChecks checks;
 
