@@ -1,5 +1,7 @@
 package io.baton.broker;
 
+import io.baton.support.Deadline;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -13,10 +15,13 @@ public final class Will implements AutoCloseable {
   public static final String PROCESS = "process";
   public static final String NUMBER = "number";
 
+  private static final Duration ARRIVAL = Duration.ofSeconds(3);
+
   private final String process;
   private final Subscription subscription;
   private final AtomicLong issued = new AtomicLong();
   private volatile @Nullable Delivery token;
+  private volatile Deadline expected = Deadline.now();
 
   public Will(Broker broker, Topology topology, String process) {
     this.process = process;
@@ -31,8 +36,17 @@ public final class Will implements AutoCloseable {
               Notice will =
                   new Notice(TYPE, Map.of(PROCESS, process, NUMBER, issued.incrementAndGet()));
               link.publish("", topology.willQueue(), will.properties(), will.body());
+              expected = Deadline.in(ARRIVAL);
             },
-            () -> true);
+            () -> !isTokenLost());
+  }
+
+  /**
+   * The broker may give a new token to the last feed, before it knows that one to be dead. Closing
+   * the feed that got none makes the subscription begin again with another.
+   */
+  private boolean isTokenLost() {
+    return subscription.isConsuming() && !isHeld() && expected.passed();
   }
 
   public void start() {
