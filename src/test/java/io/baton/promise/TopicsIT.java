@@ -106,7 +106,9 @@ class TopicsIT {
                 () -> rig.broker().withChannel(channel -> channel.basicGet(topic.id("dead"), true)),
                 Objects::nonNull);
     assertThat(dead.getBody()).isEqualTo(body);
-    assertThat(dead.getProps().getHeaders().get("batonReason")).asString().contains("No msgID");
+    assertThat(dead.getProps().getHeaders().get("batonReason"))
+        .asString()
+        .contains("msgID is missing");
     assertThat(dead.getProps().getHeaders().get("batchNo")).hasToString("around");
   }
 
