@@ -44,7 +44,7 @@ public record Announcement(long group, List<Slice> slices) {
       size += 16 + 3 * slice.batch().length();
       for (Stored message : slice.messages()) {
         size +=
-            17 + 3 * message.msgId().length() + (message.payload() == null ? 0 : message.bytes());
+            25 + 3 * message.msgId().length() + (message.payload() == null ? 0 : message.bytes());
       }
     }
     ByteBuffer out = ByteBuffer.allocate(size).putLong(group).putInt(slices.size());
@@ -54,7 +54,7 @@ public record Announcement(long group, List<Slice> slices) {
       for (Stored message : slice.messages()) {
         put(out, message.msgId().getBytes(UTF_8));
         Payload payload = message.payload();
-        out.putInt(message.bytes()).put((byte) (payload == null ? 0 : 1));
+        out.putLong(message.group()).putInt(message.bytes()).put((byte) (payload == null ? 0 : 1));
         if (payload != null) {
           put(out, payload.properties());
           put(out, payload.body());
@@ -74,12 +74,14 @@ public record Announcement(long group, List<Slice> slices) {
       List<Stored> messages = new ArrayList<>(2);
       for (int count = in.getInt(); count > 0; count--) {
         String msgId = new String(get(in), UTF_8);
+        long storedBy = in.getLong();
         int bytes = in.getInt();
         messages.add(
             new Stored(
                 batch,
                 position++,
                 msgId,
+                storedBy,
                 bytes,
                 in.get() == 0 ? null : new Payload(get(in), get(in))));
       }

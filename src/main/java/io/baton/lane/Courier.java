@@ -96,7 +96,7 @@ final class Courier {
     }
     try {
       Optional<Payload> payload =
-          persistence.call(() -> plant.ledger().backlog().payload(turn.message().msgId()));
+          persistence.call(() -> plant.ledger().backlog().payload(turn.message()));
       if (payload.isPresent()) {
         deliver(turn, payload.get(), giveBack);
       } else {
@@ -115,14 +115,7 @@ final class Courier {
     int crashes = turn.trouble().crashes();
     Runnable leave = Calls.enter(crashes >= ALONE);
     try {
-      if (crashes >= Trouble.WATCHED) {
-        persistence.run(
-            () ->
-                plant
-                    .ledger()
-                    .outcomes()
-                    .crashesIfNoReturn(tenure.member(), turn.message().msgId(), crashes + 1));
-      }
+      setbacks.recordCrashes(turn, crashes + 1);
       if (tenure.awaitFresh()) { // Invariant 5.
         Call call = new Call(turn, tenure, plant);
         call.onHang =
@@ -207,7 +200,10 @@ final class Courier {
                 routed.set(outcome);
                 outcomes.limitSilence(COMMIT_PATIENCE);
                 if (outcome.handled()
-                    && outcomes.handled(tenure.member(), List.of(call.turn.message().msgId()))
+                    && outcomes.handled(
+                            tenure.member(),
+                            List.of(call.turn.message()),
+                            Turn.troubled(List.of(call.turn)))
                         == 0) {
                   lanes.giveUp(call.turn); // An earlier commit, whose outcome was unknown, landed.
                   outcome = Outcome.DEALT_WITH;

@@ -39,8 +39,7 @@ final class Finisher {
 
   void commit(List<Turn> group) throws InterruptedException {
     List<Stored> messages = group.stream().map(Turn::message).toList();
-    List<String> ids = messages.stream().map(Stored::msgId).toList();
-    persistence.run(() -> outcomes.handled(tenure.member(), ids));
+    persistence.run(() -> outcomes.handled(tenure.member(), messages, Turn.troubled(group)));
     if (tenure.finished(messages, State.HANDLED)) {
       lanes.finished(group);
     }

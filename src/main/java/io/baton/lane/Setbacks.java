@@ -50,18 +50,22 @@ final class Setbacks {
 
   /** Takes back the crash that was recorded ahead of a call which has returned after all. */
   void acquit(Turn turn) {
-    int crashes = turn.trouble().crashes();
     try {
-      if (crashes >= Trouble.WATCHED) {
-        persistence.run(
-            () ->
-                plant
-                    .ledger()
-                    .outcomes()
-                    .crashesIfNoReturn(tenure.member(), turn.message().msgId(), crashes));
-      }
+      recordCrashes(turn, turn.trouble().crashes());
     } catch (InterruptedException e) {
       LOG.debug("The tenure has ended", e);
+    }
+  }
+
+  /** Writes nothing for a message that is not watched. */
+  void recordCrashes(Turn turn, int crashes) throws InterruptedException {
+    if (turn.trouble().crashes() >= Trouble.WATCHED) {
+      persistence.run(
+          () ->
+              plant
+                  .ledger()
+                  .outcomes()
+                  .crashesIfNoReturn(tenure.member(), turn.message(), crashes));
     }
   }
 
@@ -133,8 +137,7 @@ final class Setbacks {
       plant
           .ledger()
           .outcomes()
-          .failed(
-              tenure.member(), turn.message().msgId(), now, error, wait, verdict == Verdict.MOVE);
+          .failed(tenure.member(), turn.message(), now, error, wait, verdict == Verdict.MOVE);
     } catch (Fenced e) {
       tenure.end();
       return;
@@ -168,9 +171,11 @@ final class Setbacks {
 
   /** The dead queue has it before the ledger lets it go, so a crash between repeats it there. */
   void bury(Turn turn, Envelope envelope) throws InterruptedException {
-    String msgId = turn.message().msgId();
+
     String reason =
-        persistence.call(() -> plant.ledger().backlog().lastError(msgId)).orElse("Given up");
+        persistence
+            .call(() -> plant.ledger().backlog().lastError(turn.message()))
+            .orElse("Given up");
     try {
       plant.dead().put(envelope, reason);
     } catch (IOException e) {
@@ -178,7 +183,7 @@ final class Setbacks {
       postpone(turn);
       return;
     }
-    persistence.run(() -> plant.ledger().outcomes().dead(tenure.member(), msgId));
+    persistence.run(() -> plant.ledger().outcomes().dead(tenure.member(), turn.message()));
     if (tenure.finished(List.of(turn.message()), State.DEAD)) {
       LOG.warn(
           "Moved a message to the dead queue. topic={} {} reason={}",

@@ -66,19 +66,17 @@ public final class Arrivals {
     return sql.maxBodyBytes();
   }
 
+  Entries entries() {
+    return new Entries(sql);
+  }
+
   public List<Known> known(Collection<String> msgIds) {
-    return sql.lookUp(
-        "t.msg_id, t.batch, t.digest, t.state, t.bury",
-        "baton_message",
-        "t.msg_id = k",
-        Rows.keys(msgIds),
-        (row, i) ->
-            new Known(
-                row.getString(1),
-                row.getString(2),
-                row.getInt(3),
-                State.read(row, "state"),
-                row.getBoolean(5)));
+    return entries().find(msgIds).stream()
+        .map(
+            entry ->
+                new Known(
+                    entry.msgId(), entry.batch(), entry.digest(), entry.state(), entry.bury()))
+        .toList();
   }
 
   /**
@@ -102,11 +100,9 @@ public final class Arrivals {
                   term.number(),
                   term.group());
           if (locked == 1) {
-            Result result = new Placement(sql, numbering).place(group, term.next().group());
+            Result result = new Placement(sql, numbering, term.next().group()).place(group);
             if (!result.refused().isEmpty()) {
-              sql.update(
-                  "UPDATE baton_topic SET received = received - ? WHERE topic_id = $topic",
-                  result.refused().size());
+              received(sql, -result.refused().size());
             }
             return Optional.of(result);
           }
@@ -115,5 +111,15 @@ public final class Arrivals {
           }
           throw new Fenced("Another node has become the storer");
         });
+  }
+
+  /** Keeps the storer out for the rest of the transaction. */
+  static void lock(Sql sql) {
+    received(sql, 0);
+  }
+
+  static int received(Sql sql, long more) {
+    return sql.update(
+        "UPDATE baton_topic SET received = received + ? WHERE topic_id = $topic", more);
   }
 }

@@ -27,7 +27,7 @@ public final class Backlog {
 
   @SuppressWarnings("EnumOrdinal") // The ordinal is what is stored.
   static String first(State state) {
-    return "t.pos = (SELECT h.pos FROM baton_message h WHERE h.topic_id = $topic AND h.state = "
+    return "t.pos = (SELECT h.pos FROM baton_waiting h WHERE h.topic_id = $topic AND h.state = "
         + state.ordinal()
         + " AND h.batch = k ORDER BY h.topic_id, h.state, h.batch, h.pos LIMIT 1)";
   }
@@ -41,7 +41,7 @@ public final class Backlog {
   public List<Head> heads(Collection<String> batches) {
     return sql.lookUp(
         "t.batch, t.pos, t.msg_id, t.group_no, t.due_at - $now AS due_in, t.avoid, t.attempts, t.crashes, t.parked, t.bury",
-        "baton_message",
+        "baton_waiting",
         HEAD,
         Rows.keys(batches),
         (row, i) ->
@@ -69,8 +69,8 @@ public final class Backlog {
         new ArrayList<>(
             sql.lookUp(
                 "t.batch, t.pos, t.msg_id, t.bytes, CASE WHEN t.bytes <= k_max THEN t.properties END AS properties,"
-                    + " CASE WHEN t.bytes <= k_max THEN t.body END AS body",
-                "baton_message",
+                    + " CASE WHEN t.bytes <= k_max THEN t.body END AS body, t.group_no",
+                "baton_waiting",
                 "t.state = 0 AND t.batch = k AND t.pos >= k_from AND t.pos < k_to",
                 keys,
                 (row, i) ->
@@ -78,6 +78,7 @@ public final class Backlog {
                         row.getString(1),
                         row.getLong(2),
                         row.getString(3),
+                        row.getLong(7),
                         row.getInt(4),
                         payload(row, 5))));
     messages.sort(Comparator.comparingLong(Stored::position));
@@ -85,18 +86,20 @@ public final class Backlog {
   }
 
   /** Empty if the message is finished. */
-  public Optional<Payload> payload(String msgId) {
+  public Optional<Payload> payload(Stored message) {
     return sql.first(
-        "SELECT properties, body FROM baton_message WHERE topic_id = $topic AND msg_id = ? AND properties IS NOT NULL",
+        "SELECT properties, body FROM baton_waiting" + Entries.WAITING_ROW,
         (row, i) -> requireNonNull(payload(row, 1)),
-        msgId);
+        Entries.key(message));
   }
 
-  public Optional<String> lastError(String msgId) {
+  public Optional<String> lastError(Stored message) {
     return sql.first(
-        "SELECT last_error FROM baton_message WHERE topic_id = $topic AND msg_id = ? AND last_error IS NOT NULL",
+        "SELECT last_error FROM baton_waiting"
+            + Entries.WAITING_ROW
+            + " AND last_error IS NOT NULL",
         (row, i) -> row.getString(1),
-        msgId);
+        Entries.key(message));
   }
 
   private static @Nullable Payload payload(ResultSet row, int column) throws SQLException {

@@ -72,14 +72,14 @@ public final class Claims {
 
   /** Counts a crash against the heads that were taken from a dead member. */
   private List<Head> blame(List<Head> heads, Set<String> orphans) {
-    List<String> blamed = new ArrayList<>();
+    List<Object[]> blamed = new ArrayList<>();
     List<Head> updated = new ArrayList<>();
     for (Head head : heads) {
       Trouble was = head.trouble();
       if (orphans.contains(head.batch())
           && was.crashes() < Trouble.WATCHED
           && head.dueInMillis() <= 0) {
-        blamed.add(head.msgId());
+        blamed.add(new Object[] {head.batch(), head.position(), head.msgId()});
         Trouble now = new Trouble(was.attempts(), was.crashes() + 1, was.parked(), was.bury());
         updated.add(
             new Head(
@@ -88,9 +88,7 @@ public final class Claims {
         updated.add(head);
       }
     }
-    sql.updateEach(
-        "UPDATE baton_message SET crashes = crashes + 1 WHERE topic_id = $topic AND msg_id",
-        blamed);
+    sql.batch("UPDATE baton_waiting SET crashes = crashes + 1" + Entries.WAITING_ROW, blamed);
     return updated;
   }
 

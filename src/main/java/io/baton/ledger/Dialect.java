@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.regex.Pattern;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowMapper;
@@ -89,10 +90,16 @@ interface Dialect {
 
   /** A query for the first batches with waiting messages, in order, after the one parameter. */
   default String waitingBatches(int topic, int limit) {
-    return "SELECT batch FROM baton_message USE INDEX (baton_message_waiting) WHERE topic_id = "
+    return "SELECT batch FROM baton_waiting WHERE topic_id = "
         + topic
         + " AND state = 0 AND batch > ? GROUP BY topic_id, state, batch"
         + " ORDER BY topic_id, state, batch LIMIT "
         + limit;
+  }
+
+  /** Does what {@link Outcomes#handled} does in one round trip. Empty if the database cannot. */
+  default OptionalInt finishAtOnce(
+      JdbcTemplate jdbc, int topic, Member member, int slot, List<Stored> messages) {
+    return OptionalInt.empty();
   }
 }

@@ -50,8 +50,8 @@ public final class Gaps {
   private List<String> resolve(Supplier<List<String>> batches, Numbering numbering, boolean skip) {
     return sql.transaction(
         () -> {
-          sql.update("UPDATE baton_topic SET received = received WHERE topic_id = $topic");
-          List<String> skipped = new Placement(sql, numbering).resolve(batches.get(), skip);
+          Arrivals.lock(sql);
+          List<String> skipped = new Placement(sql, numbering, 0).resolve(batches.get(), skip);
           Orders.nudge(sql);
           return skipped;
         });

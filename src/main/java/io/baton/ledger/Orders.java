@@ -1,12 +1,12 @@
 package io.baton.ledger;
 
+import java.util.List;
+
 /**
  * What an operator tells a batch's owner. An order is written on the message and the members are
  * nudged, so it can be given on any node, outlasts a takeover, and never overtakes a running call.
  */
 public final class Orders {
-  private static final String WAITING = " WHERE topic_id = $topic AND state + 0 = 0 AND msg_id = ?";
-
   private final Sql sql;
 
   Orders(Sql sql) {
@@ -14,24 +14,29 @@ public final class Orders {
   }
 
   public void retryNow(String msgId) {
-    order("UPDATE baton_message SET due_at = 0" + WAITING, msgId);
+    order(msgId, "UPDATE baton_waiting SET due_at = 0" + Entries.WAITING_ROW);
   }
 
   /** The message must be its batch's head. It stays so until it is finished. */
   public void bury(String msgId, String reason) {
     order(
-        "UPDATE baton_message SET due_at = 0, bury = TRUE, last_error = ?"
-            + WAITING
+        msgId,
+        "UPDATE baton_waiting SET due_at = 0, bury = TRUE, last_error = ?"
+            + Entries.WAITING_ROW
             + " AND NOT bury",
-        reason,
-        msgId);
+        reason);
   }
 
-  private void order(String update, Object... arguments) {
+  private void order(String msgId, String update, Object... arguments) {
     sql.transaction(
         () -> {
           nudge(sql);
-          return sql.update(update, arguments);
+          return sql.batch(
+              update,
+              new Entries(sql)
+                  .find(List.of(msgId)).stream()
+                      .map(entry -> Entries.key(entry.stored(), arguments))
+                      .toList());
         });
   }
 

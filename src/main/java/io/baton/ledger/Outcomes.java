@@ -2,15 +2,14 @@ package io.baton.ledger;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalInt;
+import java.util.function.Supplier;
 
 /**
  * Records what became of messages. Every write throws {@link Fenced} if the member has been
- * expelled. "state + 0" keeps the database on the primary key, away from the index of states.
+ * expelled.
  */
 public final class Outcomes {
-  private static final String FINISH =
-      "UPDATE baton_message SET finished_at = $now, node_id = ?, node_ip = ?, parked = FALSE, properties = NULL, body = NULL, ";
-  private static final String WAITING = " WHERE topic_id = $topic AND state + 0 = 0 AND msg_id";
   private static final String SLOT = " WHERE topic_id = $topic AND member = ? AND slot = ?";
 
   private final Sql sql;
@@ -19,35 +18,62 @@ public final class Outcomes {
     this.sql = sql;
   }
 
-  /** Returns how many of them were still waiting. */
-  public int handled(Member member, List<String> msgIds) {
-    return finish(
-        member, msgIds, "handled", FINISH + "state = 1, attempts = attempts + 1" + WAITING);
+  /**
+   * Returns how many of them were still waiting.
+   *
+   * @param troubled those of them that have failed before
+   */
+  public int handled(Member member, List<Stored> messages, List<Stored> troubled) {
+    int slot = Math.floorMod(messages.get(0).msgId().hashCode(), Roster.SLOTS);
+    OptionalInt atOnce =
+        troubled.isEmpty() ? sql.finishAtOnce(member, slot, messages) : OptionalInt.empty();
+    return atOnce.orElseGet(
+        () ->
+            fenced(
+                member,
+                slot,
+                () -> {
+                  troubled.forEach(message -> keepTrouble(message, "", 0));
+                  return finish(member, slot, messages, "handled");
+                }));
   }
 
   /** For a message that the dead queue has confirmed. A redriven copy of it is left alone. */
-  public void dead(Member member, String msgId) {
-    finish(
+  public void dead(Member member, Stored message) {
+    fenced(
         member,
-        List.of(msgId),
-        "dead",
-        FINISH + "state = 2" + WAITING.replace("WHERE", "WHERE bury AND"));
+        0,
+        () ->
+            keepTrouble(message, " AND bury", 2) ? finish(member, 0, List.of(message), "dead") : 0);
   }
 
-  private int finish(Member member, List<String> msgIds, String counter, String update) {
-    int slot = Math.floorMod(msgIds.get(0).hashCode(), Roster.SLOTS);
-    String count = "UPDATE baton_tally SET " + counter + " = " + counter + " + ?" + SLOT;
-    return sql.transaction(
-        () -> {
-          if (sql.update(count, msgIds.size(), member.id(), slot) == 0) {
-            throw Roster.expelled();
-          }
-          int finished = sql.updateEach(update, msgIds, member.nodeId(), member.nodeIp());
-          if (finished != msgIds.size()) {
-            sql.update(count, finished - msgIds.size(), member.id(), slot);
-          }
-          return finished;
-        });
+  /** Copies what an operator may ask for to the row that stays. False if it does not wait. */
+  private boolean keepTrouble(Stored message, String condition, int state) {
+    List<Object[]> found =
+        sql.query(
+            "SELECT attempts, last_error FROM baton_waiting"
+                + Entries.WAITING_ROW
+                + condition
+                + " FOR UPDATE",
+            (row, i) -> new Object[] {state, row.getInt(1), row.getString(2), message.msgId()},
+            Entries.key(message));
+    return sql.batch(
+            "UPDATE baton_message SET state = ?, failures = ?, last_error = ? WHERE topic_id = $topic AND msg_id = ?",
+            found)
+        > 0;
+  }
+
+  private int finish(Member member, int slot, List<Stored> messages, String counter) {
+    int finished = new Entries(sql).deleteWaiting(messages);
+    if (finished > 0) {
+      new Finishes(sql).write(messages, member.nodeId(), member.nodeIp());
+      sql.update(
+          "UPDATE baton_tally SET " + counter + " = " + counter + " + ?" + SLOT,
+          finished,
+          member.id(),
+          slot);
+    }
+    return finished;
   }
 
   /**
@@ -57,25 +83,28 @@ public final class Outcomes {
    */
   public void failed(
       Member member,
-      String msgId,
+      Stored message,
       Trouble trouble,
       String error,
       Duration wait,
       boolean elsewhere) {
     fenced(
         member,
-        "UPDATE baton_message SET last_error = CASE WHEN bury THEN last_error ELSE ? END, attempts = ?, crashes = ?, parked = ?,"
-            + " bury = (bury OR ?), due_at = $now + ?, avoid = ?"
-            + WAITING
-            + " = ?",
-        error,
-        trouble.attempts(),
-        trouble.crashes(),
-        trouble.parked(),
-        trouble.bury(),
-        wait.toMillis(),
-        elsewhere ? member.id() : 0,
-        msgId);
+        0,
+        () ->
+            sql.update(
+                "UPDATE baton_waiting SET last_error = CASE WHEN bury THEN last_error ELSE ? END, attempts = ?, crashes = ?, parked = ?,"
+                    + " bury = (bury OR ?), due_at = $now + ?, avoid = ?"
+                    + Entries.WAITING_ROW,
+                Entries.key(
+                    message,
+                    error,
+                    trouble.attempts(),
+                    trouble.crashes(),
+                    trouble.parked(),
+                    trouble.bury(),
+                    wait.toMillis(),
+                    elsewhere ? member.id() : 0)));
   }
 
   /** Bounds each wait for the server, for the rest of a transactional handler's transaction. */
@@ -84,22 +113,28 @@ public final class Outcomes {
   }
 
   /** Written before a call that may kill this process. */
-  public void crashesIfNoReturn(Member member, String msgId, int crashes) {
-    fenced(member, "UPDATE baton_message SET crashes = ?" + WAITING + " = ?", crashes, msgId);
+  public void crashesIfNoReturn(Member member, Stored message, int crashes) {
+    fenced(
+        member,
+        0,
+        () ->
+            sql.update(
+                "UPDATE baton_waiting SET crashes = ?" + Entries.WAITING_ROW,
+                Entries.key(message, crashes)));
   }
 
-  private void fenced(Member member, String update, Object... arguments) {
-    sql.transaction(
+  private int fenced(Member member, int slot, Supplier<Integer> write) {
+    return sql.transaction(
         () -> {
           if (sql.query(
                   "SELECT slot FROM baton_tally" + SLOT + " FOR UPDATE",
                   (row, i) -> i,
                   member.id(),
-                  0)
+                  slot)
               .isEmpty()) {
             throw Roster.expelled();
           }
-          return sql.update(update, arguments);
+          return write.get();
         });
   }
 }

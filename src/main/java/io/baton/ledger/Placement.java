@@ -24,7 +24,8 @@ final class Placement {
   /** Early messages read in one transaction. A longer run goes on in the next. */
   private static final int MAX_EARLY = 20_000;
 
-  private record Early(String batch, long number, String msgId, int bytes, long storedAt) {}
+  private record Early(
+      String batch, long number, String msgId, long group, int bytes, long storedAt) {}
 
   private record Gap(String batch, long missing, long dueAt, boolean parked) {}
 
@@ -40,18 +41,20 @@ final class Placement {
 
   private final Sql sql;
   private final Numbering numbering;
+  private final long groupNo;
   private final Map<String, End> ends = new HashMap<>();
   private final List<Row> rows = new ArrayList<>();
   private final List<Object[]> promotions = new ArrayList<>();
   private final List<Stored> stored = new ArrayList<>();
   private final Map<String, String> refused = new HashMap<>();
 
-  Placement(Sql sql, Numbering numbering) {
+  Placement(Sql sql, Numbering numbering, long groupNo) {
+    this.groupNo = groupNo;
     this.sql = sql;
     this.numbering = numbering;
   }
 
-  Arrivals.Result place(List<Arrival> group, long groupNo) {
+  Arrivals.Result place(List<Arrival> group) {
     readEnds(
         group.stream()
             .filter(arrival -> arrival.ids().batchNo() != null)
@@ -74,7 +77,7 @@ final class Placement {
             .filter(batch -> end(batch).arrived.containsKey(end(batch).next))
             .toList());
     batches.forEach(this::advance);
-    write(groupNo, batches, gaps);
+    write(batches, gaps);
     return new Arrivals.Result(stored, refused);
   }
 
@@ -104,7 +107,7 @@ final class Placement {
     }
     readOn(gaps.keySet());
     gaps.keySet().forEach(this::advance);
-    write(0, gaps.keySet(), gaps);
+    write(gaps.keySet(), gaps);
     return skipped;
   }
 
@@ -143,13 +146,18 @@ final class Placement {
 
   private List<Early> early(String condition, Rows keys) {
     return sql.lookUp(
-        "t.batch, t.pos, t.msg_id, t.bytes, t.stored_at",
-        "baton_message",
+        "t.batch, t.pos, t.msg_id, t.bytes, t.stored_at, t.group_no",
+        "baton_waiting",
         "t.state = 3 AND t.batch = k AND " + condition,
         keys,
         (row, i) ->
             new Early(
-                row.getString(1), row.getLong(2), row.getString(3), row.getInt(4), row.getLong(5)));
+                row.getString(1),
+                row.getLong(2),
+                row.getString(3),
+                row.getLong(6),
+                row.getInt(4),
+                row.getLong(5)));
   }
 
   private List<Early> firstEarly(Collection<String> batches) {
@@ -199,6 +207,7 @@ final class Placement {
             arrival.ids().batch(),
             position,
             arrival.ids().msgId(),
+            groupNo,
             arrival.payload().bytes(),
             arrival.payload()));
   }
@@ -210,14 +219,14 @@ final class Placement {
       if (early == null) {
         append(requireNonNull(end.arrived.remove(end.next)), ++end.tail);
       } else {
-        promotions.add(new Object[] {++end.tail, early.msgId()});
-        stored.add(new Stored(batch, end.tail, early.msgId(), early.bytes(), null));
+        promotions.add(new Object[] {++end.tail, batch, early.number(), early.msgId()});
+        stored.add(new Stored(batch, end.tail, early.msgId(), early.group(), early.bytes(), null));
       }
     }
     end.arrived.forEach((number, arrival) -> rows.add(new Row(arrival, number, true)));
   }
 
-  private void write(long groupNo, Set<String> numbered, Map<String, Gap> gaps) {
+  private void write(Set<String> numbered, Map<String, Gap> gaps) {
     Rows tails =
         new Rows()
             .text("batch", ends.keySet(), batch -> batch)
@@ -228,7 +237,7 @@ final class Placement {
             ? tails
             : tails.number("next_number", ends.keySet(), batch -> end(batch).next));
     sql.updateEach(
-        "DELETE FROM baton_message WHERE topic_id = $topic AND state + 0 = 2 AND msg_id",
+        "DELETE FROM baton_message WHERE topic_id = $topic AND state = 2 AND msg_id",
         rows.stream()
             .map(Row::arrival)
             .filter(Arrival::redriven)
@@ -236,24 +245,31 @@ final class Placement {
             .toList());
     sql.insert(
         "baton_message",
-        new Rows()
-            .text("msg_id", rows, row -> row.arrival().ids().msgId())
-            .text("batch", rows, row -> row.arrival().ids().batch())
-            .number("pos", rows, Row::position)
-            .number("state", rows, row -> row.early() ? 3 : 0)
-            .number("group_no", rows, row -> groupNo)
+        placed().number("digest", rows, row -> Payload.digest(row.arrival().payload().body())));
+    sql.insert(
+        "baton_waiting",
+        placed()
             .number("bytes", rows, row -> row.arrival().payload().bytes())
-            .number("digest", rows, row -> Payload.digest(row.arrival().payload().body()))
             .bytes("properties", rows, row -> row.arrival().payload().properties())
             .bytes("body", rows, row -> row.arrival().payload().body()));
-    sql.batch(
-        "UPDATE baton_message SET state = 0, pos = ? WHERE topic_id = $topic AND msg_id = ?",
-        promotions);
+    String promote =
+        " SET state = 0, pos = ? WHERE topic_id = $topic AND state = 3 AND batch = ? AND pos = ? AND msg_id = ?";
+    sql.batch("UPDATE baton_waiting" + promote, promotions);
+    sql.batch("UPDATE baton_message" + promote, promotions);
     writeGaps(
         numbered.stream()
             .filter(batch -> gaps.containsKey(batch) || !end(batch).arrived.isEmpty())
             .toList(),
         gaps);
+  }
+
+  private Rows placed() {
+    return new Rows()
+        .text("msg_id", rows, row -> row.arrival().ids().msgId())
+        .text("batch", rows, row -> row.arrival().ids().batch())
+        .number("pos", rows, Row::position)
+        .number("state", rows, row -> row.early() ? 3 : 0)
+        .number("group_no", rows, row -> groupNo);
   }
 
   /** A new gap has been open since the first message behind it came. */

@@ -1,17 +1,22 @@
 package io.baton.ledger;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.baton.support.Refusal;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.PreparedStatementSetter;
@@ -20,6 +25,32 @@ import org.springframework.jdbc.core.RowMapper;
 /** PostgreSQL takes many rows as arrays, which costs it half the CPU of a JDBC batch. */
 final class PostgresDialect implements Dialect {
   private static final long MIGRATION_LOCK = 0x6261746f6eL; // "baton"
+
+  /**
+   * Rows are deleted by their addresses, since the planner may run a join backwards. The setting is
+   * for a handler's session, which Baton has not set up.
+   */
+  private static final String FINISH =
+      """
+      SELECT set_config('enable_seqscan', 'off', true);
+      WITH fence AS (
+        SELECT FROM baton_tally WHERE topic_id = $topic AND member = ? AND slot = ? FOR UPDATE),
+      found AS (
+        SELECT w.ctid AS address FROM fence, unnest(?::text[], ?::int8[], ?::text[]) k(batch, pos, id),
+          LATERAL (SELECT ctid FROM baton_waiting WHERE topic_id = $topic AND state = 0
+                   AND batch = k.batch AND pos = k.pos AND msg_id = k.id OFFSET 0) w),
+      gone AS (
+        DELETE FROM baton_waiting WHERE ctid = ANY (ARRAY(SELECT address FROM found)) RETURNING 1),
+      logged AS (
+        INSERT INTO baton_finish (topic_id, group_no, nonce, messages, node_id, node_ip, msg_ids)
+        SELECT $topic, * FROM unnest(?::int8[], ?::int8[], ?::int8[], ?::text[], ?::text[], ?::bytea[])
+        WHERE EXISTS (SELECT FROM gone))
+      UPDATE baton_tally SET handled = handled + (SELECT count(*) FROM gone)
+      WHERE topic_id = $topic AND member = ? AND slot = ?
+      RETURNING (SELECT count(*) FROM gone), (SELECT count(*) FROM found)
+      """;
+
+  private final Map<Integer, String> finishByTopic = new ConcurrentHashMap<>();
 
   @Override
   public String name() {
@@ -100,8 +131,7 @@ final class PostgresDialect implements Dialect {
       String condition,
       Rows keys,
       RowMapper<T> mapper) {
-    if (BY_EQUAL_KEY.matcher(condition).matches()
-        && !condition.contains(".state = ")) { // One sorted pass over the index.
+    if (BY_EQUAL_KEY.matcher(condition).matches()) { // One sorted pass over the index.
       return jdbc.query(
           "SELECT "
               + columns
@@ -112,11 +142,6 @@ final class PostgresDialect implements Dialect {
           arrays(keys),
           mapper);
     }
-    // The index of waiting messages is on this expression. The migration says why.
-    String indexed =
-        condition.contains(".state = ")
-            ? condition.replace(".topic_id", ".topic_id + 0")
-            : condition;
     // OFFSET 0 keeps the planner from turning the look-ups into a join that it may run backwards.
     String sql =
         "SELECT t.* FROM "
@@ -128,7 +153,7 @@ final class PostgresDialect implements Dialect {
             + " FROM "
             + table
             + " t WHERE "
-            + indexed
+            + condition
             + " OFFSET 0) t";
     return jdbc.query(sql, arrays(keys), mapper);
   }
@@ -170,12 +195,52 @@ final class PostgresDialect implements Dialect {
         WITH RECURSIVE b(batch) AS (
           SELECT ?::text COLLATE "C"
           UNION ALL
-          SELECT (SELECT m.batch FROM baton_message m WHERE m.topic_id + 0 = %d AND m.state = 0
+          SELECT (SELECT m.batch FROM baton_waiting m WHERE m.topic_id = %d AND m.state = 0
                   AND m.batch > b.batch ORDER BY m.batch LIMIT 1)
           FROM b WHERE b.batch IS NOT NULL)
         SELECT batch FROM b WHERE batch IS NOT NULL OFFSET 1 LIMIT %d
         """
         .formatted(topic, limit);
+  }
+
+  @Override
+  public OptionalInt finishAtOnce(
+      JdbcTemplate jdbc, int topic, Member member, int slot, List<Stored> messages) {
+    List<Object> arguments = new ArrayList<>(List.of(member.id(), slot));
+    Rows keys =
+        new Rows()
+            .text("batch", messages, Stored::batch)
+            .number("pos", messages, Stored::position)
+            .text("id", messages, Stored::msgId);
+    for (Rows rows : List.of(keys, Finishes.rows(messages, member.nodeId(), member.nodeIp()))) {
+      rows.columns().forEach(column -> arguments.add(column.values()));
+    }
+    arguments.addAll(List.of(member.id(), slot));
+    String sql =
+        finishByTopic.computeIfAbsent(topic, id -> FINISH.replace("$topic", id.toString()));
+    int[] counts =
+        requireNonNull(
+            jdbc.execute(
+                sql,
+                (PreparedStatement statement) -> {
+                  for (int i = 0; i < arguments.size(); i++) {
+                    statement.setObject(i + 1, arguments.get(i));
+                  }
+                  statement.execute();
+                  statement.getMoreResults();
+                  try (ResultSet row = statement.getResultSet()) {
+                    if (!row.next()) {
+                      throw Roster.expelled();
+                    }
+                    return new int[] {row.getInt(1), row.getInt(2)};
+                  }
+                }));
+    // A row that an operator's order changed meanwhile has a new address.
+    return OptionalInt.of(
+        counts[0]
+            + (counts[0] < counts[1]
+                ? finishAtOnce(jdbc, topic, member, slot, messages).orElseThrow()
+                : 0));
   }
 
   private static String unnest(Rows rows) {

@@ -2,9 +2,12 @@ package io.baton.ledger;
 
 import io.baton.message.Ids;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +38,7 @@ public final class Replica {
   public void forgetUnfinished() {
     sql.transaction(
         () -> {
-          lock();
+          Arrivals.lock(sql);
           for (List<String> page = backlog.batches("", PAGE);
               !page.isEmpty();
               page = backlog.batches(page.get(page.size() - 1), PAGE)) {
@@ -48,8 +51,10 @@ public final class Replica {
                     .number("tail", heads, head -> head.position() - 1));
           }
           sql.update("DELETE FROM baton_claim WHERE topic_id = $topic");
-          return received(
-              -sql.update("DELETE FROM baton_message WHERE topic_id = $topic AND state = 0"));
+          String waiting = " FROM baton_waiting WHERE topic_id = $topic AND state = 0";
+          deleteIds(
+              sql.query("SELECT msg_id" + waiting + " FOR UPDATE", (row, i) -> row.getString(1)));
+          return Arrivals.received(sql, -sql.update("DELETE" + waiting));
         });
   }
 
@@ -61,32 +66,24 @@ public final class Replica {
   public void keep(List<Receipt> receipts, String nodeId, String nodeIp, boolean leading) {
     sql.transaction(
         () -> {
-          lock();
-          Map<String, State> known = new HashMap<>();
-          new Arrivals(sql)
-              .known(receipts.stream().map(Receipt::msgId).toList())
-              .forEach(row -> known.put(row.msgId(), row.state()));
+          Arrivals.lock(sql);
+          Map<String, Entries.Entry> entries = new HashMap<>();
+          new Entries(sql)
+              .find(receipts.stream().map(Receipt::msgId).toList())
+              .forEach(entry -> entries.put(entry.msgId(), entry));
           List<Receipt> news =
               receipts.stream()
-                  .filter(receipt -> isNews(receipt, known.get(receipt.msgId()), leading))
+                  .filter(receipt -> isNews(receipt, entries.get(receipt.msgId()), leading))
                   .toList();
-          sql.updateEach(
-              "DELETE FROM baton_message WHERE topic_id = $topic AND msg_id",
-              news.stream().map(Receipt::msgId).filter(known::containsKey).toList());
-          long now = sql.number("SELECT $now");
-          sql.insert(
-              "baton_message",
-              new Rows()
-                  .text("msg_id", news, Receipt::msgId)
-                  .text("batch", news, Receipt::batch)
-                  .number("pos", news, Receipt::position)
-                  .number("digest", news, Receipt::digest)
-                  .number("state", news, receipt -> receipt.state() == State.DEAD ? 2 : 1)
-                  .number("group_no", news, receipt -> 0)
-                  .number("bytes", news, receipt -> 0)
-                  .number("finished_at", news, receipt -> now)
-                  .text("node_id", news, receipt -> nodeId)
-                  .text("node_ip", news, receipt -> nodeIp));
+          List<Stored> outdated =
+              news.stream()
+                  .map(receipt -> entries.get(receipt.msgId()))
+                  .filter(Objects::nonNull)
+                  .map(Entries.Entry::stored)
+                  .toList();
+          int wereWaiting = new Entries(sql).deleteWaiting(outdated);
+          deleteIds(outdated.stream().map(Stored::msgId).toList());
+          insert(news, nodeId, nodeIp);
           if (!leading) {
             Map<String, Long> tails =
                 news.stream()
@@ -103,32 +100,62 @@ public final class Replica {
               "UPDATE baton_tally SET handled = handled + ?, dead = dead + ? WHERE topic_id = $topic AND member = 0",
               news.size() - dead,
               dead);
-          return received(
-              news.stream().filter(receipt -> known.get(receipt.msgId()) != State.WAITING).count());
+          return Arrivals.received(sql, news.size() - wereWaiting);
         });
   }
 
-  private static boolean isNews(Receipt receipt, @Nullable State known, boolean leading) {
+  private void deleteIds(List<String> msgIds) {
+    sql.updateEach("DELETE FROM baton_message WHERE topic_id = $topic AND msg_id", msgIds);
+  }
+
+  private void insert(List<Receipt> news, String nodeId, String nodeIp) {
+    long group = -Claims.nextEpoch(sql); // A number that no group of the storer's has.
+    sql.insert(
+        "baton_message",
+        new Rows()
+            .text("msg_id", news, Receipt::msgId)
+            .text("batch", news, Receipt::batch)
+            .number("pos", news, Receipt::position)
+            .number("digest", news, Receipt::digest)
+            .number("state", news, receipt -> receipt.state() == State.DEAD ? 2 : 0)
+            .number("group_no", news, receipt -> group));
+    new Finishes(sql)
+        .write(
+            news.stream()
+                .map(
+                    receipt ->
+                        new Stored(
+                            receipt.batch(), receipt.position(), receipt.msgId(), group, 0, null))
+                .toList(),
+            nodeId,
+            nodeIp);
+  }
+
+  private static boolean isNews(Receipt receipt, Entries.@Nullable Entry known, boolean leading) {
     return known == null
-        || (known == State.WAITING && !leading)
-        || (known == State.DEAD && receipt.state() == State.HANDLED);
+        || (known.state() == State.WAITING && !leading)
+        || (known.state() == State.DEAD && receipt.state() == State.HANDLED);
   }
 
   /** Of the messages that were finished last, those that this node finished. */
   public List<Receipt> latest(String nodeId, int count) {
-    return sql.query(
-        "SELECT * FROM (SELECT msg_id, batch, pos, digest, state, node_id FROM baton_message"
-            + " WHERE topic_id = $topic AND finished_at > 0"
-            + " ORDER BY topic_id DESC, finished_at DESC LIMIT ?) m WHERE node_id = ?",
-        (row, i) ->
-            new Receipt(
-                row.getString(1),
-                row.getString(2),
-                row.getLong(3),
-                row.getInt(4),
-                State.read(row, "state")),
-        count,
-        nodeId);
+    Set<String> mine = new HashSet<>();
+    new Finishes(sql)
+        .latest(count).stream()
+            .filter(finish -> finish.nodeId().equals(nodeId))
+            .forEach(finish -> mine.addAll(finish.msgIds()));
+    return new Entries(sql)
+        .find(mine).stream()
+            .filter(entry -> entry.state() != State.WAITING)
+            .map(
+                entry ->
+                    new Receipt(
+                        entry.msgId(),
+                        entry.batch(),
+                        entry.position(),
+                        entry.digest(),
+                        entry.state()))
+            .toList();
   }
 
   public Optional<Pin> pin() {
@@ -143,15 +170,5 @@ public final class Replica {
         pin.base(),
         pin.ip(),
         pin.version());
-  }
-
-  /** Keeps the storer out. */
-  private void lock() {
-    received(0);
-  }
-
-  private int received(long more) {
-    return sql.update(
-        "UPDATE baton_topic SET received = received + ? WHERE topic_id = $topic", more);
   }
 }

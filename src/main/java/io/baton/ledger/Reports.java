@@ -49,7 +49,7 @@ public final class Reports {
       String batch, @Nullable Row head, long backlog, @Nullable Owner owner, @Nullable Gap gap) {}
 
   private static final String ROW =
-      "t.msg_id, t.batch, t.state, t.pos, t.attempts, t.parked, t.last_error, t.stored_at, t.due_at, t.finished_at, t.node_id, t.node_ip";
+      "t.msg_id, t.batch, t.state, t.pos, t.attempts, t.parked, t.last_error, t.stored_at, t.due_at";
 
   private final Sql sql;
 
@@ -61,9 +61,9 @@ public final class Reports {
     return sql.first(
             "SELECT received, (SELECT sum(handled) FROM baton_tally WHERE topic_id = $topic),"
                 + " (SELECT sum(dead) FROM baton_tally WHERE topic_id = $topic),"
-                + " (SELECT count(*) FROM baton_message WHERE topic_id = $topic AND parked = TRUE)"
+                + " (SELECT count(*) FROM baton_waiting WHERE topic_id = $topic AND parked = TRUE)"
                 + " + (SELECT count(*) FROM baton_gap g WHERE topic_id = $topic AND parked = 1 AND NOT EXISTS"
-                + " (SELECT 1 FROM baton_message m WHERE m.topic_id = $topic AND m.parked = TRUE AND m.batch = g.batch)),"
+                + " (SELECT 1 FROM baton_waiting m WHERE m.topic_id = $topic AND m.parked = TRUE AND m.batch = g.batch)),"
                 + " duplicates, conflicts FROM baton_topic WHERE topic_id = $topic",
             (row, i) ->
                 new Counts(
@@ -77,16 +77,52 @@ public final class Reports {
   }
 
   public Optional<Row> message(String msgId) {
+    return new Entries(sql)
+        .find(List.of(msgId)).stream()
+            .findAny()
+            .flatMap(
+                entry ->
+                    entry.state() == State.HANDLED || entry.state() == State.DEAD
+                        ? finished(entry)
+                        : unfinished(entry).or(() -> message(msgId))); // It has just moved on.
+  }
+
+  private Optional<Row> unfinished(Entries.Entry entry) {
     return sql.first(
-        "SELECT " + ROW + " FROM baton_message t WHERE t.topic_id = $topic AND t.msg_id = ?",
+        "SELECT "
+            + ROW
+            + " FROM baton_waiting t WHERE topic_id = $topic AND state = ? AND batch = ? AND pos = ? AND msg_id = ?",
         Reports::row,
-        msgId);
+        Entries.key(entry.stored(), entry.state() == State.EARLY ? 3 : 0));
+  }
+
+  private Optional<Row> finished(Entries.Entry entry) {
+    return new Finishes(sql)
+        .of(entry.group(), entry.msgId())
+        .flatMap(
+            finish ->
+                sql.first(
+                    "SELECT failures, last_error, stored_at FROM baton_message WHERE topic_id = $topic AND msg_id = ?",
+                    (row, i) ->
+                        new Row(
+                            entry.stored().ids(),
+                            entry.state(),
+                            entry.position(),
+                            row.getInt(1) + (entry.state() == State.HANDLED ? 1 : 0),
+                            false,
+                            row.getString(2),
+                            Instant.ofEpochMilli(row.getLong(3)),
+                            null,
+                            Instant.ofEpochMilli(finish.at()),
+                            finish.nodeId(),
+                            finish.nodeIp()),
+                    entry.msgId()));
   }
 
   public List<String> parkedBatches(String after, int limit) {
     String page = " AND batch > ? ORDER BY batch LIMIT ?)";
     return sql.query(
-        "(SELECT batch FROM baton_message WHERE topic_id = $topic AND parked = TRUE"
+        "(SELECT batch FROM baton_waiting WHERE topic_id = $topic AND parked = TRUE"
             + page
             + " UNION (SELECT batch FROM baton_gap WHERE topic_id = $topic AND parked = 1"
             + page
@@ -112,7 +148,7 @@ public final class Reports {
     return byBatch(
         sql.lookUp(
             ROW,
-            "baton_message",
+            "baton_waiting",
             "t.state = 3 AND t.batch = k AND " + Backlog.first(State.EARLY),
             Rows.keys(gaps.keySet()),
             (row, i) -> {
@@ -128,7 +164,7 @@ public final class Reports {
         byBatch(
             sql.lookUp(
                 ROW,
-                "baton_message",
+                "baton_waiting",
                 Backlog.HEAD,
                 keys,
                 (row, i) -> Map.entry(row.getString("batch"), row(row, i))));
@@ -178,9 +214,9 @@ public final class Reports {
         row.getString("last_error"),
         Instant.ofEpochMilli(row.getLong("stored_at")),
         time(row, "due_at"),
-        time(row, "finished_at"),
-        row.getString("node_id"),
-        row.getString("node_ip"));
+        null,
+        null,
+        null);
   }
 
   private static @Nullable Instant time(ResultSet row, String column) throws SQLException {

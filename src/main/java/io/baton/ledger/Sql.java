@@ -7,8 +7,10 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.ConnectionCallback;
@@ -86,10 +88,18 @@ final class Sql {
     return keys.isEmpty() ? 0 : dialect.updateEach(jdbc, expand(sql), keys, arguments);
   }
 
-  void batch(String sql, List<Object[]> rows) {
-    if (!rows.isEmpty()) {
-      jdbc.batchUpdate(expand(sql), rows);
+  /** Returns the rows changed. A driver that does not tell is taken to mean one each. */
+  int batch(String sql, List<Object[]> rows) {
+    if (rows.size() <= 1) {
+      return rows.isEmpty() ? 0 : update(sql, rows.get(0));
     }
+    return IntStream.of(jdbc.batchUpdate(expand(sql), rows))
+        .map(count -> count < 0 ? 1 : count)
+        .sum();
+  }
+
+  OptionalInt finishAtOnce(Member member, int slot, List<Stored> messages) {
+    return dialect.finishAtOnce(jdbc, topic, member, slot, messages);
   }
 
   List<String> waitingBatches(String after, int limit) {

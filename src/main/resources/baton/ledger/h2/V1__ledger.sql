@@ -63,34 +63,60 @@ CREATE TABLE IF NOT EXISTS baton_claim (
   PRIMARY KEY (topic_id, batch)
 );
 
+-- A message's state is 2 if it is dead, and 3 if it is early. With 0, it is handled unless it is
+-- in baton_waiting.
 CREATE TABLE IF NOT EXISTS baton_message (
-  topic_id    integer NOT NULL,
-  msg_id      varchar_casesensitive(600) NOT NULL,
-  batch       varchar_casesensitive(600) NOT NULL,
-  pos         bigint NOT NULL,
-  state       smallint NOT NULL DEFAULT 0,
-  group_no    bigint NOT NULL,
-  stored_at   bigint NOT NULL DEFAULT CAST(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP) * 1000 AS bigint),
-  digest      integer NOT NULL,
-  bytes       integer NOT NULL,
-  attempts    integer NOT NULL DEFAULT 0,
-  crashes     integer NOT NULL DEFAULT 0,
-  parked      boolean NOT NULL DEFAULT FALSE,
-  bury        boolean NOT NULL DEFAULT FALSE,
-  due_at      bigint,
-  avoid       bigint,
-  last_error  varchar(4000),
-  finished_at bigint,
-  node_id     varchar(100),
-  node_ip     varchar(64),
-  properties  varbinary,
-  body        blob,
+  topic_id   integer NOT NULL,
+  digest     integer NOT NULL,
+  pos        bigint NOT NULL,
+  group_no   bigint NOT NULL,
+  stored_at  bigint NOT NULL DEFAULT CAST(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP) * 1000 AS bigint),
+  failures   integer NOT NULL DEFAULT 0,
+  state      smallint NOT NULL,
+  msg_id     varchar_casesensitive(600) NOT NULL,
+  batch      varchar_casesensitive(600) NOT NULL,
+  last_error varchar(4000),
   PRIMARY KEY (topic_id, msg_id)
 );
 
-CREATE INDEX IF NOT EXISTS baton_message_waiting ON baton_message (topic_id, state, batch, pos);
-CREATE INDEX IF NOT EXISTS baton_message_parked ON baton_message (topic_id, parked);
-CREATE INDEX IF NOT EXISTS baton_message_finished ON baton_message (topic_id, finished_at);
+CREATE TABLE IF NOT EXISTS baton_waiting (
+  topic_id   integer NOT NULL,
+  state      smallint NOT NULL,
+  parked     boolean NOT NULL DEFAULT FALSE,
+  bury       boolean NOT NULL DEFAULT FALSE,
+  pos        bigint NOT NULL,
+  group_no   bigint NOT NULL,
+  stored_at  bigint NOT NULL DEFAULT CAST(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP) * 1000 AS bigint),
+  bytes      integer NOT NULL,
+  attempts   integer NOT NULL DEFAULT 0,
+  crashes    integer NOT NULL DEFAULT 0,
+  batch      varchar_casesensitive(600) NOT NULL,
+  msg_id     varchar_casesensitive(600) NOT NULL,
+  due_at     bigint,
+  avoid      bigint,
+  last_error varchar(4000),
+  properties varbinary NOT NULL,
+  body       blob NOT NULL,
+  PRIMARY KEY (topic_id, state, batch, pos)
+);
+
+CREATE INDEX IF NOT EXISTS baton_waiting_parked ON baton_waiting (topic_id, parked, batch);
+CREATE INDEX IF NOT EXISTS baton_waiting_age ON baton_waiting (topic_id, stored_at);
+
+-- msg_ids is UTF-8, with NUL between the ids. The nonce only tells rows apart.
+CREATE TABLE IF NOT EXISTS baton_finish (
+  topic_id    integer NOT NULL,
+  messages    integer NOT NULL,
+  group_no    bigint NOT NULL,
+  nonce       bigint NOT NULL,
+  finished_at bigint NOT NULL DEFAULT CAST(EXTRACT(EPOCH FROM CURRENT_TIMESTAMP) * 1000 AS bigint),
+  node_id     varchar(100) NOT NULL,
+  node_ip     varchar(64) NOT NULL,
+  msg_ids     varbinary NOT NULL,
+  PRIMARY KEY (topic_id, group_no, nonce)
+);
+
+CREATE INDEX IF NOT EXISTS baton_finish_time ON baton_finish (topic_id, finished_at);
 
 -- Resequencing. An early message has state 3, and its number in place of a position.
 

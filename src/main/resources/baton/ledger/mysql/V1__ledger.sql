@@ -64,32 +64,57 @@ CREATE TABLE IF NOT EXISTS baton_claim (
   PRIMARY KEY (topic_id, batch)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4;
 
+-- A message's state is 2 if it is dead, and 3 if it is early. With 0, it is handled unless it is
+-- in baton_waiting.
 CREATE TABLE IF NOT EXISTS baton_message (
+  topic_id   integer NOT NULL,
+  digest     integer NOT NULL,
+  pos        bigint NOT NULL,
+  group_no   bigint NOT NULL,
+  stored_at  bigint NOT NULL DEFAULT (TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000),
+  failures   integer NOT NULL DEFAULT 0,
+  state      smallint NOT NULL,
+  msg_id     varbinary(1030) NOT NULL,
+  batch      varbinary(1030) NOT NULL,
+  last_error text,
+  PRIMARY KEY (topic_id, msg_id)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4;
+
+CREATE TABLE IF NOT EXISTS baton_waiting (
+  topic_id   integer NOT NULL,
+  state      smallint NOT NULL,
+  parked     boolean NOT NULL DEFAULT FALSE,
+  bury       boolean NOT NULL DEFAULT FALSE,
+  pos        bigint NOT NULL,
+  group_no   bigint NOT NULL,
+  stored_at  bigint NOT NULL DEFAULT (TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000),
+  bytes      integer NOT NULL,
+  attempts   integer NOT NULL DEFAULT 0,
+  crashes    integer NOT NULL DEFAULT 0,
+  batch      varbinary(1030) NOT NULL,
+  msg_id     varbinary(1030) NOT NULL,
+  due_at     bigint,
+  avoid      bigint,
+  last_error text,
+  properties mediumblob NOT NULL,
+  body       longblob NOT NULL,
+  PRIMARY KEY (topic_id, state, batch, pos),
+  INDEX baton_waiting_parked (topic_id, parked, batch),
+  INDEX baton_waiting_age (topic_id, stored_at)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4;
+
+-- msg_ids is UTF-8, with NUL between the ids. The nonce only tells rows apart.
+CREATE TABLE IF NOT EXISTS baton_finish (
   topic_id    integer NOT NULL,
-  msg_id      varbinary(1030) NOT NULL,
-  batch       varbinary(1030) NOT NULL,
-  pos         bigint NOT NULL,
-  state       smallint NOT NULL DEFAULT 0,
+  messages    integer NOT NULL,
   group_no    bigint NOT NULL,
-  stored_at   bigint NOT NULL DEFAULT (TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000),
-  digest      integer NOT NULL,
-  bytes       integer NOT NULL,
-  attempts    integer NOT NULL DEFAULT 0,
-  crashes     integer NOT NULL DEFAULT 0,
-  parked      boolean NOT NULL DEFAULT FALSE,
-  bury        boolean NOT NULL DEFAULT FALSE,
-  due_at      bigint,
-  avoid       bigint,
-  last_error  text,
-  finished_at bigint,
-  node_id     varchar(100),
-  node_ip     varchar(64),
-  properties  mediumblob,
-  body        longblob,
-  PRIMARY KEY (topic_id, msg_id),
-  INDEX baton_message_waiting (topic_id, state, batch, pos),
-  INDEX baton_message_parked (topic_id, parked),
-  INDEX baton_message_finished (topic_id, finished_at)
+  nonce       bigint NOT NULL,
+  finished_at bigint NOT NULL DEFAULT (TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000),
+  node_id     varchar(100) NOT NULL,
+  node_ip     varchar(64) NOT NULL,
+  msg_ids     mediumblob NOT NULL,
+  PRIMARY KEY (topic_id, group_no, nonce),
+  INDEX baton_finish_time (topic_id, finished_at)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4;
 
 -- Resequencing. An early message has state 3, and its number in place of a position.

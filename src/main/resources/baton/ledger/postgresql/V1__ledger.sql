@@ -1,6 +1,8 @@
 -- Times are milliseconds since 1970 on the database's clock. docs/architecture.md explains the tables.
 -- Keys come before the topic in an index. Behind it, a plan made for a small table would read the
--- whole topic in place of looking up a list of keys, and be kept while the table grows.
+-- whole topic in place of looking up a list of keys, and be kept while the table grows. For the same
+-- reason a second index is partial, even where its condition always holds: only a query that spells
+-- the condition can use it.
 
 CREATE TABLE baton_topic (
   topic_id   integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -64,38 +66,63 @@ CREATE TABLE baton_claim (
   PRIMARY KEY (batch, topic_id)
 );
 
+-- A message's state is 2 if it is dead, and 3 if it is early. With 0, it is handled unless it is
+-- in baton_waiting.
 CREATE TABLE baton_message (
-  topic_id    integer NOT NULL,
-  msg_id      text COLLATE "C" NOT NULL,
-  batch       text COLLATE "C" NOT NULL,
-  pos         bigint NOT NULL,
-  state       smallint NOT NULL DEFAULT 0,
-  group_no    bigint NOT NULL,
-  stored_at   bigint NOT NULL DEFAULT (date_part('epoch', statement_timestamp()) * 1000)::bigint,
-  digest      integer NOT NULL,
-  bytes       integer NOT NULL,
-  attempts    integer NOT NULL DEFAULT 0,
-  crashes     integer NOT NULL DEFAULT 0,
-  parked      boolean NOT NULL DEFAULT FALSE,
-  bury        boolean NOT NULL DEFAULT FALSE,
-  due_at      bigint,
-  avoid       bigint,
-  last_error  text,
-  finished_at bigint,
-  node_id     varchar(100),
-  node_ip     varchar(64),
-  properties  bytea,
-  body        bytea,
+  topic_id   integer NOT NULL,
+  digest     integer NOT NULL,
+  pos        bigint NOT NULL,
+  group_no   bigint NOT NULL,
+  stored_at  bigint NOT NULL DEFAULT (date_part('epoch', statement_timestamp()) * 1000)::bigint,
+  failures   integer NOT NULL DEFAULT 0,
+  state      smallint NOT NULL,
+  msg_id     text COLLATE "C" NOT NULL,
+  batch      text COLLATE "C" NOT NULL,
+  last_error text,
   PRIMARY KEY (msg_id, topic_id)
-) WITH (
-  -- Every finish leaves a dead row, so vacuum by their number and not by their share of the table.
-  autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_threshold = 100000
 );
 
--- Its queries say "topic_id + 0" too, so that no plan can serve them from the primary key.
-CREATE INDEX baton_message_waiting ON baton_message ((topic_id + 0), batch, pos) WHERE state = 0;
-CREATE INDEX baton_message_parked ON baton_message (topic_id, batch) WHERE parked;
-CREATE INDEX baton_message_finished ON baton_message (topic_id, finished_at) WHERE finished_at IS NOT NULL;
+CREATE TABLE baton_waiting (
+  topic_id   integer NOT NULL,
+  state      smallint NOT NULL,
+  parked     boolean NOT NULL DEFAULT FALSE,
+  bury       boolean NOT NULL DEFAULT FALSE,
+  pos        bigint NOT NULL,
+  group_no   bigint NOT NULL,
+  stored_at  bigint NOT NULL DEFAULT (date_part('epoch', statement_timestamp()) * 1000)::bigint,
+  bytes      integer NOT NULL,
+  attempts   integer NOT NULL DEFAULT 0,
+  crashes    integer NOT NULL DEFAULT 0,
+  batch      text COLLATE "C" NOT NULL,
+  msg_id     text COLLATE "C" NOT NULL,
+  due_at     bigint,
+  avoid      bigint,
+  last_error text,
+  properties bytea NOT NULL,
+  body       bytea NOT NULL,
+  PRIMARY KEY (topic_id, state, batch, pos)
+) WITH (
+  -- Every finish leaves a dead row. Truncating the emptied table would lock out its writers.
+  autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_threshold = 10000, vacuum_truncate = off
+);
+
+CREATE INDEX baton_waiting_parked ON baton_waiting (topic_id, batch) WHERE parked;
+CREATE INDEX baton_waiting_age ON baton_waiting (topic_id, stored_at) WHERE stored_at > 0;
+
+-- msg_ids is UTF-8, with NUL between the ids. The nonce only tells rows apart.
+CREATE TABLE baton_finish (
+  topic_id    integer NOT NULL,
+  messages    integer NOT NULL,
+  group_no    bigint NOT NULL,
+  nonce       bigint NOT NULL,
+  finished_at bigint NOT NULL DEFAULT (date_part('epoch', statement_timestamp()) * 1000)::bigint,
+  node_id     varchar(100) NOT NULL,
+  node_ip     varchar(64) NOT NULL,
+  msg_ids     bytea NOT NULL,
+  PRIMARY KEY (group_no, nonce, topic_id)
+);
+
+CREATE INDEX baton_finish_time ON baton_finish (topic_id, finished_at) WHERE finished_at > 0;
 
 -- Resequencing. An early message has state 3, and its number in place of a position.
 
@@ -110,4 +137,3 @@ CREATE TABLE baton_gap (
 
 CREATE INDEX baton_gap_due ON baton_gap (topic_id, due_at);
 CREATE INDEX baton_gap_parked ON baton_gap (topic_id, parked, batch);
-CREATE UNIQUE INDEX baton_message_early ON baton_message ((topic_id + 0), batch, pos) WHERE state = 3;

@@ -62,7 +62,7 @@ class SabotageIT {
     Publisher publisher = new Publisher(rig, List.of(rig.broker()));
     publisher.publish(Sent.orders(1, 1, 3));
     Rig.await("all three finished")
-        .until(() -> ledger.number("SELECT count(finished_at) FROM baton_message") == 3);
+        .until(() -> ledger.number("SELECT sum(handled) FROM baton_tally") == 3);
     assertThat(Checker.check(History.of(publisher, handler, List.of())))
         .matches(Findings::promisesKept);
 

@@ -55,7 +55,7 @@ abstract class LedgerContract extends ResequencingContract {
     Stored read = ledger.backlog().read(List.of(new Backlog.Cursor("a", 1)), 1, 100).get(0);
 
     assertThat(read.payload()).isNull();
-    assertThat(ledger.backlog().payload(read.msgId()).orElseThrow().body()).hasSize(200);
+    assertThat(ledger.backlog().payload(read).orElseThrow().body()).hasSize(200);
   }
 
   @Test
@@ -117,7 +117,7 @@ abstract class LedgerContract extends ResequencingContract {
     }
     assertThat(node.open("orders", "claim").reports().counts().waiting()).isOne();
 
-    ledger.outcomes().handled(join("a"), List.of("1"));
+    handled(join("a"), "1");
     assertThat(node.open("orders", "pinned", "a").reports().counts().waiting()).isZero();
   }
 
@@ -147,7 +147,7 @@ abstract class LedgerContract extends ResequencingContract {
 
     long epoch = claim(first, "a", "nothing-waits-here").stream().mapToLong(Claim::epoch).sum();
     assertThat(claim(second, "a")).isEmpty();
-    ledger.outcomes().handled(first, List.of("1"));
+    handled(first, "1");
     ledger.claims().release(second, List.of("a"), false);
     assertThat(claim(second, "a")).as("only the owner can release").isEmpty();
     ledger.claims().release(first, List.of("a"), true);
@@ -178,10 +178,12 @@ abstract class LedgerContract extends ResequencingContract {
 
     assertThat(ledger.roster().expelIfSilent(lease(dead))).isTrue();
 
-    assertThatThrownBy(() -> ledger.outcomes().handled(dead, List.of("1")))
-        .isInstanceOf(Fenced.class);
+    assertThatThrownBy(() -> handled(dead, "1")).isInstanceOf(Fenced.class);
     assertThatThrownBy(
-            () -> ledger.outcomes().failed(dead, "1", Trouble.NONE, "late", Duration.ZERO, false))
+            () ->
+                ledger
+                    .outcomes()
+                    .failed(dead, stored("1"), Trouble.NONE, "late", Duration.ZERO, false))
         .isInstanceOf(Fenced.class);
     assertThatThrownBy(() -> ledger.roster().renew(dead, 0, true)).isInstanceOf(Fenced.class);
     assertThatThrownBy(() -> claim(dead, "a")).isInstanceOf(Fenced.class);
@@ -205,8 +207,8 @@ abstract class LedgerContract extends ResequencingContract {
     Member member = join("a");
     store(arrival("1", "a"), arrival("2", "b"));
 
-    assertThat(ledger.outcomes().handled(member, List.of("1"))).isOne();
-    assertThat(ledger.outcomes().handled(member, List.of("1", "2"))).isOne();
+    assertThat(handled(member, "1")).isOne();
+    assertThat(handled(member, "1", "2")).isOne();
     ledger.roster().leave(member);
 
     assertThat(server.number("SELECT sum(handled) FROM baton_tally")).isEqualTo(2);
@@ -217,17 +219,67 @@ abstract class LedgerContract extends ResequencingContract {
   }
 
   @Test
+  void aFinishedMessageTellsItsNodeItsAttemptsAndItsLastError() {
+    Member first = join("first");
+    Member second = join("second");
+    store(arrival("1", "a"), arrival("11", "b"), arrival("2", "c"));
+    store(arrival("3", "d"));
+    ledger
+        .outcomes()
+        .failed(first, stored("1"), new Trouble(2, 0, true, false), "no", Duration.ZERO, false);
+    ledger
+        .outcomes()
+        .failed(first, stored("2"), new Trouble(4, 0, false, true), "never", Duration.ZERO, false);
+
+    handled(second, "11", "3");
+    ledger.outcomes().handled(first, List.of(stored("1")), List.of(stored("1")));
+    ledger.outcomes().dead(first, stored("2"));
+
+    assertThat(Stream.of("1", "11", "2", "3").map(id -> ledger.reports().message(id).orElseThrow()))
+        .map(row -> row.state() + " " + row.nodeId() + " " + row.attempts() + " " + row.lastError())
+        .containsExactly(
+            "HANDLED first 3 no",
+            "HANDLED second 1 null",
+            "DEAD first 4 never",
+            "HANDLED second 1 null");
+    assertThat(ledger.reports().counts()).isEqualTo(new Reports.Counts(0, 3, 1, 0, 0, 0));
+  }
+
+  @Test
+  void aFinishThatRacesAnOperatorsOrdersIsRecorded() {
+    Member member = join("a");
+    store(IntStream.range(0, 100).mapToObj(i -> arrival("m" + i, "a")).toArray(Arrival[]::new));
+    for (int i = 0; i < 100; i++) {
+      Stored message = stored("m" + i);
+      assertThat(
+              together(
+                  2,
+                  who -> {
+                    if (who == 0) {
+                      ledger.orders().retryNow(message.msgId());
+                      return 0;
+                    }
+                    return handled(member, message.msgId());
+                  }))
+          .containsExactly(0, 1);
+    }
+    assertThat(ledger.backlog().batches("", 10)).isEmpty();
+  }
+
+  @Test
   void aFailureIsKeptWithTheHead() {
     Member member = join("a");
     store(arrival("1", "a"));
     Trouble trouble = new Trouble(5, 0, true, false);
 
-    ledger.outcomes().failed(member, "1", trouble, "HTTP 500 订单", Duration.ofHours(1), true);
+    ledger
+        .outcomes()
+        .failed(member, stored("1"), trouble, "HTTP 500 订单", Duration.ofHours(1), true);
 
     assertThat(head("a").trouble()).isEqualTo(trouble);
     assertThat(head("a").avoid()).isEqualTo(member.id());
     assertThat(head("a").dueInMillis()).isBetween(3_000_000L, 3_600_000L);
-    assertThat(ledger.backlog().lastError("1")).hasValue("HTTP 500 订单");
+    assertThat(ledger.backlog().lastError(stored("1"))).hasValue("HTTP 500 订单");
   }
 
   @Test
@@ -236,13 +288,14 @@ abstract class LedgerContract extends ResequencingContract {
     store(arrival("1", "a"), arrival("2", "a"));
     ledger
         .outcomes()
-        .failed(member, "1", new Trouble(1, 0, false, true), "no", Duration.ZERO, false);
-    ledger.outcomes().dead(member, "1");
+        .failed(member, stored("1"), new Trouble(1, 0, false, true), "no", Duration.ZERO, false);
+    Stored first = stored("1");
+    ledger.outcomes().dead(member, first);
     Arrival again = arrival("1", "a");
 
     assertThat(store(new Arrival(again.ids(), again.payload(), true, null)).get(0).position())
         .isEqualTo(3);
-    ledger.outcomes().dead(member, "1");
+    ledger.outcomes().dead(member, first);
 
     assertThat(ledger.arrivals().known(List.of("1")))
         .extracting(Arrivals.Known::state)
@@ -300,10 +353,11 @@ abstract class LedgerContract extends ResequencingContract {
     Member member = join("a");
     store(arrival("1", "a"), arrival("2", "a"), arrival("3", "b"), arrival("4", null));
     long epoch = claim(member, "a").get(0).epoch();
-    ledger.outcomes().handled(member, List.of("3"));
+    handled(member, "3");
     ledger
         .outcomes()
-        .failed(member, "1", new Trouble(5, 0, true, false), "no", Duration.ofHours(1), false);
+        .failed(
+            member, stored("1"), new Trouble(5, 0, true, false), "no", Duration.ofHours(1), false);
 
     assertThat(ledger.reports().counts()).isEqualTo(new Reports.Counts(3, 1, 0, 1, 0, 0));
     assertThat(ledger.reports().parkedBatches("", 10)).containsExactly("a");
@@ -318,9 +372,9 @@ abstract class LedgerContract extends ResequencingContract {
     ledger.orders().bury("1", "skipped");
     ledger
         .outcomes()
-        .failed(member, "1", new Trouble(6, 0, true, false), "again", Duration.ZERO, false);
+        .failed(member, stored("1"), new Trouble(6, 0, true, false), "again", Duration.ZERO, false);
     assertThat(head("a").trouble().bury()).as("an order given during a call stands").isTrue();
-    assertThat(ledger.backlog().lastError("1")).hasValue("skipped");
+    assertThat(ledger.backlog().lastError(stored("1"))).hasValue("skipped");
     assertThat(ledger.roster().roll().nudges()).isEqualTo(2);
   }
 }

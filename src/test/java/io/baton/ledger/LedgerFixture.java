@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 
@@ -76,5 +77,15 @@ abstract class LedgerFixture {
 
   Head head(String batch) {
     return ledger.backlog().heads(List.of(batch)).get(0);
+  }
+
+  Stored stored(String msgId) {
+    return ledger.arrivals().entries().find(List.of(msgId)).get(0).stored();
+  }
+
+  int handled(Member member, String... msgIds) {
+    return ledger
+        .outcomes()
+        .handled(member, Stream.of(msgIds).map(this::stored).toList(), List.of());
   }
 }

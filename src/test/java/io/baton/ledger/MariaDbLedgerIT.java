@@ -36,7 +36,7 @@ class MariaDbLedgerIT extends LedgerContract {
         new Arrivals.Arrival(
             new Ids("1", "a"), Payload.of(new Envelope(new BasicProperties(), body)), false, null));
 
-    assertThat(ledger.backlog().payload("1").orElseThrow().body()).isEqualTo(body);
+    assertThat(ledger.backlog().payload(stored("1")).orElseThrow().body()).isEqualTo(body);
   }
 
   @Test

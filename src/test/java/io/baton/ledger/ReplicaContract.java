@@ -36,10 +36,16 @@ abstract class ReplicaContract {
     Member member = fixture.join("me");
     fixture.store(arrival("1", "a"), arrival("2", "a"), arrival("3", "a"), arrival("4", null));
     fixture.claim(member, "a");
-    ledger.outcomes().handled(member, List.of("1"));
+    fixture.handled(member, "1");
     ledger
         .outcomes()
-        .failed(member, "2", new Trouble(5, 0, true, false), "no", Duration.ZERO, false);
+        .failed(
+            member,
+            fixture.stored("2"),
+            new Trouble(5, 0, true, false),
+            "no",
+            Duration.ZERO,
+            false);
 
     replica.forgetUnfinished();
     replica.forgetUnfinished();
@@ -129,12 +135,12 @@ abstract class ReplicaContract {
     Member member = fixture.join("me");
     Arrival last = arrival("2", "a");
     fixture.store(arrival("1", "a"), last, arrival("3", "a"));
-    ledger.outcomes().handled(member, List.of("1"));
+    fixture.handled(member, "1");
     keep(true, List.of(handled("theirs", "b", 1)));
-    long then = fixture.server.number("SELECT max(finished_at) FROM baton_message");
+    long then = fixture.server.number("SELECT max(finished_at) FROM baton_finish");
     String now = "SELECT " + Dialect.of(fixture.server.url()).now();
     Rig.await("a later millisecond").until(() -> fixture.server.number(now) > then);
-    ledger.outcomes().handled(member, List.of("2"));
+    fixture.handled(member, "2");
 
     assertThat(replica.latest("me", 10))
         .extracting(Receipt::msgId)

@@ -65,7 +65,9 @@ abstract class ResequencingContract extends RoundTripContract {
 
     assertThat(send(PATIENT, 1).stored()).extracting(Stored::msgId).isEqualTo(upTo("a", 3));
     assertThat(order("a")).isEqualTo(upTo("a", 3));
-    assertThat(ledger.backlog().payload("a3").orElseThrow().body()).asString().isEqualTo("a3");
+    assertThat(ledger.backlog().payload(stored("a3")).orElseThrow().body())
+        .asString()
+        .isEqualTo("a3");
     assertThat(gap()).isNull();
   }
 
@@ -184,7 +186,7 @@ abstract class ResequencingContract extends RoundTripContract {
     Member member = join("a");
     send(PATIENT, 1, 2, 4);
     ledger.orders().bury("a1", "skipped");
-    ledger.outcomes().dead(member, "a1");
+    ledger.outcomes().dead(member, stored("a1"));
     Arrival again = numbered("a1", "a", 1);
 
     store(PATIENT, List.of(new Arrival(again.ids(), again.payload(), true, 1L)));

@@ -101,9 +101,9 @@ class FailoverIT {
     for (Call call : stale) {
       assertThat(
               ledger.number(
-                  "SELECT state FROM baton_message WHERE msg_id = '" + call.msgId() + "'"))
-          .as("the state of %s, whose success the thawed node has heard", call)
-          .isZero();
+                  "SELECT count(*) FROM baton_waiting WHERE msg_id = '" + call.msgId() + "'"))
+          .as("still waiting: %s, whose success the thawed node has heard", call)
+          .isOne();
       assertThat(quiet.callsOf(call.batchNo())).extracting(Call::msgId).containsOnly(call.msgId());
     }
     successors.open();

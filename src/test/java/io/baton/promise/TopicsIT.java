@@ -73,8 +73,8 @@ class TopicsIT {
     Rig.await("the finishes recorded, with their bodies dropped")
         .until(
             () ->
-                ledger.number("SELECT count(*) FROM baton_message" + mine + " AND body IS NULL")
-                    == 12);
+                ledger.number("SELECT count(*) FROM baton_waiting") == 0
+                    && ledger.number("SELECT sum(messages) FROM baton_finish" + mine) == 12);
   }
 
   private void existingExchangeRoutesByItsOwnRules(TestTopic topic) {

@@ -78,8 +78,7 @@ class TransactionalIT {
     int expected = rounds * BATCHES * STEPS;
     Rig.await("every message finished")
         .pollInterval(Duration.ofMillis(250))
-        .until(
-            () -> ledger.number("SELECT count(*) FROM baton_message WHERE state = 1") == expected);
+        .until(() -> ledger.number("SELECT sum(messages) FROM baton_finish") == expected);
     assertThat(ledger.number("SELECT count(*) FROM booking")).isEqualTo(expected);
     String misplaced =
         """

@@ -1,0 +1,67 @@
+package io.baton.ledger;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Finds messages by their ids, whether they wait or are finished. */
+final class Entries {
+  /** Follows the table baton_waiting and selects one row, by the arguments of {@link #key}. */
+  static final String WAITING_ROW =
+      " WHERE topic_id = $topic AND state = 0 AND batch = ? AND pos = ? AND msg_id = ?";
+
+  /** An id that the ledger holds. */
+  record Entry(
+      String msgId,
+      String batch,
+      long position,
+      long group,
+      int digest,
+      State state,
+      boolean bury) {
+    Stored stored() {
+      return new Stored(batch, position, msgId, group, 0, null);
+    }
+  }
+
+  private final Sql sql;
+
+  Entries(Sql sql) {
+    this.sql = sql;
+  }
+
+  /** In one statement, or a message that dies between two would look handled. */
+  List<Entry> find(Collection<String> msgIds) {
+    return sql.lookUp(
+        "t.msg_id, t.batch, t.pos, t.group_no, t.digest, t.state, (SELECT w.bury FROM baton_waiting w"
+            + " WHERE w.topic_id = $topic AND w.state = t.state AND w.batch = t.batch AND w.pos = t.pos AND w.msg_id = t.msg_id)",
+        "baton_message",
+        "t.msg_id = k",
+        Rows.keys(msgIds),
+        (row, i) -> {
+          State state = State.read(row, "state");
+          boolean handled = state == State.WAITING && row.getObject(7) == null;
+          return new Entry(
+              row.getString(1),
+              row.getString(2),
+              row.getLong(3),
+              row.getLong(4),
+              row.getInt(5),
+              handled ? State.HANDLED : state,
+              row.getBoolean(7));
+        });
+  }
+
+  /** The arguments of a statement that ends in {@link #WAITING_ROW}. */
+  static Object[] key(Stored message, Object... before) {
+    return Stream.concat(
+            Stream.of(before), Stream.of(message.batch(), message.position(), message.msgId()))
+        .toArray();
+  }
+
+  /** Returns how many of them were waiting. */
+  int deleteWaiting(List<Stored> messages) {
+    return sql.batch(
+        "DELETE FROM baton_waiting" + WAITING_ROW, messages.stream().map(Entries::key).toList());
+  }
+}
