@@ -14,6 +14,8 @@ import org.slf4j.LoggerFactory;
 public final class Topology {
   private static final Logger LOG = LoggerFactory.getLogger(Topology.class);
 
+  private static final long IN_FLIGHT_MILLIS = 250;
+
   private final Link link;
   private final Topic topic;
   private final String nodeId;
@@ -122,7 +124,7 @@ public final class Topology {
       if (!Link.replied(e, AMQP.PRECONDITION_FAILED) || consumers(nodeQueue()) > 0) {
         throw e;
       }
-      link.use(channel -> channel.queueDelete(nodeQueue()));
+      deleteNodeQueue();
       queue(nodeQueue(), Arguments.node(topic));
     }
   }
@@ -184,9 +186,19 @@ public final class Topology {
 
   /** Removes this node's queues, which would otherwise fill until they expire. */
   public void removeNode(boolean keepNotices) throws IOException, InterruptedException {
-    link.use(channel -> channel.queueDelete(willQueue()));
     if (!keepNotices) {
-      link.use(channel -> channel.queueDelete(nodeQueue()));
+      deleteNodeQueue();
     }
+    link.use(channel -> channel.queueDelete(willQueue()));
+  }
+
+  /**
+   * RabbitMQ 3.13 drops the connection of a node whose notice is on its way to a queue that is
+   * deleted.
+   */
+  private void deleteNodeQueue() throws IOException, InterruptedException {
+    link.use(channel -> channel.queueUnbind(nodeQueue(), nodes(), ""));
+    Thread.sleep(IN_FLIGHT_MILLIS);
+    link.use(channel -> channel.queueDelete(nodeQueue()));
   }
 }

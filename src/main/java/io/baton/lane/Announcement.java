@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /** What one group added to the ledger, batch by batch. */
 public record Announcement(long group, List<Slice> slices) {
@@ -38,7 +39,8 @@ public record Announcement(long group, List<Slice> slices) {
     return new Announcement(group, List.copyOf(slices.values()));
   }
 
-  public byte[] pack() {
+  /** With the payloads of only those batches that the test passes. */
+  public byte[] pack(Predicate<String> withPayloads) {
     int size = Long.BYTES + Integer.BYTES;
     for (Slice slice : slices) {
       size += 16 + 3 * slice.batch().length();
@@ -49,11 +51,12 @@ public record Announcement(long group, List<Slice> slices) {
     }
     ByteBuffer out = ByteBuffer.allocate(size).putLong(group).putInt(slices.size());
     for (Slice slice : slices) {
+      boolean whole = withPayloads.test(slice.batch());
       put(out, slice.batch().getBytes(UTF_8));
       out.putLong(slice.messages().get(0).position()).putInt(slice.messages().size());
       for (Stored message : slice.messages()) {
         put(out, message.msgId().getBytes(UTF_8));
-        Payload payload = message.payload();
+        Payload payload = whole ? message.payload() : null;
         out.putLong(message.group()).putInt(message.bytes()).put((byte) (payload == null ? 0 : 1));
         if (payload != null) {
           put(out, payload.properties());
@@ -62,6 +65,10 @@ public record Announcement(long group, List<Slice> slices) {
       }
     }
     return Arrays.copyOf(out.array(), out.position());
+  }
+
+  public static long groupOf(byte[] packed) {
+    return ByteBuffer.wrap(packed).getLong();
   }
 
   public static Announcement unpack(byte[] packed) {

@@ -3,10 +3,12 @@ package io.baton.message;
 import static java.util.Objects.requireNonNullElse;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.LongString;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +24,20 @@ public record Envelope(BasicProperties properties, byte[] body) {
 
   /** The properties as the payload of an AMQP 0-9-1 content header, which keeps every type. */
   public byte[] packProperties() {
+    BasicProperties same = properties;
+    if (properties.getHeaders() != null) {
+      // The client allocates 4 KiB to write a LongString, and writes a String as the same bytes.
+      Map<String, @Nullable Object> headers = new HashMap<>(headers());
+      headers.replaceAll(
+          (name, value) ->
+              value instanceof LongString text
+                      && Headers.textOrBytes(text.getBytes()) instanceof String plain
+                  ? plain
+                  : value);
+      same = properties.builder().headers(headers).build();
+    }
     try {
-      return properties.toFrame(0, 0).getPayload();
+      return same.toFrame(0, 0).getPayload();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,6 +48,7 @@ public final class ClaimStrategy implements Strategy {
   private final Herald herald;
   private final Consumer<Refusal> onRefusal;
   private final Silence silence;
+  private final OwnAnnouncements own = new OwnAnnouncements();
   private final Bell bell = new Bell();
   private final AtomicBoolean expelling = new AtomicBoolean();
 
@@ -237,14 +239,25 @@ public final class ClaimStrategy implements Strategy {
   @Override
   public void committed(long group, @Nullable List<Stored> stored, List<Outcome> outcomes) {
     if (group != 0 && stored != null) {
+      Announcement announcement = Announcement.of(group, stored);
+      Stay current = stay;
+      Predicate<String> withPayloads =
+          current != null && own.keep(announcement)
+              ? batch -> !current.membership().wants(batch, 0)
+              : batch -> true;
       herald.send(
           new Notice(
               Announcement.TYPE,
               Map.of(Agreement.LEDGER, plant.ledger().id()),
-              Announcement.of(group, stored).pack()));
+              announcement.pack(withPayloads)));
     }
     Delivery last = outcomes.get(outcomes.size() - 1).delivery();
     last.feed().acknowledge(last.tag(), true);
+  }
+
+  @Override
+  public Announcement open(Notice announcement) {
+    return own.open(announcement.body());
   }
 
   @Override

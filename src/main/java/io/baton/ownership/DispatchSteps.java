@@ -23,7 +23,7 @@ class DispatchSteps {
       Dispatch dispatch = dispatch(exchange);
       exchange.getMessage().setBody(List.of());
       if (dispatch.work() != null && dispatch.agreement().isOfMyLedger(dispatch.notice())) {
-        Announcement announcement = Announcement.unpack(dispatch.notice().body());
+        Announcement announcement = dispatch.strategy().open(dispatch.notice());
         if (dispatch.work().claim(announcement)) {
           exchange.getMessage().setBody(announcement.slices());
         }

@@ -2,6 +2,7 @@ package io.baton.ownership;
 
 import io.baton.broker.Notice;
 import io.baton.intake.Settlement;
+import io.baton.lane.Announcement;
 import io.baton.lane.Work;
 import io.baton.support.Deadline;
 import java.util.Optional;
@@ -24,6 +25,10 @@ public interface Strategy extends Settlement {
 
   /** The engine, while this node may own batches. */
   @Nullable Work work();
+
+  default Announcement open(Notice announcement) {
+    return Announcement.unpack(announcement.body());
+  }
 
   /** A node's last will has fired. */
   void failOver(Notice will);
