@@ -9,6 +9,7 @@ import com.rabbitmq.client.AuthenticationFailureException;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.NoOpMetricsCollector;
 import com.rabbitmq.client.ShutdownSignalException;
 import com.rabbitmq.client.TrafficListener;
 import com.rabbitmq.client.impl.ForgivingExceptionHandler;
@@ -51,6 +52,8 @@ public final class Broker implements AutoCloseable {
     factory.setRequestedHeartbeat((int) Math.max(1, Math.min(lease.toSeconds() / 4, 30)));
     factory.setConnectionTimeout(Math.min(factory.getConnectionTimeout(), 3000));
     factory.setHandshakeTimeout(6000);
+    factory.setMetricsCollector(
+        new NoOpMetricsCollector()); // Boot's keeps a set of every open delivery.
     // A message that the client refused would come back for ever, and stop its topic.
     factory.setMaxInboundMessageBodySize(Integer.MAX_VALUE);
     factory.setChannelRpcTimeout(15_000);

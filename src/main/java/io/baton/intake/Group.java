@@ -31,12 +31,20 @@ final class Group {
   private final Function<Collection<String>, List<Arrivals.Known>> ledger;
   private final Set<String> asked = new HashSet<>();
   private final Map<String, Arrivals.Known> known = new HashMap<>();
+  private final Map<String, Arrivals.Known> uncommitted;
   private final List<Arrivals.Arrival> staged = new ArrayList<>();
   private int duplicates;
   private int conflicts;
 
+  /**
+   * @param uncommitted what the group before knows, if its commit may not have ended
+   */
   Group(
-      String topic, long maxBodyBytes, Function<Collection<String>, List<Arrivals.Known>> ledger) {
+      String topic,
+      long maxBodyBytes,
+      Function<Collection<String>, List<Arrivals.Known>> ledger,
+      Map<String, Arrivals.Known> uncommitted) {
+    this.uncommitted = uncommitted;
     this.topic = topic;
     this.maxBodyBytes = maxBodyBytes;
     this.ledger = ledger;
@@ -59,7 +67,8 @@ final class Group {
     if (!asked.contains(msgId)) { // A step in the ingress route changed the id.
       learn(List.of(msgId));
     }
-    return known.get(msgId);
+    Arrivals.Known found = known.get(msgId);
+    return found != null ? found : uncommitted.get(msgId);
   }
 
   /** Whether the message is to be stored. If not, it is counted as a duplicate. */
@@ -113,6 +122,10 @@ final class Group {
         ids.msgId(),
         new Arrivals.Known(
             ids.msgId(), ids.batch(), Payload.digest(envelope.body()), State.WAITING, false));
+  }
+
+  Map<String, Arrivals.Known> known() {
+    return known;
   }
 
   List<Arrivals.Arrival> staged() {

@@ -9,46 +9,37 @@ import io.baton.broker.Feed;
 import io.baton.broker.Inlet;
 import io.baton.ledger.Arrivals;
 import io.baton.ledger.Database;
-import io.baton.ledger.Fenced;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.Numbering;
 import io.baton.ledger.Reports;
-import io.baton.ledger.Stored;
 import io.baton.message.Identity;
 import io.baton.message.Ids;
 import io.baton.message.Unreadable;
 import io.baton.support.Causes;
-import io.baton.support.Deadline;
 import io.baton.support.Outage;
 import io.baton.support.Pipe;
 import io.baton.support.Text;
 import io.baton.support.Threads;
 import io.baton.topic.Topic;
 import io.baton.topic.TopicSettings;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Supplier;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.dao.DataAccessException;
-import org.springframework.transaction.TransactionException;
 
 /**
- * Commits the intake's messages in groups of whatever is waiting. The consumer's thread fills the
- * next group while this one commits. Nothing is stored behind a group that fails: it is tried again
- * in place, or the feed is closed and the broker delivers it all again, to whichever node is next.
+ * Sends the intake's messages through the ingress route, in groups of whatever is waiting. One
+ * group fills while one is routed and one commits. Nothing is stored behind a group that fails: it
+ * is tried again in place, or the feed is closed and the broker delivers it all again, to whichever
+ * node is next.
  */
 public final class Storer implements Inlet, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Storer.class);
@@ -58,11 +49,8 @@ public final class Storer implements Inlet, AutoCloseable {
 
   private static final int MAX_BYTES = 4 << 20;
 
-  /** Room for one group in the commit, one filling, and one on the way. */
-  public static final int PREFETCH = 3 * MAX_MESSAGES;
-
-  /** After this long, another node may do better. */
-  private static final Duration PATIENCE = Duration.ofSeconds(2);
+  /** Room for one group in the commit, one in the route, one filling, and one on the way. */
+  public static final int PREFETCH = 4 * MAX_MESSAGES;
 
   private final Topic topic;
   private final Identity identity;
@@ -70,9 +58,7 @@ public final class Storer implements Inlet, AutoCloseable {
   private final Pipe ingress;
   private final Arrivals arrivals;
   private final Reports reports;
-  private final Outage outage;
-  private final DeadQueue dead;
-  private final Settlement settlement;
+  private final Committer committer;
   private final BlockingQueue<Incoming> waiting = new LinkedBlockingQueue<>();
   private final Thread thread;
   private final AtomicBoolean held = new AtomicBoolean();
@@ -84,7 +70,8 @@ public final class Storer implements Inlet, AutoCloseable {
   /** At least what is unfinished in the ledger, under max-backlog. */
   private long backlog;
 
-  private Arrivals.Term term = new Arrivals.Term(0, 0);
+  /** The group that may still be in its commit. */
+  private @Nullable Group before;
 
   /** Whether this feed has so far brought only what an earlier storer stored and did not ack. */
   private boolean replaying;
@@ -102,9 +89,7 @@ public final class Storer implements Inlet, AutoCloseable {
     this.ingress = ingress;
     this.arrivals = ledger.arrivals();
     this.reports = ledger.reports();
-    this.outage = outage;
-    this.dead = dead;
-    this.settlement = settlement;
+    committer = new Committer(topic, arrivals, outage, dead, settlement);
     thread = Threads.start(topic.id("storer"), this::run);
   }
 
@@ -149,14 +134,11 @@ public final class Storer implements Inlet, AutoCloseable {
       Feed source = group.get(0).delivery.feed();
       try {
         store(source, group);
-        held.set(false);
-        source.release(group.stream().mapToLong(incoming -> incoming.delivery.bytes()).sum());
-      } catch (GiveUp | Fenced | IOException e) {
-        LOG.debug("Giving the intake back to the broker. topic={}", topic.name(), e);
-        source.close();
-        Thread.sleep(250);
+      } catch (GiveUp e) {
+        committer.giveBack(source, e);
       }
     }
+    committer.awaitIdle();
   }
 
   private List<Incoming> nextGroup() throws InterruptedException {
@@ -177,19 +159,32 @@ public final class Storer implements Inlet, AutoCloseable {
     return group;
   }
 
-  private void store(Feed source, List<Incoming> members) throws IOException, InterruptedException {
+  private void store(Feed source, List<Incoming> members) throws InterruptedException {
     if (source != feed) {
-      if (!settlement.begin(source)) {
+      if (!committer.begin(source)) {
         throw new GiveUp();
       }
-      term = persist(arrivals::beginTerm);
-      maxBodyBytes = persist(arrivals::maxBodyBytes);
+      maxBodyBytes = committer.persist(arrivals::maxBodyBytes);
       backlog = topic.maxBacklog();
       feed = source;
       replaying = true;
     }
     awaitRoom(source, members.size());
-    Group group = new Group(topic.name(), maxBodyBytes, ids -> persist(() -> arrivals.known(ids)));
+    // The next group takes what this one stages as stored and waiting. That must then be certain.
+    boolean overlaps =
+        numbering.equals(Numbering.OFF)
+            && topic.settings().maxBacklog() == null
+            && members.stream().noneMatch(Incoming::isRedrive);
+    if (!overlaps) {
+      committer.awaitIdle();
+    }
+    Group uncommitted = committer.isIdle() ? null : before;
+    Group group =
+        new Group(
+            topic.name(),
+            maxBodyBytes,
+            ids -> committer.persist(() -> arrivals.known(ids)),
+            uncommitted == null ? Map.of() : uncommitted.known());
     group.learn(
         members.stream()
             .flatMap(incoming -> incoming.accepted.stream())
@@ -197,50 +192,18 @@ public final class Storer implements Inlet, AutoCloseable {
             .toList());
     List<Settlement.Outcome> outcomes = new ArrayList<>();
     for (Incoming incoming : members) {
-      int before = group.staged().size();
+      int from = group.staged().size();
       if (!isReplay(incoming, group)) {
         incoming.accepted.forEach(message -> route(incoming, message, group));
       }
       outcomes.add(
           new Settlement.Outcome(
-              incoming.delivery,
-              List.copyOf(group.staged().subList(before, group.staged().size()))));
+              incoming.delivery, List.copyOf(group.staged().subList(from, group.staged().size()))));
     }
-    List<Stored> stored = List.of();
-    boolean commits = !group.staged().isEmpty() || group.duplicates() > 0;
-    if (commits) {
-      Optional<Arrivals.Result> result =
-          persist(
-              () ->
-                  arrivals.store(
-                      term, group.staged(), numbering, group.duplicates(), group.conflicts()));
-      if (result.isEmpty() && !numbering.equals(Numbering.OFF)) {
-        throw new GiveUp(); // Which were refused was lost with the answer. They will be again.
-      }
-      stored = result.map(Arrivals.Result::stored).orElse(null);
-      result.ifPresent(placed -> refuse(placed.refused(), members));
-      term = term.next();
-    }
-    for (Incoming incoming : members) {
-      if (incoming.reason != null) {
-        dead.put(incoming.delivery.envelope(), incoming.reason);
-        LOG.warn(
-            "Moved a message to the dead queue. topic={} reason={}",
-            topic.name(),
-            Text.quote(incoming.reason));
-      }
-    }
-    settlement.committed(commits ? term.group() : 0, stored, outcomes);
-  }
-
-  /** Also a later message that was dropped as a duplicate of one that has now not been stored. */
-  private static void refuse(Map<String, String> reasons, List<Incoming> members) {
-    for (Incoming incoming : reasons.isEmpty() ? List.<Incoming>of() : members) {
-      incoming.accepted.stream()
-          .map(message -> reasons.get(msgId(message)))
-          .filter(Objects::nonNull)
-          .forEach(reason -> incoming.reason = reason);
-    }
+    held.set(false);
+    boolean inBackground = overlaps && !waiting.isEmpty();
+    before = inBackground ? group : null;
+    committer.submit(new Committer.Routed(source, members, group, outcomes), inBackground);
   }
 
   /** Leaves the rest in the intake while the ledger holds max-backlog. */
@@ -249,7 +212,7 @@ public final class Storer implements Inlet, AutoCloseable {
       return;
     }
     while (backlog >= topic.maxBacklog()
-        && (backlog = persist(reports::counts).waiting()) >= topic.maxBacklog()) {
+        && (backlog = committer.persist(reports::counts).waiting()) >= topic.maxBacklog()) {
       if (closed || !source.isOpen()) {
         throw new GiveUp();
       }
@@ -258,7 +221,7 @@ public final class Storer implements Inlet, AutoCloseable {
     backlog += messages;
   }
 
-  private static String msgId(Message message) {
+  static String msgId(Message message) {
     try {
       return Ids.of(message).msgId();
     } catch (Unreadable e) {
@@ -303,31 +266,11 @@ public final class Storer implements Inlet, AutoCloseable {
     return away;
   }
 
-  private <T> T persist(Supplier<T> statement) {
-    Deadline deadline = Deadline.in(PATIENCE);
-    try {
-      while (true) {
-        try {
-          return statement.get();
-        } catch (DataAccessException | TransactionException e) {
-          outage.failed(this, e);
-          if (deadline.passed() || closed) {
-            throw new GiveUp();
-          }
-          LockSupport.parkNanos(MILLISECONDS.toNanos(100));
-        }
-      }
-    } finally {
-      outage.recovered(this); // If the database is still away, the lease says so.
-    }
-  }
-
   /** Ends after the group in hand, so that all that was stored is acknowledged. */
   @Override
   public void close() {
     closed = true;
     Threads.join(thread, Duration.ofSeconds(5));
+    committer.close();
   }
-
-  private static final class GiveUp extends RuntimeException {}
 }

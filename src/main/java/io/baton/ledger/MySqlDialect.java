@@ -41,8 +41,16 @@ final class MySqlDialect implements Dialect {
   @Override
   public Map<String, String> timeouts(Duration limit) {
     String millis = Long.toString(limit.toMillis());
-    // The user's connection-init-sql and Baton's run as one text.
-    return Map.of("connectTimeout", millis, "socketTimeout", millis, "allowMultiQueries", "true");
+    // The user's connection-init-sql and Baton's run as one text. Bulk statements count no rows.
+    return Map.of(
+        "connectTimeout",
+        millis,
+        "socketTimeout",
+        millis,
+        "allowMultiQueries",
+        "true",
+        "useBulkStmts",
+        "false");
   }
 
   /**
@@ -171,6 +179,13 @@ final class MySqlDialect implements Dialect {
             .replaceFirst("^DELETE FROM (\\w+)", "DELETE $1 FROM $1 FORCE INDEX (PRIMARY)");
     return jdbc.update(
         byKey + in(keys.size()), Stream.concat(Stream.of(arguments), keys.stream()).toArray());
+  }
+
+  @Override
+  public String waitingBatches(int topic, int limit) {
+    return Dialect.super
+        .waitingBatches(topic, limit)
+        .replace(" WHERE", " FORCE INDEX (PRIMARY) WHERE");
   }
 
   private static String in(int count) {

@@ -67,6 +67,7 @@ public final class Replica {
     sql.transaction(
         () -> {
           Arrivals.lock(sql);
+          long group = -Claims.nextEpoch(sql); // A number that no group of the storer's has.
           Map<String, Entries.Entry> entries = new HashMap<>();
           new Entries(sql)
               .find(receipts.stream().map(Receipt::msgId).toList())
@@ -83,12 +84,14 @@ public final class Replica {
                   .toList();
           int wereWaiting = new Entries(sql).deleteWaiting(outdated);
           deleteIds(outdated.stream().map(Stored::msgId).toList());
-          insert(news, nodeId, nodeIp);
+          insert(news, group, nodeId, nodeIp);
           if (!leading) {
             Map<String, Long> tails =
                 news.stream()
                     .filter(receipt -> !Ids.isLone(receipt.batch()))
                     .collect(Collectors.toMap(Receipt::batch, Receipt::position, Math::max));
+            // A former leader's storer may still add to these. Forgetting them sets their tails.
+            backlog.heads(tails.keySet()).forEach(head -> tails.remove(head.batch()));
             sql.replace(
                 "baton_batch",
                 new Rows()
@@ -108,8 +111,8 @@ public final class Replica {
     sql.updateEach("DELETE FROM baton_message WHERE topic_id = $topic AND msg_id", msgIds);
   }
 
-  private void insert(List<Receipt> news, String nodeId, String nodeIp) {
-    long group = -Claims.nextEpoch(sql); // A number that no group of the storer's has.
+  private void insert(List<Receipt> news, long group, String nodeId, String nodeIp) {
+
     sql.insert(
         "baton_message",
         new Rows()

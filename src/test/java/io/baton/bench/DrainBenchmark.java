@@ -12,7 +12,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  * one PostgreSQL. It reports speeds and judges none, and its name keeps it out of the suite.
  */
 class DrainBenchmark {
-  private static final int MESSAGES = Integer.getInteger("bench.messages", 50_000);
+  private static final int MESSAGES = Integer.getInteger("bench.messages", 100_000);
   private static final int ROUNDS = Integer.getInteger("bench.rounds", 3);
 
   /** The JIT needs about this many messages to compile a node's hot path. */
