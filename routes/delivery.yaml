@@ -9,6 +9,7 @@
         deadLetterChannel:
           deadLetterUri: "direct:baton.{{topic}}.retry"
           deadLetterHandleNewException: false
+          redeliveryPolicy: { logNewException: false }
       from:
         uri: "direct:baton.{{topic}}.delivery"
         steps:

@@ -4,21 +4,27 @@
     id: baton-retry
     parameters:
       - name: topic
-    from:
-      uri: "direct:baton.{{topic}}.retry"
-      steps:
-        - choice:
-            id: "baton.{{topic}}.verdict"
-            when:
-              - ref: batonAttemptsLeft
+    route:
+      errorHandler:
+        noErrorHandler: {}
+      from:
+        uri: "direct:baton.{{topic}}.retry"
+        steps:
+          - choice:
+              id: "baton.{{topic}}.verdict"
+              when:
+                - ref: batonAttemptsLeft
+                  steps:
+                    - process: { id: "baton.{{topic}}.retry-later", ref: batonRetryLater }
+                - ref: batonOtherNodeUntried
+                  steps:
+                    - process: { id: "baton.{{topic}}.try-other-node", ref: batonTryOtherNode }
+                - ref: batonParksWhenExhausted
+                  steps:
+                    - process: { id: "baton.{{topic}}.park", ref: batonPark }
+              otherwise:
                 steps:
-                  - process: { id: "baton.{{topic}}.retry-later", ref: batonRetryLater }
-              - ref: batonOtherNodeUntried
-                steps:
-                  - process: { id: "baton.{{topic}}.try-other-node", ref: batonTryOtherNode }
-              - ref: batonParksWhenExhausted
-                steps:
-                  - process: { id: "baton.{{topic}}.park", ref: batonPark }
-            otherwise:
-              steps:
-                - process: { id: "baton.{{topic}}.dead-letter", ref: batonDeadLetter }
+                  - process: { id: "baton.{{topic}}.dead-letter", ref: batonDeadLetter }
+          - process: # So that JMX shows the attempt as failed.
+              id: "baton.{{topic}}.fail"
+              ref: batonFail

@@ -34,6 +34,7 @@ management:
     rabbit.enabled: false
     camel.enabled: false
     diskspace.enabled: false
+logging.pattern.correlation: "%X{baton}" # The topic and ids, on what a handler logs.
 logging.level:
   com.zaxxer.hikari: error
   org.flywaydb: error

@@ -172,6 +172,8 @@ final class Courier {
 
   private Outcome route(Call call, Exchange exchange) {
     Throwable error;
+    long start = System.nanoTime();
+    LogContext.open(plant.topic(), call.turn.message().ids());
     plant.calls().begin(call);
     try {
       plant.delivery().send(exchange);
@@ -179,10 +181,13 @@ final class Courier {
     } catch (Error e) {
       error = e;
     }
-    if (!plant.calls().end(call)) {
+    LogContext.close();
+    boolean inTime = plant.calls().end(call);
+    error = call.wasInterrupted() ? call.timeout() : error;
+    plant.times().record(start, error);
+    if (!inTime) {
       return Outcome.DEALT_WITH;
     }
-    error = call.wasInterrupted() ? call.timeout() : error;
     return error == null ? Outcome.HANDLED : new Outcome(false, error);
   }
 

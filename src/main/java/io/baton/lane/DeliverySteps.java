@@ -123,6 +123,12 @@ class DeliverySteps {
     return decide(Verdict.DEAD_LETTER);
   }
 
+  /** Camel would count a failure that its dead-letter channel has seen as a completed exchange. */
+  @Bean
+  Processor batonFail() {
+    return exchange -> exchange.setException(caught(exchange));
+  }
+
   private static Processor decide(Verdict verdict) {
     return exchange -> call(exchange).verdict = verdict;
   }

@@ -26,5 +26,6 @@ public record Plant(
     Pipe handler,
     @Nullable TransactionTemplate transactions,
     Calls calls,
+    CallTimes times,
     Memory memory,
     Duration linger) {}

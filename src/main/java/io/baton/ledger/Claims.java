@@ -33,13 +33,12 @@ public final class Claims {
     return sql.transaction(
         () -> {
           long epoch = fixedEpoch.orElse(nextEpoch(sql));
-          Set<Long> live =
-              Set.copyOf(
-                  sql.query(
-                      "SELECT member FROM baton_node WHERE topic_id = $topic",
-                      (row, i) -> row.getLong(1)));
+          Set<Long> live = Roster.members(sql);
           if (!live.contains(member.id())) {
             throw Roster.expelled();
+          }
+          if (new Orders(sql).pause().on()) {
+            return List.of();
           }
           Set<String> free = new HashSet<>(batches);
           Set<String> orphans = new HashSet<>();

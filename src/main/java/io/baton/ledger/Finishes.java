@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -24,8 +26,11 @@ final class Finishes {
   record Finish(
       long group, long nonce, long at, String nodeId, String nodeIp, List<String> msgIds) {}
 
-  private static final String SELECT =
-      "SELECT group_no, nonce, finished_at, node_id, node_ip, msg_ids FROM baton_finish WHERE topic_id = $topic AND ";
+  private static final String COLUMNS =
+      "SELECT group_no, nonce, finished_at, node_id, node_ip, msg_ids";
+  private static final String FROM = " FROM baton_finish WHERE topic_id = $topic AND ";
+  private static final String OLDER =
+      "finished_at > 0 AND finished_at < ? ORDER BY topic_id, finished_at";
 
   private final Sql sql;
 
@@ -55,25 +60,51 @@ final class Finishes {
   }
 
   Optional<Finish> of(long group, String msgId) {
-    return sql.query(SELECT + "group_no = ?", Finishes::finish, group).stream()
+    return sql.query(COLUMNS + FROM + "group_no = ?", Finishes::finish, group).stream()
         .filter(finish -> finish.msgIds().contains(msgId))
         .min(Comparator.comparingLong(Finish::at));
   }
 
-  /** The last rows, as many as name at least this many messages. */
   List<Finish> latest(int messages) {
-    long since = Long.MAX_VALUE;
+    return first(
+        messages,
+        "finished_at > 0 AND finished_at > ? ORDER BY topic_id DESC, finished_at DESC",
+        0);
+  }
+
+  List<Finish> oldest(Duration olderThan, int messages) {
+    return first(messages, OLDER, cutoff(olderThan));
+  }
+
+  boolean hasOlder(Duration than) {
+    return sql.number("SELECT messages" + FROM + OLDER + " LIMIT 1", cutoff(than)) > 0;
+  }
+
+  /** As a number, since an index must be able to stop at it. */
+  private long cutoff(Duration age) {
+    return sql.number("SELECT $now") - age.toMillis();
+  }
+
+  /** As many of the first rows as it takes to name this many messages. */
+  private List<Finish> first(int messages, String selection, long argument) {
+    int rows = 0;
     long left = messages;
-    for (long[] row :
+    for (int size :
         sql.query(
-            "SELECT finished_at, messages FROM baton_finish WHERE topic_id = $topic AND finished_at > 0"
-                + " ORDER BY topic_id DESC, finished_at DESC LIMIT ?",
-            (row, i) -> new long[] {row.getLong(1), row.getLong(2)},
+            "SELECT messages" + FROM + selection + " LIMIT ?",
+            (row, i) -> row.getInt(1),
+            argument,
             messages)) {
-      since = left > 0 ? row[0] : since;
-      left -= row[1];
+      rows += left > 0 ? 1 : 0;
+      left -= size;
     }
-    return sql.query(SELECT + "finished_at > 0 AND finished_at >= ?", Finishes::finish, since);
+    return sql.query(COLUMNS + FROM + selection + " LIMIT ?", Finishes::finish, argument, rows);
+  }
+
+  void delete(Collection<Finish> finishes) {
+    sql.batch(
+        "DELETE" + FROM + "group_no = ? AND nonce = ?",
+        finishes.stream().map(finish -> new Object[] {finish.group(), finish.nonce()}).toList());
   }
 
   private static Finish finish(ResultSet row, int index) throws SQLException {

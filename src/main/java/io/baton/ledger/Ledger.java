@@ -17,6 +17,7 @@ public final class Ledger {
   private final Roster roster;
   private final Reports reports;
   private final Gaps gaps;
+  private final Retention retention;
   private final Replica replica;
   private final Orders orders;
   private final Outcomes outcomes;
@@ -30,6 +31,7 @@ public final class Ledger {
     roster = new Roster(sql, leases);
     reports = new Reports(sql);
     gaps = new Gaps(sql);
+    retention = new Retention(sql, backlog);
     replica = new Replica(sql, backlog);
     orders = new Orders(sql);
     outcomes = new Outcomes(sql);
@@ -129,6 +131,10 @@ public final class Ledger {
 
   public Gaps gaps() {
     return gaps;
+  }
+
+  public Retention retention() {
+    return retention;
   }
 
   public Reports reports() {

@@ -7,10 +7,32 @@ import java.util.List;
  * nudged, so it can be given on any node, outlasts a takeover, and never overtakes a running call.
  */
 public final class Orders {
+  /**
+   * Whether the topic is paused.
+   *
+   * @param version tells the later of two orders, where nodes share no ledger
+   */
+  public record Pause(boolean on, long version) {}
+
   private final Sql sql;
 
   Orders(Sql sql) {
     this.sql = sql;
+  }
+
+  public Pause pause() {
+    return sql.first(
+            "SELECT paused, paused_at FROM baton_epoch WHERE topic_id = $topic",
+            (row, i) -> new Pause(row.getBoolean(1), row.getLong(2)))
+        .orElseThrow();
+  }
+
+  /** Takes the lock of claims, so that none is granted after a pause. */
+  public void keep(Pause pause) {
+    sql.update(
+        "UPDATE baton_epoch SET paused = ?, paused_at = ?, nudges = nudges + 1 WHERE topic_id = $topic",
+        pause.on(),
+        pause.version());
   }
 
   public void retryNow(String msgId) {

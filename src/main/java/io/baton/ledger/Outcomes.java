@@ -2,8 +2,10 @@ package io.baton.ledger;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Records what became of messages. Every write throws {@link Fenced} if the member has been
@@ -33,7 +35,7 @@ public final class Outcomes {
                 member,
                 slot,
                 () -> {
-                  troubled.forEach(message -> keepTrouble(message, "", 0));
+                  troubled.forEach(message -> keepTrouble(member, slot, message, State.HANDLED));
                   return finish(member, slot, messages, "handled");
                 }));
   }
@@ -44,34 +46,50 @@ public final class Outcomes {
         member,
         0,
         () ->
-            keepTrouble(message, " AND bury", 2) ? finish(member, 0, List.of(message), "dead") : 0);
+            keepTrouble(member, 0, message, State.DEAD)
+                ? finish(member, 0, List.of(message), "dead")
+                : 0);
   }
 
   /** Copies what an operator may ask for to the row that stays. False if it does not wait. */
-  private boolean keepTrouble(Stored message, String condition, int state) {
-    List<Object[]> found =
-        sql.query(
-            "SELECT attempts, last_error FROM baton_waiting"
+  private boolean keepTrouble(Member member, int slot, Stored message, State end) {
+    record Kept(int attempts, @Nullable String error, boolean parked) {}
+    Optional<Kept> found =
+        sql.first(
+            "SELECT attempts, last_error, parked FROM baton_waiting"
                 + Entries.WAITING_ROW
-                + condition
+                + (end == State.DEAD ? " AND bury" : "")
                 + " FOR UPDATE",
-            (row, i) -> new Object[] {state, row.getInt(1), row.getString(2), message.msgId()},
+            (row, i) -> new Kept(row.getInt(1), row.getString(2), row.getBoolean(3)),
             Entries.key(message));
-    return sql.batch(
-            "UPDATE baton_message SET state = ?, failures = ?, last_error = ? WHERE topic_id = $topic AND msg_id = ?",
-            found)
-        > 0;
+    found.ifPresent(
+        kept -> {
+          sql.update(
+              "UPDATE baton_message SET state = ?, failures = ?, last_error = ? WHERE topic_id = $topic AND msg_id = ?",
+              end == State.DEAD ? 2 : 0,
+              kept.attempts(),
+              kept.error(),
+              message.msgId());
+          count(member, slot, "parked", kept.parked() ? -1 : 0);
+        });
+    return found.isPresent();
+  }
+
+  private void count(Member member, int slot, String counter, int more) {
+    if (more != 0) {
+      sql.update(
+          "UPDATE baton_tally SET " + counter + " = " + counter + " + ?" + SLOT,
+          more,
+          member.id(),
+          slot);
+    }
   }
 
   private int finish(Member member, int slot, List<Stored> messages, String counter) {
     int finished = new Entries(sql).deleteWaiting(messages);
     if (finished > 0) {
       new Finishes(sql).write(messages, member.nodeId(), member.nodeIp());
-      sql.update(
-          "UPDATE baton_tally SET " + counter + " = " + counter + " + ?" + SLOT,
-          finished,
-          member.id(),
-          slot);
+      count(member, slot, counter, finished);
     }
     return finished;
   }
@@ -91,20 +109,31 @@ public final class Outcomes {
     fenced(
         member,
         0,
-        () ->
-            sql.update(
-                "UPDATE baton_waiting SET last_error = CASE WHEN bury THEN last_error ELSE ? END, attempts = ?, crashes = ?, parked = ?,"
-                    + " bury = (bury OR ?), due_at = $now + ?, avoid = ?"
-                    + Entries.WAITING_ROW,
-                Entries.key(
-                    message,
-                    error,
-                    trouble.attempts(),
-                    trouble.crashes(),
-                    trouble.parked(),
-                    trouble.bury(),
-                    wait.toMillis(),
-                    elsewhere ? member.id() : 0)));
+        () -> {
+          if (trouble.parked()) {
+            count(
+                member,
+                0,
+                "parked",
+                sql.update(
+                    "UPDATE baton_waiting SET parked = TRUE"
+                        + Entries.WAITING_ROW
+                        + " AND NOT parked",
+                    Entries.key(message)));
+          }
+          return sql.update(
+              "UPDATE baton_waiting SET last_error = CASE WHEN bury THEN last_error ELSE ? END, attempts = ?, crashes = ?,"
+                  + " bury = (bury OR ?), due_at = $now + ?, avoid = ?"
+                  + Entries.WAITING_ROW,
+              Entries.key(
+                  message,
+                  error,
+                  trouble.attempts(),
+                  trouble.crashes(),
+                  trouble.bury(),
+                  wait.toMillis(),
+                  elsewhere ? member.id() : 0));
+        });
   }
 
   /** Bounds each wait for the server, for the rest of a transactional handler's transaction. */

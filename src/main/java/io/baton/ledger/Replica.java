@@ -39,6 +39,7 @@ public final class Replica {
     sql.transaction(
         () -> {
           Arrivals.lock(sql);
+          sql.update("UPDATE baton_tally SET parked = 0 WHERE topic_id = $topic");
           for (List<String> page = backlog.batches("", PAGE);
               !page.isEmpty();
               page = backlog.batches(page.get(page.size() - 1), PAGE)) {

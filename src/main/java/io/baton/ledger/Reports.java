@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.baton.message.Ids;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +53,9 @@ public final class Reports {
   private static final String ROW =
       "t.msg_id, t.batch, t.state, t.pos, t.attempts, t.parked, t.last_error, t.stored_at, t.due_at";
 
+  /** Up to here parked messages are counted. The tally can be off by one after a lost answer. */
+  private static final int EXACT = 200;
+
   private final Sql sql;
 
   Reports(Sql sql) {
@@ -58,11 +63,18 @@ public final class Reports {
   }
 
   public Counts counts() {
+    String tally = " FROM baton_tally WHERE topic_id = $topic)";
     return sql.first(
-            "SELECT received, (SELECT sum(handled) FROM baton_tally WHERE topic_id = $topic),"
-                + " (SELECT sum(dead) FROM baton_tally WHERE topic_id = $topic),"
-                + " (SELECT count(*) FROM baton_waiting WHERE topic_id = $topic AND parked = TRUE)"
-                + " + (SELECT count(*) FROM baton_gap g WHERE topic_id = $topic AND parked = 1 AND NOT EXISTS"
+            "SELECT received, (SELECT sum(handled)"
+                + tally
+                + ", (SELECT sum(dead)"
+                + tally
+                + ", (SELECT sum(parked)"
+                + tally
+                + ", (SELECT count(*) FROM (SELECT batch FROM baton_waiting WHERE topic_id = $topic AND parked = TRUE LIMIT "
+                + EXACT
+                + ") p),"
+                + " (SELECT count(*) FROM baton_gap g WHERE topic_id = $topic AND parked = 1 AND NOT EXISTS"
                 + " (SELECT 1 FROM baton_waiting m WHERE m.topic_id = $topic AND m.parked = TRUE AND m.batch = g.batch)),"
                 + " duplicates, conflicts FROM baton_topic WHERE topic_id = $topic",
             (row, i) ->
@@ -70,10 +82,41 @@ public final class Reports {
                     Math.max(0, row.getLong(1) - row.getLong(2) - row.getLong(3)),
                     row.getLong(2),
                     row.getLong(3),
-                    row.getLong(4),
-                    row.getLong(5),
-                    row.getLong(6)))
+                    (row.getLong(5) < EXACT ? row.getLong(5) : Math.max(EXACT, row.getLong(4)))
+                        + row.getLong(6),
+                    row.getLong(7),
+                    row.getLong(8)))
         .orElseThrow();
+  }
+
+  /** Zero if nothing waits. */
+  public Duration oldestAge() {
+    return Duration.ofMillis(
+        Math.max(
+            0,
+            sql.number(
+                "SELECT $now - stored_at FROM baton_waiting WHERE topic_id = $topic AND stored_at > 0 ORDER BY topic_id, stored_at LIMIT 1")));
+  }
+
+  /** By live member, how many batches it owns. Its cost is bounded by the nodes' lanes. */
+  public Map<Long, Long> claims() {
+    Set<Long> live = Roster.members(sql);
+    return sql
+        .query(
+            "SELECT member, count(*) FROM baton_claim WHERE topic_id = $topic GROUP BY member",
+            (row, i) -> Map.entry(row.getLong(1), row.getLong(2)))
+        .stream()
+        .filter(owner -> live.contains(owner.getKey()))
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  }
+
+  public List<String> ownedBatches(String nodeId, String after, int limit) {
+    return sql.query(
+        "SELECT batch FROM baton_claim WHERE topic_id = $topic AND batch > ? AND member = ? ORDER BY batch LIMIT ?",
+        (row, i) -> row.getString(1),
+        after,
+        sql.number("SELECT member FROM baton_node WHERE topic_id = $topic AND node_id = ?", nodeId),
+        limit);
   }
 
   public Optional<Row> message(String msgId) {

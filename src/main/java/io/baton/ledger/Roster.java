@@ -4,6 +4,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** The members of a topic and their leases. */
@@ -27,7 +28,7 @@ public final class Roster {
    * @param group the last group stored
    * @param nudges rises when members should look for work that no announcement brings
    */
-  public record Roll(List<Lease> leases, long group, long nudges) {}
+  public record Roll(List<Lease> leases, long group, long nudges, boolean paused) {}
 
   private final Sql sql;
   private final Sql leaseSql;
@@ -77,22 +78,32 @@ public final class Roster {
   }
 
   public Roll roll() {
+    return connection.use(() -> roll(leaseSql));
+  }
+
+  /** For an operator, who must not hold up a renewal. */
+  public List<Lease> leases() {
+    return roll(sql).leases();
+  }
+
+  private static Roll roll(Sql sql) {
     List<Roll> rows =
-        connection.use(
-            () ->
-                leaseSql.query(
-                    "SELECT n.member, n.node_id, n.node_ip, n.process, n.beats, $now - n.seen_at, n.will, n.accepting, t.group_no, e.nudges"
-                        + " FROM baton_topic t JOIN baton_epoch e ON e.topic_id = t.topic_id"
-                        + " LEFT JOIN baton_node n ON n.topic_id = t.topic_id WHERE t.topic_id = $topic ORDER BY n.member",
-                    (row, i) ->
-                        new Roll(
-                            row.getLong(1) == 0 ? List.of() : List.of(lease(row)),
-                            row.getLong(9),
-                            row.getLong(10))));
+        sql.query(
+            "SELECT n.member, n.node_id, n.node_ip, n.process, n.beats, $now - n.seen_at, n.will, n.accepting, t.group_no, e.nudges, e.paused"
+                + " FROM baton_topic t JOIN baton_epoch e ON e.topic_id = t.topic_id"
+                + " LEFT JOIN baton_node n ON n.topic_id = t.topic_id WHERE t.topic_id = $topic ORDER BY n.member",
+            (row, i) ->
+                new Roll(
+                    row.getLong(1) == 0 ? List.of() : List.of(lease(row)),
+                    row.getLong(9),
+                    row.getLong(10),
+                    row.getBoolean(11)));
+    Roll first = rows.get(0);
     return new Roll(
         rows.stream().flatMap(row -> row.leases().stream()).toList(),
-        rows.get(0).group(),
-        rows.get(0).nudges());
+        first.group(),
+        first.nudges(),
+        first.paused());
   }
 
   private static Lease lease(ResultSet row) throws SQLException {
@@ -132,16 +143,23 @@ public final class Roster {
           String rows = " FROM baton_tally WHERE topic_id = $topic AND member = ?";
           List<long[]> counts =
               sql.query(
-                  "SELECT handled, dead" + rows + " FOR UPDATE",
-                  (row, i) -> new long[] {row.getLong(1), row.getLong(2)},
+                  "SELECT handled, dead, parked" + rows + " FOR UPDATE",
+                  (row, i) -> new long[] {row.getLong(1), row.getLong(2), row.getLong(3)},
                   member.id());
           sql.update("DELETE" + rows, member.id());
           sql.update(
-              "UPDATE baton_tally SET handled = handled + ?, dead = dead + ? WHERE topic_id = $topic AND member = 0",
+              "UPDATE baton_tally SET handled = handled + ?, dead = dead + ?, parked = parked + ? WHERE topic_id = $topic AND member = 0",
               counts.stream().mapToLong(count -> count[0]).sum(),
-              counts.stream().mapToLong(count -> count[1]).sum());
+              counts.stream().mapToLong(count -> count[1]).sum(),
+              counts.stream().mapToLong(count -> count[2]).sum());
           return true;
         });
+  }
+
+  static Set<Long> members(Sql sql) {
+    return Set.copyOf(
+        sql.query(
+            "SELECT member FROM baton_node WHERE topic_id = $topic", (row, i) -> row.getLong(1)));
   }
 
   static Fenced expelled() {

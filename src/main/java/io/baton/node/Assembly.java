@@ -11,6 +11,7 @@ import io.baton.support.Refusal;
 import io.baton.topic.Routes;
 import io.baton.topic.Settings;
 import io.baton.topic.Topic;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
@@ -86,6 +87,7 @@ class Assembly {
       Containers containers,
       Database database,
       PlatformTransactionManager transactions,
+      MeterRegistry meters,
       Exit exit) {
     return new Node(
         new Site(
@@ -98,6 +100,7 @@ class Assembly {
             containers,
             database,
             transactions,
+            meters,
             exit));
   }
 }

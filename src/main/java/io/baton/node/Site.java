@@ -7,6 +7,7 @@ import io.baton.ledger.Database;
 import io.baton.support.Exit;
 import io.baton.topic.Routes;
 import io.baton.topic.Settings;
+import io.micrometer.core.instrument.MeterRegistry;
 import org.apache.camel.CamelContext;
 import org.springframework.transaction.PlatformTransactionManager;
 
@@ -21,4 +22,5 @@ record Site(
     Containers containers,
     Database database,
     PlatformTransactionManager transactions,
+    MeterRegistry meters,
     Exit exit) {}

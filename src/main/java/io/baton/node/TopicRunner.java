@@ -14,6 +14,7 @@ import io.baton.broker.Subscription;
 import io.baton.broker.Topology;
 import io.baton.broker.Will;
 import io.baton.intake.Storer;
+import io.baton.lane.CallTimes;
 import io.baton.lane.Calls;
 import io.baton.lane.Plant;
 import io.baton.ledger.Ledger;
@@ -95,6 +96,15 @@ public final class TopicRunner {
   /** Empty until the topic has started. */
   public Optional<Desk> desk() {
     return Optional.ofNullable(running).map(Running::desk);
+  }
+
+  /** Empty until the topic has started. */
+  public Optional<Strategy> strategy() {
+    return Optional.ofNullable(running).map(Running::strategy);
+  }
+
+  public boolean isDatabaseAway() {
+    return site.database().outage().cause().isPresent();
   }
 
   /** Empty under claim, and until the topic has started. */
@@ -256,6 +266,7 @@ public final class TopicRunner {
     if (!topic.hasLeader()) {
       own(new GapWatch(topic, ledger.gaps(), () -> hindrance().isEmpty() && isConsumed()));
     }
+    own(new Purger(topic, ledger.retention(), site.settings().retention()));
     Desk desk =
         new Desk(
             topic.identity(),
@@ -305,6 +316,7 @@ public final class TopicRunner {
         new Pipe(site.camel(), topic.handler()),
         transactions,
         own(new Calls(topic, memory)),
+        CallTimes.of(topic, site.meters()),
         memory,
         halfRetention.compareTo(LINGER) < 0 ? halfRetention : LINGER);
   }

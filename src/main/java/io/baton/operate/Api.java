@@ -23,7 +23,7 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** The HTTP API. Ids go in the query, since they can hold '/'. */
 @RestController
-@RequestMapping("/api/topics/{topic}")
+@RequestMapping("/api/topics")
 final class Api {
   private final Operations operations;
 
@@ -32,25 +32,46 @@ final class Api {
   }
 
   @GetMapping
+  Page<TopicView> topics() {
+    return operations.topics();
+  }
+
+  @GetMapping("/{topic}/nodes")
+  Page<Views.NodeView> nodes(@PathVariable String topic) {
+    return operations.nodes(topic);
+  }
+
+  @PostMapping("/{topic}/pause")
+  TopicView pause(@PathVariable String topic) throws IOException, InterruptedException {
+    return operations.pause(topic, true);
+  }
+
+  @PostMapping("/{topic}/resume")
+  TopicView resume(@PathVariable String topic) throws IOException, InterruptedException {
+    return operations.pause(topic, false);
+  }
+
+  @GetMapping("/{topic}")
   TopicView counts(@PathVariable String topic) {
     return operations.counts(topic);
   }
 
-  @GetMapping("/message")
+  @GetMapping("/{topic}/message")
   MessageView message(@PathVariable String topic, @RequestParam String msgID) {
     return operations.message(topic, msgID);
   }
 
-  @GetMapping("/batches")
+  @GetMapping("/{topic}/batches")
   Page<BatchView> batches(
       @PathVariable String topic,
       @RequestParam(defaultValue = "waiting") String state,
+      @RequestParam(required = false) @Nullable String owner,
       @RequestParam(defaultValue = "") String after,
       @RequestParam(defaultValue = "100") int limit) {
-    return operations.batches(topic, state, after, limit);
+    return operations.batches(topic, state, owner, after, limit);
   }
 
-  @GetMapping("/batch")
+  @GetMapping("/{topic}/batch")
   BatchView batch(
       @PathVariable String topic,
       @RequestParam(required = false) @Nullable String batchNo,
@@ -58,7 +79,7 @@ final class Api {
     return operations.batch(topic, batchNo, msgID);
   }
 
-  @PostMapping("/batch/retry")
+  @PostMapping("/{topic}/batch/retry")
   BatchView retry(
       @PathVariable String topic,
       @RequestParam(required = false) @Nullable String batchNo,
@@ -66,7 +87,7 @@ final class Api {
     return operations.retry(topic, batchNo, msgID);
   }
 
-  @PostMapping("/batch/skip")
+  @PostMapping("/{topic}/batch/skip")
   ResponseEntity<MessageView> skip(
       @PathVariable String topic,
       @RequestParam(required = false) @Nullable String batchNo,
@@ -77,13 +98,13 @@ final class Api {
         .body(message);
   }
 
-  @PostMapping("/batch/skip-gap")
+  @PostMapping("/{topic}/batch/skip-gap")
   BatchView skipGap(
       @PathVariable String topic, @RequestParam String batchNo, @RequestParam long missing) {
     return operations.skipGap(topic, batchNo, missing);
   }
 
-  @GetMapping("/dead")
+  @GetMapping("/{topic}/dead")
   Views.DeadPage dead(
       @PathVariable String topic,
       @RequestParam(defaultValue = "0") int after,
@@ -92,7 +113,7 @@ final class Api {
     return operations.dead(topic, after, limit);
   }
 
-  @PostMapping("/dead/redrive")
+  @PostMapping("/{topic}/dead/redrive")
   Views.Redriven redrive(
       @PathVariable String topic, @RequestParam(required = false) @Nullable String msgID)
       throws IOException, InterruptedException {
@@ -110,7 +131,7 @@ final class Api {
         HttpStatus.SERVICE_UNAVAILABLE, "The broker is unavailable: " + Text.cause(error));
   }
 
-  @PostMapping("/pin")
+  @PostMapping("/{topic}/pin")
   Views.PinView pin(@PathVariable String topic, @RequestParam String ip)
       throws IOException, InterruptedException {
     return operations.pin(topic, ip);

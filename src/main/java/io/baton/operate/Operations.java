@@ -19,14 +19,20 @@ import io.baton.operate.Views.MessageView;
 import io.baton.operate.Views.Page;
 import io.baton.operate.Views.TopicView;
 import io.baton.ownership.Leadership;
+import io.baton.ownership.Presence;
+import io.baton.ownership.Strategy;
 import io.baton.support.Deadline;
 import io.baton.support.Ip;
 import io.baton.support.Text;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 import org.springframework.web.server.ResponseStatusException;
 
@@ -35,8 +41,10 @@ import org.springframework.web.server.ResponseStatusException;
 final class Operations {
   static final int MAX_PAGE = 1000;
 
+  private static final Logger LOG = LoggerFactory.getLogger(Operations.class);
+
   /** The owner usually needs a fifth of a second. It needs more while the message is running. */
-  private static final Duration SKIP_PATIENCE = Duration.ofSeconds(5);
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
 
   private final Node node;
 
@@ -45,24 +53,66 @@ final class Operations {
   }
 
   TopicView counts(String topic) {
-    return TopicView.of(runner(topic), started(topic).reports().counts());
+    return TopicView.of(runner(topic), started(topic));
+  }
+
+  /** Those that have started on this node. */
+  Page<TopicView> topics() {
+    return new Page<>(
+        node.topics().stream()
+            .flatMap(runner -> runner.ledger().map(ledger -> TopicView.of(runner, ledger)).stream())
+            .toList(),
+        null);
+  }
+
+  Page<Views.NodeView> nodes(String topic) {
+    Map<String, Presence> byId =
+        new TreeMap<>(); // For a moment, a node that has restarted is heard twice.
+    strategy(topic)
+        .nodes()
+        .forEach(
+            one ->
+                byId.merge(one.id(), one, (a, b) -> a.silentMillis() <= b.silentMillis() ? a : b));
+    return new Page<>(byId.values().stream().map(Views.NodeView::of).toList(), null);
+  }
+
+  /** A pause waits a while for the running calls. It stands even if they outlast that. */
+  TopicView pause(String topic, boolean on) throws IOException, InterruptedException {
+    strategy(topic).pause(on);
+    LOG.info("An operator has {} the topic. topic={}", on ? "paused" : "resumed", topic);
+    Deadline deadline = Deadline.in(PATIENCE);
+    while (on && !started(topic).reports().claims().isEmpty() && !deadline.passed()) {
+      Thread.sleep(50);
+    }
+    return counts(topic);
+  }
+
+  private Strategy strategy(String topic) {
+    return runner(topic).strategy().orElseThrow(Operations::notStarted);
   }
 
   MessageView message(String topic, String msgId) {
     return MessageView.of(row(topic, msgId));
   }
 
-  Page<BatchView> batches(String topic, String state, String after, int limit) {
+  Page<BatchView> batches(
+      String topic, String state, @Nullable String owner, String after, int limit) {
     if (limit < 1 || limit > MAX_PAGE || after.indexOf(0) >= 0) {
       throw new ResponseStatusException(
           BAD_REQUEST,
           "limit must be from 1 to " + MAX_PAGE + ", and after must be a page's next.");
     }
     Ledger ledger = ledger(topic);
+    if (owner != null && !state.equals("waiting")) {
+      throw new ResponseStatusException(BAD_REQUEST, "Give state or owner, and not both.");
+    }
     List<String> keys =
         switch (state) {
           case "parked" -> ledger.reports().parkedBatches(after, limit + 1);
-          case "waiting" -> ledger.backlog().batches(after, limit + 1);
+          case "waiting" ->
+              owner == null
+                  ? ledger.backlog().batches(after, limit + 1)
+                  : ledger.reports().ownedBatches(checked("owner", owner), after, limit + 1);
           default ->
               throw new ResponseStatusException(BAD_REQUEST, "state must be parked or waiting.");
         };
@@ -99,7 +149,7 @@ final class Operations {
             msgId,
             "Skipped by an operator"
                 + (head.lastError() == null ? "" : " after: " + head.lastError()));
-    Deadline deadline = Deadline.in(SKIP_PATIENCE);
+    Deadline deadline = Deadline.in(PATIENCE);
     Reports.Row row = row(topic, msgId);
     while (row.state() == State.WAITING && !deadline.passed()) {
       Thread.sleep(50);

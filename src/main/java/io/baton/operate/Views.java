@@ -3,12 +3,14 @@ package io.baton.operate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.broker.DeadDesk;
+import io.baton.ledger.Ledger;
 import io.baton.ledger.Reports;
 import io.baton.ledger.State;
 import io.baton.message.Envelope;
 import io.baton.message.Ids;
 import io.baton.node.TopicRunner;
 import io.baton.ownership.Leadership;
+import io.baton.ownership.Presence;
 import io.baton.support.Ip;
 import io.baton.topic.Topic;
 import java.time.Instant;
@@ -26,20 +28,25 @@ final class Views {
       String strategy,
       @Nullable String leader,
       @Nullable String pin,
+      boolean paused,
       long waiting,
+      double oldestWaitingSeconds,
       long handled,
       long dead,
       long parked,
       long duplicates,
       long conflicts) {
-    static TopicView of(TopicRunner runner, Reports.Counts counts) {
+    static TopicView of(TopicRunner runner, Ledger ledger) {
+      Reports.Counts counts = ledger.reports().counts();
       Topic topic = runner.topic();
       return new TopicView(
           topic.name(),
           topic.strategyName(),
           runner.leadership().flatMap(Leadership::leader).orElse(null),
           runner.leadership().flatMap(Leadership::pin).map(Ip::toString).orElse(null),
+          ledger.orders().pause().on(),
           counts.waiting(),
+          counts.waiting() == 0 ? 0 : ledger.reports().oldestAge().toMillis() / 1000.0,
           counts.handled(),
           counts.dead(),
           counts.parked(),
@@ -136,6 +143,17 @@ final class Views {
   }
 
   record DeadPage(List<DeadView> items, @Nullable String next, long total) {}
+
+  record NodeView(String id, String ip, String state, @Nullable Long batches, long silentMillis) {
+    static NodeView of(Presence node) {
+      return new NodeView(
+          node.id(),
+          node.ip(),
+          node.role().name().toLowerCase(Locale.ROOT),
+          node.batches(),
+          node.silentMillis());
+    }
+  }
 
   record Redriven(int redriven) {}
 

@@ -10,6 +10,7 @@ import io.baton.lane.Plant;
 import io.baton.lane.Work;
 import io.baton.ledger.Fenced;
 import io.baton.ledger.Member;
+import io.baton.ledger.Orders;
 import io.baton.ledger.Roster;
 import io.baton.ledger.Roster.Lease;
 import io.baton.ledger.Stored;
@@ -152,7 +153,7 @@ public final class ClaimStrategy implements Strategy {
     roster.renew(membership.member(), will.number(), !membership.isLeaving());
     membership.freshness.proved(sentAt);
     Roster.Roll roll = roster.roll();
-    if (membership.see(roll.leases())) {
+    if (membership.see(roll)) {
       current.work().rebalance();
     } else if (roll.nudges() != nudges) {
       current.work().sweep();
@@ -258,6 +259,33 @@ public final class ClaimStrategy implements Strategy {
   @Override
   public Announcement open(Notice announcement) {
     return own.open(announcement.body());
+  }
+
+  @Override
+  public int batches() {
+    Work work = work();
+    return work == null ? 0 : work.batches();
+  }
+
+  @Override
+  public List<Presence> nodes() {
+    Map<Long, Long> claims = plant.ledger().reports().claims();
+    return roster.leases().stream()
+        .map(
+            lease ->
+                new Presence(
+                    lease.member().nodeId(),
+                    lease.member().nodeIp(),
+                    lease.accepting() ? Presence.Role.WORKING : Presence.Role.LEAVING,
+                    claims.getOrDefault(lease.member().id(), 0L),
+                    Math.max(0, lease.ageMillis())))
+        .toList();
+  }
+
+  @Override
+  public void pause(boolean on) {
+    plant.ledger().orders().keep(new Orders.Pause(on, 0));
+    bell.ring();
   }
 
   @Override

@@ -21,7 +21,9 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +56,7 @@ public final class LeaderStrategy implements Strategy, Leadership {
   private final Choice choice;
   private final Subscription notices;
   private final Peers peers;
+  private final SharedPause pause;
   private final Bell bell = new Bell();
   private final Bell echoed = new Bell();
   private final AtomicLong pulses = new AtomicLong();
@@ -84,6 +87,7 @@ public final class LeaderStrategy implements Strategy, Leadership {
     this.choice = choice;
     this.notices = notices;
     this.peers = new Peers(self.lease());
+    this.pause = new SharedPause(plant.ledger().orders(), herald);
   }
 
   @Override
@@ -98,7 +102,7 @@ public final class LeaderStrategy implements Strategy, Leadership {
       decide();
       Stay current = stay;
       if (current == null) {
-        herald.send(pulse(0).notice(choice.news()));
+        herald.send(pulseNotice(0));
         if (ledgerAway) {
           probeLedger();
         }
@@ -171,17 +175,26 @@ public final class LeaderStrategy implements Strategy, Leadership {
         will.number());
   }
 
+  private Notice pulseNotice(long epoch) {
+    Map<String, Object> news = new HashMap<>(choice.news());
+    news.putAll(pause.news());
+    return pulse(epoch).notice(news);
+  }
+
   private void lead(Stay current) throws InterruptedException {
     Reign reign = current.reign();
     if (!chosen && !reign.isLeaving()) {
       reign.beginLeaving();
       current.work().rebalance();
     }
+    if (reign.setPaused(pause.isOn())) {
+      current.work().rebalance();
+    }
     if (reign.freshness.hasEnded()
         || !reign.feed.isOpen()
         || (reign.isLeaving() && current.work().batches() == 0)) {
       abdicate(current);
-    } else if (reign.prove(pulse(reign.epoch).notice(choice.news()))) {
+    } else if (reign.prove(pulseNotice(reign.epoch))) {
       try {
         long now = plant.ledger().roster().roll().nudges();
         if (now != nudges) {
@@ -205,7 +218,7 @@ public final class LeaderStrategy implements Strategy, Leadership {
     ended.work().close();
     try {
       if (reign.feed.isOpen()) {
-        herald.sendOn(reign.feed, pulse(0).notice(choice.news()));
+        herald.sendOn(reign.feed, pulseNotice(0));
       }
     } finally {
       reign.feed.close();
@@ -234,7 +247,7 @@ public final class LeaderStrategy implements Strategy, Leadership {
         if (!feed.isOpen() || !chosen) {
           return false;
         }
-        herald.sendConfirmed(pulse(0).notice(choice.news()));
+        herald.sendConfirmed(pulseNotice(0));
         echoed.await(PULSE_MILLIS);
       }
       return crown(feed);
@@ -294,6 +307,7 @@ public final class LeaderStrategy implements Strategy, Leadership {
   public void hear(Notice notice) {
     boolean own = notice.text("process").equals(self.process());
     choice.hear(notice);
+    pause.hear(notice);
     if (notice.type().equals(Pulse.TYPE) && own) {
       echo.accumulateAndGet(notice.number("number"), Math::max);
       echoed.ring();
@@ -356,6 +370,32 @@ public final class LeaderStrategy implements Strategy, Leadership {
   }
 
   @Override
+  public int batches() {
+    Stay current = stay;
+    return current == null ? 0 : current.work().batches();
+  }
+
+  @Override
+  public List<Presence> nodes() {
+    List<Presence> nodes = new ArrayList<>(peers.presences(System.nanoTime()));
+    nodes.removeIf(node -> node.id().equals(self.id())); // An earlier process of this node.
+    nodes.add(
+        new Presence(
+            self.id(),
+            choice.ip().toString(),
+            isMine() ? Presence.Role.LEADER : Presence.Role.STANDBY,
+            (long) batches(),
+            0));
+    return nodes;
+  }
+
+  @Override
+  public void pause(boolean on) throws IOException, InterruptedException {
+    pause.order(on);
+    bell.ring();
+  }
+
+  @Override
   public void drain(Deadline deadline) throws InterruptedException {
     stopping = true;
     bell.ring();
@@ -378,7 +418,7 @@ public final class LeaderStrategy implements Strategy, Leadership {
     }
     try {
       plant.ledger().replica().forgetUnfinished(); // What the storer added after the abdication.
-      herald.sendConfirmed(pulse(0).notice(choice.news()));
+      herald.sendConfirmed(pulseNotice(0));
     } catch (IOException | DataAccessException | TransactionException e) {
       LOG.debug("The others will notice the silence", e);
     }

@@ -13,6 +13,7 @@ final class Membership implements Tenure {
   private final Member member;
   private volatile Spread spread = new Spread(List.of());
   private volatile boolean leaving;
+  private volatile boolean paused;
   private int members;
   private final AtomicLong outages = new AtomicLong();
 
@@ -20,15 +21,18 @@ final class Membership implements Tenure {
     this.member = member;
   }
 
-  /** Returns whether a member has come, gone or begun to leave. */
-  boolean see(List<Roster.Lease> leases) {
+  /** Returns whether a member has come, gone or begun to leave, or a pause has begun or ended. */
+  boolean see(Roster.Roll roll) {
+    List<Roster.Lease> leases = roll.leases();
+    boolean pausedBefore = paused;
+    paused = roll.paused();
     Spread before = spread;
     int countBefore = members;
     spread =
         new Spread(
             leases.stream().filter(Roster.Lease::accepting).map(Roster.Lease::member).toList());
     members = leases.size();
-    return !spread.equals(before) || members != countBefore;
+    return !spread.equals(before) || members != countBefore || paused != pausedBefore;
   }
 
   void beginLeaving() {
@@ -65,7 +69,7 @@ final class Membership implements Tenure {
 
   @Override
   public boolean wants(String batch, long avoid) {
-    return !leaving && spread.owner(batch, avoid) == member.id();
+    return !leaving && !paused && spread.owner(batch, avoid) == member.id();
   }
 
   @Override

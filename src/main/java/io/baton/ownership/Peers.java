@@ -1,5 +1,8 @@
 package io.baton.ownership;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.baton.support.Deadline;
 import java.time.Duration;
 import java.util.HashMap;
@@ -62,6 +65,19 @@ final class Peers {
     return heard.values().stream()
         .map(Heard::pulse)
         .filter(pulse -> wills.getOrDefault(pulse.process(), -1L) < pulse.will())
+        .toList();
+  }
+
+  synchronized List<Presence> presences(long now) {
+    return live(now).stream()
+        .map(
+            pulse ->
+                new Presence(
+                    pulse.node(),
+                    pulse.ip().toString(),
+                    pulse.epoch() > 0 ? Presence.Role.LEADER : Presence.Role.STANDBY,
+                    pulse.epoch() > 0 ? null : Long.valueOf(0),
+                    NANOSECONDS.toMillis(now - requireNonNull(heard.get(pulse.process())).at())))
         .toList();
   }
 

@@ -44,6 +44,7 @@ final class Reign implements Tenure {
   private final Deadline quiet;
   private final Map<String, Waiting> waiting = new HashMap<>();
   private volatile boolean leaving;
+  private volatile boolean paused;
 
   /**
    * @param quiet until then, an earlier leader may still start a message
@@ -125,6 +126,13 @@ final class Reign implements Tenure {
     return true;
   }
 
+  /** Returns whether that is a change. */
+  boolean setPaused(boolean now) {
+    boolean before = paused;
+    paused = now;
+    return now != before;
+  }
+
   void beginLeaving() {
     leaving = true;
   }
@@ -156,7 +164,7 @@ final class Reign implements Tenure {
 
   @Override
   public boolean wants(String batch, long avoid) {
-    return !leaving;
+    return !leaving && !paused;
   }
 
   @Override

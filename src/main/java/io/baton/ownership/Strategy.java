@@ -5,6 +5,8 @@ import io.baton.intake.Settlement;
 import io.baton.lane.Announcement;
 import io.baton.lane.Work;
 import io.baton.support.Deadline;
+import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +37,14 @@ public interface Strategy extends Settlement {
 
   /** Takes a notice that only this strategy's nodes send. After an exception it comes again. */
   default void hear(Notice notice) {}
+
+  /** How many batches this node owns. */
+  int batches();
+
+  List<Presence> nodes();
+
+  /** Stops or resumes the handlers on all nodes, each between two messages. */
+  void pause(boolean on) throws IOException, InterruptedException;
 
   /** The node that handles everything, where there is one such. */
   default Optional<Leadership> leadership() {

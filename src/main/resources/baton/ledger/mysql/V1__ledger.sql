@@ -18,9 +18,11 @@ CREATE TABLE IF NOT EXISTS baton_topic (
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS baton_epoch (
-  topic_id integer PRIMARY KEY,
-  epoch    bigint NOT NULL DEFAULT 0,
-  nudges   bigint NOT NULL DEFAULT 0
+  topic_id  integer PRIMARY KEY,
+  epoch     bigint NOT NULL DEFAULT 0,
+  nudges    bigint NOT NULL DEFAULT 0,
+  paused    boolean NOT NULL DEFAULT FALSE,
+  paused_at bigint NOT NULL DEFAULT 0
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4;
 
 CREATE TABLE IF NOT EXISTS baton_node (
@@ -43,6 +45,7 @@ CREATE TABLE IF NOT EXISTS baton_tally (
   slot     integer NOT NULL,
   handled  bigint NOT NULL DEFAULT 0,
   dead     bigint NOT NULL DEFAULT 0,
+  parked   bigint NOT NULL DEFAULT 0,
   PRIMARY KEY (topic_id, member, slot)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4;
 

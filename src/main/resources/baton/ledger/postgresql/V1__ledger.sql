@@ -20,9 +20,11 @@ CREATE TABLE baton_topic (
 );
 
 CREATE TABLE baton_epoch (
-  topic_id integer PRIMARY KEY,
-  epoch    bigint NOT NULL DEFAULT 0,
-  nudges   bigint NOT NULL DEFAULT 0
+  topic_id  integer PRIMARY KEY,
+  epoch     bigint NOT NULL DEFAULT 0,
+  nudges    bigint NOT NULL DEFAULT 0,
+  paused    boolean NOT NULL DEFAULT FALSE,
+  paused_at bigint NOT NULL DEFAULT 0
 );
 
 CREATE TABLE baton_node (
@@ -45,6 +47,7 @@ CREATE TABLE baton_tally (
   slot     integer NOT NULL,
   handled  bigint NOT NULL DEFAULT 0,
   dead     bigint NOT NULL DEFAULT 0,
+  parked   bigint NOT NULL DEFAULT 0,
   PRIMARY KEY (topic_id, member, slot)
 );
 

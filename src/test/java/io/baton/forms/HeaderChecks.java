@@ -83,6 +83,8 @@ record HeaderChecks(Subject topic, Node node, Jmx jmx) {
     headers.put("batonAttempt", 99);
     headers.put("batonNode", "another");
     headers.put("batonSequence", "none");
+    String trace = "00-" + "1a".repeat(16) + "-" + "2b".repeat(8) + "-01";
+    headers.put("traceparent", trace);
     headers.put("Host", "localhost");
     headers.put("Content-Length", 1);
     headers.put("Authorization", "Bearer of-the-producer");
@@ -95,6 +97,7 @@ record HeaderChecks(Subject topic, Node node, Jmx jmx) {
         .containsExactly(1L, 1, "solo");
     assertThat(call.header("Host")).isEqualTo(URI.create(topic.recorder().url()).getAuthority());
     assertThat(call.header("Authorization")).isNull();
+    assertThat(call.header("traceparent")).isEqualTo(trace);
     assertThat(elsewhere.calls()).isEmpty();
   }
 

@@ -12,6 +12,7 @@ import io.baton.support.Refusal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -27,7 +28,7 @@ import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 
 /** What every database must do to hold the ledger. */
-abstract class LedgerContract extends ResequencingContract {
+abstract class LedgerContract extends RetentionContract {
   private Roster.Lease lease(Member member) {
     return ledger.roster().roll().leases().stream()
         .filter(lease -> lease.member().equals(member))
@@ -264,6 +265,40 @@ abstract class LedgerContract extends ResequencingContract {
           .containsExactly(0, 1);
     }
     assertThat(ledger.backlog().batches("", 10)).isEmpty();
+  }
+
+  @Test
+  void aPausedTopicGrantsNoClaim() {
+    Member member = join("a");
+    store(arrival("1", "a"));
+    ledger.orders().keep(new Orders.Pause(true, 1));
+    assertThat(claim(member, "a")).isEmpty();
+    assertThat(node().open("orders", "claim").roster().roll().paused()).isTrue();
+    ledger.orders().keep(new Orders.Pause(false, 2));
+    assertThat(claim(member, "a")).hasSize(1);
+    assertThat(ledger.reports().claims()).containsExactly(Map.entry(member.id(), 1L));
+    assertThat(ledger.reports().ownedBatches("a", "", 10)).containsExactly("a");
+  }
+
+  @Test
+  void manyParkedBatchesAreCountedThroughChangesOfOwner() {
+    Member first = join("first");
+    Member second = join("second");
+    List<Stored> heads =
+        store(
+            IntStream.range(0, 230).mapToObj(i -> arrival("m" + i, null)).toArray(Arrival[]::new));
+    Trouble parked = new Trouble(5, 0, true, false);
+    heads.forEach(
+        head -> ledger.outcomes().failed(first, head, parked, "no", Duration.ZERO, false));
+    ledger.roster().leave(first);
+    ledger.outcomes().failed(second, heads.get(0), parked.toBury(), "again", Duration.ZERO, false);
+    assertThat(ledger.reports().counts().parked()).isEqualTo(230);
+    assertThat(ledger.reports().oldestAge()).isBetween(Duration.ofMillis(1), Duration.ofMinutes(2));
+
+    ledger.outcomes().dead(second, heads.get(0));
+    ledger.outcomes().handled(second, heads.subList(1, 10), heads.subList(1, 10));
+
+    assertThat(ledger.reports().counts().parked()).isEqualTo(220);
   }
 
   @Test

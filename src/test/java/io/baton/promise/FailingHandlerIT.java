@@ -66,7 +66,7 @@ class FailingHandlerIT {
         topic.recorder().calls().stream().filter(call -> call.msgId().equals(STUCK)).toList();
     assertBackOff(tries);
     int failures = tries.size() - 1;
-    assertThat(jmx.route(topic.id("delivery"), "FailuresHandled"))
+    assertThat(jmx.route(topic.id("delivery"), "ExchangesFailed"))
         .as("failures handled")
         .isEqualTo(failures);
     assertThat(jmx.route(topic.id("retry"), "ExchangesTotal")).as("verdicts").isEqualTo(failures);

@@ -55,8 +55,8 @@ class LeaderIT {
     onlyTheChosenNodesHandle();
     theApiIsNotAskedForEachMessage();
     standbysNameTheLeader();
+    aPauseOutlastsAMoveOfThePin();
     thePinMovesBetweenLiveNodes();
-
     Traffic traffic = Traffic.start(rig, ORDERS, Duration.ofMillis(200));
     theLeaderDiesWithItsDisk();
     pinnedMessagesWaitUntilThePinMoves();
@@ -129,6 +129,27 @@ class LeaderIT {
     assertAnswer(ten.post(path(lowest, "/pin?ip=10.0.0.10")), 409, "Only the strategy pinned");
     assertAnswer(ten.post(path(pinned, "/pin?ip=10.0.0")), 400, "IPv4 or IPv6");
     assertThat(gauge(ten, pinned)).isOne();
+  }
+
+  private void aPauseOutlastsAMoveOfThePin() {
+    assertAnswer(nine.post(path(pinned, "/pause")), 200, "\"paused\":true");
+    Api former = new Api(hundred, pinned.name());
+    Rig.await("the leader paused").until(() -> former.read("").path("paused").asBoolean());
+    ten.post(path(pinned, "/pin?ip=10.0.0.10"));
+    awaitLeader(pinned, ten, nine, hundred);
+    int calls = pinned.recorder().calls().size();
+    pinned.producer().publish(Sent.step("held", 1));
+    Api leader = new Api(ten, pinned.name());
+    leader.awaitCount("waiting", 1);
+    Rig.await("every node listed")
+        .untilAsserted(
+            () ->
+                assertThat(former.read("/nodes").findValuesAsText("state"))
+                    .containsExactly("standby", "standby", "leader"));
+    assertThat(pinned.recorder().calls()).hasSize(calls);
+
+    assertAnswer(hundred.post(path(pinned, "/resume")), 200, "\"paused\":false");
+    assertThat(pinned.awaitVerdict()).matches(Verdict::isClean);
   }
 
   private void thePinMovesBetweenLiveNodes() {

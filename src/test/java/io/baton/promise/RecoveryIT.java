@@ -39,6 +39,8 @@ class RecoveryIT {
     TestTopic parking = topic("retry.max-delay", "500ms");
     TestTopic burying = topic("on-exhausted", "dead-letter");
     TestTopic operated = topic("retry.max-delay", "1h");
+    TestTopic watched = topic("retry.max-delay", "1h");
+    plan.set(watched.setting("handler"), watched.recorder().url() + "?sig=" + JmxOperator.SECRET);
     TestTopic slow = topic("timeout", "2s");
     TestTopic hanging = topic("timeout", "2s");
     plan.set("baton.routes", Path.of("src/test/resources/hanging").toAbsolutePath())
@@ -52,6 +54,7 @@ class RecoveryIT {
         () -> deadMessageCanBePublishedAgain(burying),
         () -> refusedMessageIsExhaustedAtOnce(burying),
         () -> new Operator(operated, nodes).findsRetriesAndSkips(),
+        () -> new JmxOperator(watched, nodes).operates(),
         () -> callPastItsTimeoutIsTriedAgain(slow),
         () -> deletedBindingAndQueueComeBack(parking),
         () -> nodeWhoseThreadsAllHangGivesItsBatchesUp(hanging, ledger));

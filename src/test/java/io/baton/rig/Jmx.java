@@ -59,7 +59,7 @@ public final class Jmx implements Resource {
     }
   }
 
-  private ObjectName only(String pattern) throws IOException, JMException {
+  public ObjectName only(String pattern) throws IOException, JMException {
     Set<ObjectName> names = server().queryNames(new ObjectName(pattern), null);
     if (names.size() != 1) {
       throw new AssertionError("Expected one MBean like " + pattern + ", but found " + names);

@@ -1,0 +1,49 @@
+package io.baton.lane;
+
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.filter.Filter;
+import ch.qos.logback.core.spi.FilterReply;
+import io.baton.message.Ids;
+import io.baton.topic.Topic;
+import org.apache.camel.processor.errorhandler.DefaultErrorHandler;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
+import org.springframework.stereotype.Component;
+
+/** Marks a handler thread's log lines with the message in hand. */
+@Component
+final class LogContext extends Filter<ILoggingEvent> {
+  private static final String KEY = "baton";
+
+  LogContext() {
+    if (LoggerFactory.getILoggerFactory() instanceof LoggerContext logback) {
+      start();
+      logback
+          .getLogger(Logger.ROOT_LOGGER_NAME)
+          .iteratorForAppenders()
+          .forEachRemaining(appender -> appender.addFilter(this));
+    }
+  }
+
+  static void open(Topic topic, Ids ids) {
+    MDC.put(KEY, "topic=" + topic.name() + " " + ids + " ");
+  }
+
+  static void close() {
+    MDC.remove(KEY);
+  }
+
+  /**
+   * Camel reports each failure in a user's route as "exhausted", with any secret in its URIs. Baton
+   * says what really follows.
+   */
+  @Override
+  public FilterReply decide(ILoggingEvent event) {
+    return event.getLoggerName().equals(DefaultErrorHandler.class.getName())
+            && event.getMDCPropertyMap().containsKey(KEY)
+        ? FilterReply.DENY
+        : FilterReply.NEUTRAL;
+  }
+}

@@ -1,0 +1,132 @@
+package io.baton.operate;
+
+import io.baton.node.Node;
+import io.baton.node.TopicRunner;
+import io.baton.operate.Views.TopicView;
+import io.baton.ownership.Strategy;
+import io.baton.support.Deadline;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.TransactionException;
+import org.springframework.web.server.ResponseStatusException;
+
+/** Each topic's gauges and counters, for /actuator/prometheus. */
+@Component
+final class Meters implements MeterBinder {
+  /** So that one scrape asks the ledger once. */
+  private static final Duration REUSE = Duration.ofMillis(250);
+
+  /** A registry holds a counter's source only weakly. */
+  private final List<Source> sources = new CopyOnWriteArrayList<>();
+
+  private final Node node;
+  private final Operations operations;
+
+  Meters(Node node, Operations operations) {
+    this.node = node;
+    this.operations = operations;
+  }
+
+  @Override
+  public void bindTo(MeterRegistry registry) {
+    for (TopicRunner runner : node.topics()) {
+      Source source = new Source(runner, operations);
+      sources.add(source);
+      source.gauge(
+          registry,
+          "waiting",
+          "Unfinished messages in the ledger",
+          () -> source.read(TopicView::waiting));
+      source.gauge(registry, "parked", "Parked batches", () -> source.read(TopicView::parked));
+      source.gauge(
+          registry,
+          "oldest.waiting.seconds",
+          "The age of the oldest unfinished message",
+          () -> source.read(TopicView::oldestWaitingSeconds));
+      source.gauge(
+          registry,
+          "paused",
+          "1 while an operator has paused the topic",
+          () -> source.read(view -> view.paused() ? 1 : 0));
+      source.gauge(
+          registry,
+          "consuming",
+          "1 if any node consumes the intake, as far as this node knows",
+          () -> runner.isConsumed() ? 1 : 0);
+      source.gauge(
+          registry,
+          "ready",
+          "1 if this node could take the topic's work",
+          () -> runner.hindrance().isEmpty() ? 1 : 0);
+      source.gauge(
+          registry,
+          "batches",
+          "The batches that this node owns",
+          () -> runner.strategy().map(Strategy::batches).orElse(0));
+      source.counter(registry, "handled", "Messages that were handled", TopicView::handled);
+      source.counter(
+          registry,
+          "dead",
+          "Messages that were moved from the ledger to the dead queue",
+          TopicView::dead);
+      source.counter(
+          registry,
+          "duplicates",
+          "Messages that were dropped as duplicates",
+          TopicView::duplicates);
+    }
+  }
+
+  private static final class Source {
+    final TopicRunner runner;
+    private final Operations operations;
+    private @Nullable TopicView view;
+    private Deadline stale = Deadline.now();
+
+    Source(TopicRunner runner, Operations operations) {
+      this.runner = runner;
+      this.operations = operations;
+    }
+
+    void gauge(MeterRegistry registry, String name, String description, Supplier<Number> value) {
+      Gauge.builder("baton." + name, value)
+          .description(description)
+          .tag("topic", runner.topic().name())
+          .register(registry);
+    }
+
+    void counter(
+        MeterRegistry registry,
+        String name,
+        String description,
+        ToDoubleFunction<TopicView> value) {
+      FunctionCounter.builder("baton." + name, this, source -> source.read(value))
+          .description(description)
+          .tag("topic", runner.topic().name())
+          .register(registry);
+    }
+
+    /** NaN while the ledger cannot be asked. A node that knows so does not make the scrape wait. */
+    synchronized double read(ToDoubleFunction<TopicView> value) {
+      if (stale.passed()) {
+        try {
+          view = runner.isDatabaseAway() ? null : operations.counts(runner.topic().name());
+        } catch (ResponseStatusException | DataAccessException | TransactionException e) {
+          view = null;
+        }
+        stale = Deadline.in(REUSE);
+      }
+      return view == null ? Double.NaN : value.applyAsDouble(view);
+    }
+  }
+}

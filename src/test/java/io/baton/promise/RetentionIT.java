@@ -1,0 +1,66 @@
+package io.baton.promise;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.baton.demo.Sent;
+import io.baton.rig.Node;
+import io.baton.rig.Rig;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** A steady load gives a steady ledger, also in the default H2 file. */
+class RetentionIT {
+  private static final int ROUND = 2000;
+  private static final int ROUNDS = Integer.getInteger("retention.rounds", 12);
+
+  @RegisterExtension final Rig rig = new Rig();
+
+  @Test
+  void theFileStopsGrowingAndAPurgedIdIsNewAgain() throws IOException {
+    Node node =
+        rig.nodes().topic("handler", "log:empty?level=OFF").set("baton.retention", "1s").start("a");
+    Api api = new Api(node, rig.topic());
+    Path file = rig.folder("a").resolve("data/baton.mv.db");
+    Random random = new Random(1);
+    List<Long> sizes = new ArrayList<>();
+
+    for (int round = 0; round < ROUNDS; round++) {
+      String prefix = round + "-";
+      byte[] noise = new byte[750];
+      rig.producer()
+          .publish(
+              IntStream.range(0, ROUND)
+                  .mapToObj(
+                      i -> {
+                        random.nextBytes(noise);
+                        return new Sent(
+                            prefix + i,
+                            prefix + i % 100,
+                            Base64.getEncoder().encodeToString(noise));
+                      })
+                  .toList());
+      api.awaitCount("handled", (round + 1L) * ROUND);
+      Rig.await("the round purged")
+          .until(() -> api.get("/batch?batchNo=" + prefix + "99").statusCode() == 404);
+      sizes.add(Files.size(file));
+    }
+
+    System.out.println("The ledger's bytes after each round: " + sizes);
+    // Without purging and reuse of space, the second half would double it.
+    assertThat(Collections.min(sizes.subList(ROUNDS * 3 / 4, ROUNDS)))
+        .isLessThan(Collections.max(sizes.subList(0, ROUNDS / 2)) * 5 / 4);
+    assertThat(api.get("/message?msgID=0-0").statusCode()).isEqualTo(404);
+    rig.producer().publish(new Sent("0-0", "0-0", "{}"));
+    api.awaitCount("handled", (long) ROUNDS * ROUND + 1);
+    assertThat(api.count("duplicates")).isZero();
+  }
+}
