@@ -2,6 +2,7 @@ package io.baton.handler;
 
 import io.baton.support.Refusal;
 import io.baton.support.Secrets;
+import io.baton.topic.Steps;
 import io.baton.topic.Topic;
 import java.util.HashSet;
 import java.util.List;
@@ -11,16 +12,14 @@ import org.apache.camel.Endpoint;
 import org.apache.camel.Route;
 import org.apache.camel.component.jdbc.DefaultConnectionStrategy;
 import org.apache.camel.model.AggregateDefinition;
-import org.apache.camel.model.EnrichDefinition;
 import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.MulticastDefinition;
 import org.apache.camel.model.OnCompletionDefinition;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.ResequenceDefinition;
-import org.apache.camel.model.SendDefinition;
+import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.model.SplitDefinition;
 import org.apache.camel.model.ThreadsDefinition;
-import org.apache.camel.model.ToDynamicDefinition;
 import org.apache.camel.model.WireTapDefinition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -43,17 +42,16 @@ public class HandlerChecks {
     Endpoint handler = camel.getEndpoint(topic.handler());
     if (handler instanceof SafeHttpEndpoint http && !http.failsOnErrorStatus()) {
       throw new Refusal(
-          "The handler of topic %s would take every HTTP error for success."
-              .formatted(topic.name()),
+          topic.setting("handler") + " would take every HTTP error for success.",
           "Remove throwExceptionOnFailure. To accept further statuses, use okStatusCodeRange.");
     }
     if (handler instanceof JoiningJdbcEndpoint) {
       throw new Refusal(
-          "The handler of topic %s would run each message's body as SQL.".formatted(topic.name()),
+          topic.setting("handler") + " would run each message's body as SQL.",
           "Use a route that sets the statement first, as routes/examples/jdbc.xml does.");
     }
     if (topic.settings().transactional()) {
-      new Walk(topic).endpoint(handler, null);
+      new Walk(topic).endpoint(handler, null, topic.setting("handler"));
     }
   }
 
@@ -69,9 +67,9 @@ public class HandlerChecks {
       this.topic = topic;
     }
 
-    void endpoint(Endpoint endpoint, @Nullable String away) {
+    void endpoint(Endpoint endpoint, @Nullable String away, String place) {
       if (endpoint instanceof JoiningJdbcEndpoint jdbc) {
-        jdbc(jdbc, away);
+        jdbc(jdbc, away, place);
         return;
       }
       String address = endpoint.getEndpointBaseUri();
@@ -80,29 +78,31 @@ public class HandlerChecks {
         if (route.getEndpoint().getEndpointBaseUri().equals(address)
             && (address.startsWith("direct:") || address.startsWith("seda:"))
             && seen.add(route.getId() + " " + onward)) {
-          steps(camel.getRouteDefinition(route.getId()).getOutputs(), onward);
+          RouteDefinition definition = camel.getRouteDefinition(route.getId());
+          steps(definition, definition.getOutputs(), onward);
         }
       }
     }
 
-    private void steps(List<ProcessorDefinition<?>> steps, @Nullable String before) {
+    private void steps(
+        RouteDefinition route, List<ProcessorDefinition<?>> steps, @Nullable String before) {
       String away = before;
       for (ProcessorDefinition<?> step : steps) {
         String inside = away == null && leavesThread(step) ? step.getShortName() : away;
-        String uri = target(step);
+        String uri = Steps.target(step);
         // A placeholder of a template or a value from the message is not known here.
         if (uri != null && !uri.contains("${") && resolves(uri)) {
-          endpoint(camel.getEndpoint(uri), inside);
+          endpoint(camel.getEndpoint(uri), inside, Steps.place(route, step));
         }
-        steps(step.getOutputs(), inside);
+        steps(route, step.getOutputs(), inside);
         if (step instanceof ThreadsDefinition) {
           away = inside;
         }
       }
     }
 
-    private void jdbc(JoiningJdbcEndpoint jdbc, @Nullable String away) {
-      String uri = Secrets.mask(jdbc.getEndpointBaseUri());
+    private void jdbc(JoiningJdbcEndpoint jdbc, @Nullable String away, String place) {
+      String uri = Secrets.mask(jdbc.getEndpointBaseUri()) + " (" + place + ")";
       if (!jdbc.canJoin()) {
         LOG.warn("Topic {} is transactional, but {} commits on its own", topic.name(), uri);
       } else if (away != null) {
@@ -129,16 +129,6 @@ public class HandlerChecks {
     } catch (RuntimeException e) {
       return false;
     }
-  }
-
-  private static @Nullable String target(ProcessorDefinition<?> step) {
-    if (step instanceof SendDefinition<?> send) {
-      return send.getEndpointUri();
-    }
-    if (step instanceof ToDynamicDefinition send) {
-      return send.getUri();
-    }
-    return step instanceof EnrichDefinition enrich ? enrich.getExpression().getExpression() : null;
   }
 
   private boolean leavesThread(ProcessorDefinition<?> step) {

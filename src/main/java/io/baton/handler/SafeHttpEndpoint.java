@@ -1,6 +1,8 @@
 package io.baton.handler;
 
 import io.baton.support.Secrets;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
 import org.apache.camel.Consumer;
 import org.apache.camel.PollingConsumer;
@@ -14,6 +16,7 @@ import org.apache.camel.support.service.ServiceHelper;
 final class SafeHttpEndpoint extends DefaultEndpoint {
   private final HttpEndpoint http;
   private final ScheduledExecutorService deadlines;
+  private final Set<Object> users = new HashSet<>();
 
   SafeHttpEndpoint(String uri, HttpEndpoint http, ScheduledExecutorService deadlines) {
     super(uri, http.getComponent());
@@ -27,7 +30,7 @@ final class SafeHttpEndpoint extends DefaultEndpoint {
 
   @Override
   public Producer createProducer() {
-    return new SafeHttpProducer(http, deadlines);
+    return new SafeHttpProducer(this, http, deadlines);
   }
 
   @Override
@@ -48,12 +51,27 @@ final class SafeHttpEndpoint extends DefaultEndpoint {
 
   @Override
   protected void doStart() {
-    ServiceHelper.startService(http);
+    open(this);
   }
 
   @Override
   protected void doStop() {
-    ServiceHelper.stopService(http);
+    release(this);
+  }
+
+  synchronized void open(Object user) {
+    users.add(user);
+    ServiceHelper.startService(http);
+  }
+
+  /**
+   * The last user closes the client. Camel stops an endpoint with the last route that names it,
+   * though a topic's handler or a {@code toD} may still have a producer for it.
+   */
+  synchronized void release(Object user) {
+    if (users.remove(user) && users.isEmpty()) {
+      ServiceHelper.stopService(http);
+    }
   }
 
   @Override

@@ -47,11 +47,26 @@ final class SafeHttpProducer extends HttpProducer {
   private static final Logger LOG = LoggerFactory.getLogger(SafeHttpProducer.class);
   private static final long CAMELS_SO_TIMEOUT = 180_000;
 
+  private final SafeHttpEndpoint owner;
   private final ScheduledExecutorService deadlines;
 
-  SafeHttpProducer(HttpEndpoint endpoint, ScheduledExecutorService deadlines) {
+  SafeHttpProducer(
+      SafeHttpEndpoint owner, HttpEndpoint endpoint, ScheduledExecutorService deadlines) {
     super(endpoint);
+    this.owner = owner;
     this.deadlines = deadlines;
+  }
+
+  @Override
+  protected void doStart() throws Exception {
+    owner.open(this);
+    super.doStart();
+  }
+
+  @Override
+  protected void doStop() throws Exception {
+    super.doStop();
+    owner.release(this);
   }
 
   private static boolean isDelivery(Exchange exchange) {

@@ -7,6 +7,7 @@ import io.baton.support.Memory;
 import io.baton.support.Threads;
 import io.baton.topic.Topic;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 public final class Calls implements AutoCloseable {
   /** Shared by all topics, so that a call which may kill the process can have it to itself. */
   private static final Semaphore PROCESS = new Semaphore(Integer.MAX_VALUE, true);
+
+  private static final Set<Calls> OPEN = ConcurrentHashMap.newKeySet();
 
   /** After its timeout and interrupt, a call has this long to return before it counts as hung. */
   private static final long GRACE_NANOS = MILLISECONDS.toNanos(500);
@@ -35,6 +38,7 @@ public final class Calls implements AutoCloseable {
   private final Set<Call> hung = ConcurrentHashMap.newKeySet();
   private final int largeKilobytes;
   private final Semaphore largeBodies;
+  private volatile boolean held;
 
   @SuppressWarnings(
       "FutureReturnValueIgnored") // The watch throws nothing, and ends with the timer.
@@ -45,10 +49,52 @@ public final class Calls implements AutoCloseable {
     largeKilobytes = (int) (memory.largeBodies() >> 10);
     largeBodies = new Semaphore(largeKilobytes, true);
     timer.scheduleWithFixedDelay(this::watch, WATCH_MILLIS, WATCH_MILLIS, MILLISECONDS);
+    OPEN.add(this);
   }
 
   void execute(Runnable task) {
-    threads.execute(task);
+    threads.execute(
+        () -> {
+          if (held) {
+            awaitRelease();
+          }
+          task.run();
+        });
+  }
+
+  static List<Calls> ofAllTopics() {
+    return List.copyOf(OPEN);
+  }
+
+  /** While it is held, this topic begins no turn. */
+  synchronized void hold(boolean hold) {
+    held = hold;
+    notifyAll();
+  }
+
+  private synchronized void awaitRelease() {
+    try {
+      while (held) {
+        wait();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt(); // For the task, which knows what to do about it.
+    }
+  }
+
+  /** Whether a call has been running for half of that time or more. */
+  boolean isSlowerThan(Duration time) {
+    long left = topic.settings().timeout().minus(time.dividedBy(2)).toNanos();
+    return running.stream().anyMatch(call -> call.deadline.nanosLeft() < left);
+  }
+
+  /** Waits until the calls that are running now have ended, or count as hung. */
+  void awaitRunning() throws InterruptedException {
+    for (Call call : running.toArray(Call[]::new)) {
+      while (running.contains(call) && OPEN.contains(this)) {
+        Thread.sleep(WATCH_MILLIS);
+      }
+    }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // A lane ignores a wake that is out of date.
@@ -75,6 +121,13 @@ public final class Calls implements AutoCloseable {
     int permits = alone ? Integer.MAX_VALUE : 1;
     PROCESS.acquire(permits);
     return once(() -> PROCESS.release(permits));
+  }
+
+  /** Like {@code enter(true)}, but null if calls still run after that time. */
+  static @Nullable Runnable tryToEnterAlone(Duration patience) throws InterruptedException {
+    return PROCESS.tryAcquire(Integer.MAX_VALUE, patience.toNanos(), NANOSECONDS)
+        ? once(() -> PROCESS.release(Integer.MAX_VALUE))
+        : null;
   }
 
   private static Runnable once(Runnable action) {
@@ -137,6 +190,7 @@ public final class Calls implements AutoCloseable {
 
   @Override
   public void close() {
+    OPEN.remove(this);
     timer.shutdownNow();
     threads.close();
   }

@@ -1,6 +1,10 @@
 package io.baton.node;
 
+import io.baton.handler.HandlerChecks;
 import io.baton.support.Threads;
+import io.baton.topic.Routes;
+import io.baton.topic.Settings;
+import io.baton.topic.Topic;
 import java.time.Duration;
 import java.util.List;
 import org.slf4j.LoggerFactory;
@@ -33,11 +37,17 @@ public final class Node
           .warn(
               "No topic is configured. Add one, such as --baton.topics.orders.handler=log:orders");
     }
-    for (TopicRunner runner : topics) {
-      site.routes().requireHandler(runner.topic());
-      site.checks().check(runner.topic());
-    }
+    checkHandlers(site.settings(), site.routes(), site.checks());
+    site.routes().warnOfDeadEnds();
     topics.forEach(TopicRunner::start);
+  }
+
+  /** What a start, a check and a reload all ask of the handlers. */
+  static void checkHandlers(Settings settings, Routes routes, HandlerChecks checks) {
+    for (Topic topic : settings.allTopics()) {
+      routes.requireHandler(topic);
+      checks.check(topic);
+    }
   }
 
   @Override
@@ -51,6 +61,6 @@ public final class Node
 
   @Override
   public int getOrder() {
-    return HIGHEST_PRECEDENCE;
+    return HIGHEST_PRECEDENCE + 1; // Only the reloader stops earlier.
   }
 }

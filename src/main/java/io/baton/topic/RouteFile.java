@@ -8,28 +8,37 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 import javax.xml.parsers.DocumentBuilder;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
 import org.apache.camel.CamelContext;
-import org.apache.camel.RoutesBuilder;
+import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.dsl.xml.io.XmlRoutesBuilderLoader;
+import org.apache.camel.dsl.yaml.YamlRoutesBuilderLoader;
 import org.apache.camel.spi.Resource;
 import org.apache.camel.spi.RoutesBuilderLoader;
-import org.apache.camel.support.PluginHelper;
 import org.apache.camel.support.ResourceHelper;
+import org.apache.camel.support.service.ServiceHelper;
 import org.apache.camel.xml.io.XmlPullParserLocationException;
+import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 import org.springframework.core.io.InputStreamSource;
 import org.springframework.util.FileCopyUtils;
+import org.w3c.dom.Element;
 import org.xml.sax.SAXException;
 import org.xml.sax.SAXParseException;
 import org.xml.sax.helpers.DefaultHandler;
@@ -45,6 +54,11 @@ final class RouteFile {
           ("routes route routeTemplates routeTemplate templatedRoutes templatedRoute rests rest"
                   + " routeConfigurations routeConfiguration dataFormats camel beans")
               .split(" "));
+
+  /** The entries that act beyond their own file's routes. */
+  private static final Pattern SHARED =
+      Pattern.compile(
+          "(?i)(bean|rest|.*template|.*configuration|data-?format|transformer|validator|component).*");
 
   private final String name;
   private final byte[] content;
@@ -69,23 +83,51 @@ final class RouteFile {
     return Arrays.equals(content, other.content);
   }
 
-  /** The file's routes, or nothing if it holds only comments. */
-  Optional<RoutesBuilder> parse(CamelContext camel) throws Exception {
-    boolean xml = name.toLowerCase(Locale.ROOT).endsWith(".xml");
-    if (xml) {
-      checkXml();
-    } else if (isEmptyYaml()) {
-      return Optional.empty();
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof RouteFile file && name.equals(file.name) && isCopyOf(file);
+  }
+
+  @Override
+  public int hashCode() {
+    return name.hashCode();
+  }
+
+  boolean isBlank() {
+    return new String(content, UTF_8).replace("\uFEFF", "").isBlank();
+  }
+
+  /** The kind of the first entry that other files may depend on, such as a template or a bean. */
+  Optional<String> sharedEntry() {
+    return blame(() -> isXml() ? xmlEntries() : yamlEntries()).stream()
+        .filter(SHARED.asMatchPredicate())
+        .findFirst();
+  }
+
+  private boolean isXml() {
+    return name.toLowerCase(Locale.ROOT).endsWith(".xml");
+  }
+
+  RouteBuilder parse(CamelContext camel) throws Exception {
+    if (isXml()) {
+      xmlEntries();
+    } else if (yamlEntries().isEmpty()) {
+      return new RouteBuilder() {
+        @Override
+        public void configure() {}
+      };
     }
+    // Camel's shared loaders would remember a broken file by its name, and read it again for ever.
     RoutesBuilderLoader loader =
-        PluginHelper.getRoutesLoader(camel).getRoutesLoader(xml ? "xml" : "yaml");
-    Resource resource = ResourceHelper.fromBytes(name, xml ? content : yamlAsUtf8());
+        isXml() ? new XmlRoutesBuilderLoader() : new YamlRoutesBuilderLoader();
+    loader.setCamelContext(camel);
+    ServiceHelper.startService(loader);
+    Resource resource = ResourceHelper.fromBytes(name, isXml() ? content : yamlAsUtf8());
     loader.preParseRoute(resource);
-    RoutesBuilder builder = loader.loadRoutesBuilder(resource);
-    if (builder == null) {
-      throw new IllegalArgumentException("Camel cannot read it. Save it as UTF-8.");
+    if (loader.loadRoutesBuilder(resource) instanceof RouteBuilder builder) {
+      return builder;
     }
-    return Optional.of(builder);
+    throw new IllegalArgumentException("Camel cannot read it. Save it as UTF-8.");
   }
 
   /** One of Camel's two passes over YAML ignores the byte order mark. */
@@ -94,31 +136,85 @@ final class RouteFile {
         .getBytes(UTF_8);
   }
 
-  private boolean isEmptyYaml() {
+  private List<String> yamlEntries() {
     Optional<Node> root =
         new Compose(LoadSettings.builder().build())
             .composeInputStream(new ByteArrayInputStream(content));
-    if (root.isPresent() && !(root.get() instanceof SequenceNode)) {
-      throw new IllegalArgumentException("It must be a list of entries such as '- route:'.");
+    if (root.isEmpty()) {
+      return List.of();
     }
-    return root.isEmpty();
+    if (!(root.get() instanceof SequenceNode list)) {
+      throw new NotAList(root.get());
+    }
+    List<String> entries = new ArrayList<>();
+    for (Node item : list.getValue()) {
+      if (!(item instanceof MappingNode entry) || entry.getValue().isEmpty()) {
+        throw new NotAList(item);
+      }
+      entries.add(
+          entry.getValue().get(0).getKeyNode() instanceof ScalarNode key ? key.getValue() : "");
+    }
+    return entries;
+  }
+
+  private static final class NotAList extends MarkedYamlEngineException {
+    NotAList(Node node) {
+      super(
+          null,
+          Optional.empty(),
+          "It must be a list of entries such as '- route:'.",
+          node.getStartMark());
+    }
   }
 
   /** Camel only warns of XML that is not well-formed, and goes on without its routes. */
-  private void checkXml() throws IOException, SAXException, ParserConfigurationException {
+  private List<String> xmlEntries() throws IOException, SAXException, ParserConfigurationException {
     DocumentBuilderFactory factory = DocumentBuilderFactory.newDefaultNSInstance();
     factory.setFeature("http://apache.org/xml/features/disallow-doctype-decl", true);
     DocumentBuilder parser = factory.newDocumentBuilder();
     parser.setErrorHandler(new DefaultHandler());
-    String root =
-        parser.parse(new ByteArrayInputStream(content)).getDocumentElement().getLocalName();
-    if (!XML_ROOTS.contains(root)) {
+    Element root = parser.parse(new ByteArrayInputStream(content)).getDocumentElement();
+    String kind = root.getLocalName();
+    if (!XML_ROOTS.contains(kind)) {
       throw new IllegalArgumentException(
-          "Its root element is <" + root + ">, where Camel expects one such as <routes>.");
+          "Its root element is <" + kind + ">, where Camel expects one such as <routes>.");
+    }
+    if (!kind.equals("camel") && !kind.equals("beans")) {
+      return List.of(kind);
+    }
+    List<String> entries = new ArrayList<>();
+    for (var child = root.getFirstChild(); child != null; child = child.getNextSibling()) {
+      if (child instanceof Element entry) {
+        entries.add(entry.getLocalName());
+      }
+    }
+    return entries;
+  }
+
+  /** Work whose failure is this file's fault. */
+  interface Step {
+    void run() throws Exception;
+  }
+
+  void run(Step step) {
+    blame(
+        () -> {
+          step.run();
+          return this;
+        });
+  }
+
+  <T> T blame(Callable<T> step) {
+    try {
+      return step.call();
+    } catch (Refusal e) {
+      throw e;
+    } catch (Exception | LinkageError | StackOverflowError e) {
+      throw broken(e);
     }
   }
 
-  Refusal broken(Exception failure) {
+  private Refusal broken(Throwable failure) {
     int line = 0;
     String reason = StartFailures.reason(failure);
     // The innermost cause that knows a line is the most exact.

@@ -1,43 +1,41 @@
 package io.baton.topic;
 
+import static java.util.Objects.requireNonNull;
+
+import io.baton.support.Causes;
 import io.baton.support.Refusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
-import org.apache.camel.RouteConfigurationsBuilder;
-import org.apache.camel.RoutesBuilder;
+import org.apache.camel.FailedToCreateRouteException;
+import org.apache.camel.FailedToStartRouteException;
 import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.RouteDefinition;
-import org.apache.camel.model.RouteTemplateDefinition;
 import org.apache.camel.spring.boot.CamelContextConfiguration;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.event.ContextRefreshedEvent;
+import org.springframework.core.Ordered;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import org.springframework.stereotype.Component;
-import org.springframework.util.StringUtils;
 
-/** Loads the built-in templates and the user's route files, before Camel starts. */
+/** Loads the built-in templates and the user's route files, and starts Camel with them. */
 @Component
-public class RouteFiles implements CamelContextConfiguration {
-  private static final Logger LOG = LoggerFactory.getLogger(RouteFiles.class);
-
+public class RouteFiles
+    implements CamelContextConfiguration, ApplicationListener<ContextRefreshedEvent>, Ordered {
   /** Hidden files are left out: editors and macOS drop such copies beside the real ones. */
   private static final Pattern NAME = Pattern.compile("(?i)[^.].*\\.(yaml|yml|xml)");
 
   private final Path folder;
-  private final String builtInPattern;
+  private final List<RouteFile> builtIn;
+  private @Nullable Catalog catalog;
 
   @Autowired
   public RouteFiles(Settings settings) {
@@ -46,7 +44,7 @@ public class RouteFiles implements CamelContextConfiguration {
 
   RouteFiles(Path folder, String builtInPattern) {
     this.folder = folder.toAbsolutePath().normalize();
-    this.builtInPattern = builtInPattern;
+    this.builtIn = builtInFiles(builtInPattern);
   }
 
   @Override
@@ -54,25 +52,47 @@ public class RouteFiles implements CamelContextConfiguration {
     ModelCamelContext camel = (ModelCamelContext) context;
     // So that a route which fails to start can be traced to its file.
     camel.setSourceLocationEnabled(true);
-    List<RouteFile> builtIn = builtInFiles();
-    List<RouteFile> files = new ArrayList<>(builtIn);
-    // In a source checkout, the default folder holds the built-in files themselves.
-    userFiles().stream().filter(f -> builtIn.stream().noneMatch(f::isCopyOf)).forEach(files::add);
+    catalog = new Catalog(camel);
+    catalog.load(builtIn, userFiles());
+  }
 
-    Map<RouteFile, RoutesBuilder> builders = new LinkedHashMap<>();
-    for (RouteFile file : files) {
-      blame(file, () -> file.parse(camel).ifPresent(builder -> builders.put(file, builder)));
+  /** Camel would start itself next, but a failure would then have lost its route's definition. */
+  @Override
+  public void onApplicationEvent(ContextRefreshedEvent event) {
+    var camel = (ModelCamelContext) event.getApplicationContext().getBean(CamelContext.class);
+    List<RouteDefinition> routes = List.copyOf(camel.getRouteDefinitions());
+    try {
+      camel.start();
+    } catch (RuntimeException e) {
+      String id =
+          Causes.find(e, FailedToCreateRouteException.class)
+              .map(FailedToCreateRouteException::getRouteId)
+              .or(
+                  () ->
+                      Causes.find(e, FailedToStartRouteException.class)
+                          .map(FailedToStartRouteException::getRouteId))
+              .orElseThrow(() -> e);
+      throw routes.stream()
+          .filter(route -> id.equals(route.getId()))
+          .findFirst()
+          .map(route -> StartFailures.brokenRoute(route, e))
+          .orElseThrow(() -> e);
     }
-    // Camel's own order: a configuration or a template may serve the routes of another file.
-    builders.forEach(
-        (file, builder) -> {
-          if (builder instanceof RouteConfigurationsBuilder configurations) {
-            blame(file, () -> camel.addRoutesConfigurations(configurations));
-          }
-        });
-    Catalog catalog = new Catalog(camel, builtIn);
-    builders.forEach((file, builder) -> blame(file, () -> catalog.add(file, builder)));
-    builders.forEach((file, builder) -> blame(file, () -> camel.addTemplatedRoutes(builder)));
+  }
+
+  /** After Camel has collected its routes, and before its own start. */
+  @Override
+  public int getOrder() {
+    return LOWEST_PRECEDENCE - 1;
+  }
+
+  /** How many files of the user's are in effect. */
+  public int count() {
+    return catalog().loaded().size();
+  }
+
+  Catalog catalog() {
+    return requireNonNull(catalog);
   }
 
   @Override
@@ -80,7 +100,7 @@ public class RouteFiles implements CamelContextConfiguration {
     // Routes takes over from here.
   }
 
-  private List<RouteFile> builtInFiles() {
+  private static List<RouteFile> builtInFiles(String builtInPattern) {
     try {
       return Arrays.stream(new PathMatchingResourcePatternResolver().getResources(builtInPattern))
           .map(resource -> new RouteFile("built-in/" + resource.getFilename(), resource))
@@ -90,7 +110,7 @@ public class RouteFiles implements CamelContextConfiguration {
     }
   }
 
-  private List<RouteFile> userFiles() {
+  List<RouteFile> userFiles() {
     if (Files.notExists(folder)) {
       return List.of();
     }
@@ -100,89 +120,14 @@ public class RouteFiles implements CamelContextConfiguration {
           .filter(path -> !Files.isDirectory(path))
           .sorted()
           .map(path -> new RouteFile(path.toString(), () -> Files.newInputStream(path)))
+          // In a source checkout, the default folder holds the built-in files themselves.
+          .filter(file -> builtIn.stream().noneMatch(file::isCopyOf))
           .toList();
-    } catch (IOException e) {
+    } catch (IOException | UncheckedIOException e) {
       throw new Refusal(
           "baton.routes is " + folder + ", which is not a folder that can be read.",
           "Name the folder that holds your route files.",
           e);
-    }
-  }
-
-  private static void blame(RouteFile file, Step step) {
-    try {
-      step.run();
-    } catch (Refusal e) {
-      throw e;
-    } catch (Exception e) {
-      throw file.broken(e);
-    }
-  }
-
-  private interface Step {
-    void run() throws Exception;
-  }
-
-  /** Which file defines which id. Of two with one id, Camel would drop one without a word. */
-  private static final class Catalog {
-    private final ModelCamelContext camel;
-    private final List<RouteFile> builtIn;
-    private final Map<String, RouteTemplateDefinition> replaceable = new TreeMap<>();
-    private final Map<String, RouteFile> definedIn = new HashMap<>();
-
-    Catalog(ModelCamelContext camel, List<RouteFile> builtIn) {
-      this.camel = camel;
-      this.builtIn = builtIn;
-    }
-
-    void add(RouteFile file, RoutesBuilder builder) throws Exception {
-      List<RouteTemplateDefinition> templates = List.copyOf(camel.getRouteTemplateDefinitions());
-      List<RouteDefinition> routes = List.copyOf(camel.getRouteDefinitions());
-      camel.addRoutes(builder);
-      int number = 0;
-      for (RouteDefinition route : added(routes, camel.getRouteDefinitions())) {
-        number++;
-        if (!route.hasCustomIdAssigned()) {
-          // Camel's "route1" would not lead from an error or an MBean to the file.
-          route.setId(StringUtils.getFilename(StringUtils.cleanPath(file.name())) + "-" + number);
-        }
-        claim("route " + route.getId(), file);
-      }
-      for (var template : added(templates, camel.getRouteTemplateDefinitions())) {
-        if (builtIn.contains(file)) {
-          replaceable.put(template.getId(), template);
-        } else {
-          claim("template " + template.getId(), file);
-          replace(template.getId(), file);
-        }
-      }
-    }
-
-    private void claim(String what, RouteFile file) {
-      RouteFile earlier = definedIn.put(what, file);
-      if (earlier != null) {
-        throw new Refusal(
-            "The %s is defined twice: in %s and in %s."
-                .formatted(what, earlier.name(), file.name()),
-            "Remove one, or give it another id.");
-      }
-    }
-
-    private void replace(String id, RouteFile file) throws Exception {
-      RouteTemplateDefinition original = replaceable.get(id);
-      if (original != null) {
-        camel.removeRouteTemplateDefinition(original);
-        LOG.info("{} replaces the built-in template {}", file.name(), id);
-      } else if (id.startsWith(Routes.PREFIX)) {
-        throw new Refusal(
-            "The template " + id + " in " + file.name() + " replaces no built-in one.",
-            "Name it one of %s, or do not begin its id with '%s'."
-                .formatted(replaceable.keySet(), Routes.PREFIX));
-      }
-    }
-
-    private static <T> List<T> added(List<T> before, List<T> after) {
-      return after.stream().filter(definition -> !before.contains(definition)).toList();
     }
   }
 }

@@ -3,16 +3,19 @@ package io.baton.topic;
 import io.baton.support.Refusal;
 import io.baton.support.Secrets;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
+import org.apache.camel.MultipleConsumersSupport;
+import org.apache.camel.Route;
 import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.ProcessorDefinition;
-import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.model.RouteTemplateDefinition;
 import org.apache.camel.util.StringHelper;
+import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /** Makes a topic's routes from the templates, once Camel has started. */
@@ -42,13 +45,56 @@ public class Routes {
       camel.addRouteFromTemplate(topic.id(templateId.substring(PREFIX.length())), templateId, all);
     } catch (Exception e) {
       RouteTemplateDefinition template = camel.getRouteTemplateDefinition(templateId);
-      String file = template == null ? "" : " in " + template.getLocation();
+      String file = template == null ? "" : " (" + Steps.culprit(template.getRoute(), e) + ")";
       throw new Refusal(
           "The template %s%s does not work for topic %s: %s"
               .formatted(templateId, file, topic.name(), StartFailures.reason(e)),
           "Mend the template, or the setting of the topic that it uses.",
           e);
     }
+  }
+
+  /** Adds a topic's stopped routes from all the templates. */
+  public void instantiateAll(Topic topic) {
+    for (RouteTemplateDefinition template : List.copyOf(camel.getRouteTemplateDefinitions())) {
+      if (template.getId().startsWith(PREFIX)) {
+        instantiate(topic, template.getId(), Map.of("node", settings.nodeId()));
+      }
+    }
+  }
+
+  /** Refuses two routes from one endpoint, which Camel does only when it starts their consumers. */
+  public void requireOneConsumerEach() {
+    Map<Endpoint, RouteDefinition> consumers = new HashMap<>();
+    for (Route route : camel.getRoutes()) {
+      Endpoint input = route.getEndpoint();
+      if (!route.isAutoStartup()
+          || (input instanceof MultipleConsumersSupport many
+              && many.isMultipleConsumersSupported())) {
+        continue;
+      }
+      RouteDefinition second = camel.getRouteDefinition(route.getId());
+      RouteDefinition first = consumers.put(input, second);
+      if (first != null) {
+        throw new Refusal(
+            "Two routes consume %s: in %s and in %s."
+                .formatted(
+                    Secrets.mask(input.getEndpointBaseUri()),
+                    Steps.place(first),
+                    Steps.place(second)),
+            "Remove one, or give it another 'from'.");
+      }
+    }
+  }
+
+  /** Not a reason to refuse, since no message may ever take that way. */
+  public void warnOfDeadEnds() {
+    Links.ofEverything(camel, settings.allTopics())
+        .deadEnds()
+        .forEach(
+            (address, place) ->
+                LoggerFactory.getLogger(Routes.class)
+                    .warn("No route consumes {}, which is needed in {}", address, place));
   }
 
   /** Refuses a handler that no message could reach. */
@@ -84,9 +130,7 @@ public class Routes {
     route.setAutoStartup("false");
     // Camel would keep the topics' steps apart in JMX by a prefix such as "route-7".
     route.setNodePrefixId(null);
-    for (ProcessorDefinition<?> step :
-        ProcessorDefinitionHelper.filterTypeInOutputs(
-            route.getOutputs(), ProcessorDefinition.class)) {
+    for (ProcessorDefinition<?> step : Steps.within(route.getOutputs())) {
       if (step.hasCustomIdAssigned()) {
         String id =
             step.getId().contains(TOPIC) ? step.getId() : "baton." + TOPIC + "." + step.getId();

@@ -15,6 +15,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * Every {@code baton.*} setting.
  *
  * @param routes Folder of your YAML and XML routes. May be empty or absent.
+ * @param reload Whether saved route files take effect without a restart.
  * @param lease How long a silent node keeps its batches.
  * @param retention How long a message's id is kept after it finishes.
  * @param managementUrl The broker's management API. Defaults to its host and port 15672.
@@ -25,6 +26,7 @@ public record Settings(
     @DefaultValue Node node,
     @DefaultValue Api api,
     @DefaultValue("./routes") Path routes,
+    @DefaultValue("false") boolean reload,
     @DefaultValue("10s") Duration lease,
     @DefaultValue("7d") Duration retention,
     @Nullable String managementUrl,

@@ -131,7 +131,8 @@ class RoutesTest {
     "a.yaml, setBody, setBodie, line 6, setBodie",
     "a.yaml, 'uri: direct', 'uri: a: direct', line 4, mapping values",
     "a.yaml, '- route', '  route', a.yaml, must be a list",
-    "a.yaml, direct:orders, nowhere:orders, route mine, nowhere",
+    "a.yaml, direct:orders, nowhere:orders, line 4, nowhere",
+    "a.xml, '<setBody><constant>café</constant></setBody>', '<to uri=\"bean:x\"/>', line 4, route mine",
     "a.xml, </route>, </rout>, line 5, end-tag",
     "a.xml, setBody, setBodie, line 4, setBodie",
     "a.xml, routes, project, a.xml, <project>"

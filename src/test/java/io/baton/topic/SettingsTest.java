@@ -12,7 +12,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
-import org.springframework.boot.env.YamlPropertySourceLoader;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.core.env.MutablePropertySources;
 import org.springframework.core.env.PropertySource;
@@ -204,8 +203,6 @@ class SettingsTest {
   }
 
   private static PropertySource<?> yaml(String text) throws IOException {
-    return new YamlPropertySourceLoader()
-        .load("file", new ByteArrayResource(text.getBytes(UTF_8)))
-        .get(0);
+    return new SettingsFile().load("file", new ByteArrayResource(text.getBytes(UTF_8))).get(0);
   }
 }
