@@ -60,6 +60,8 @@ public class Baton {
   static String check(String... args) {
     Map<String, Object> defaults = new HashMap<>(DEFAULTS);
     defaults.put("logging.level.root", "warn");
+    // It would warn that Camel has run for less than a second.
+    defaults.put("logging.level.org.apache.camel.spring.boot.SpringBootCamelContext", "error");
     Check check = new Check(Baton.class);
     check.setDefaultProperties(defaults);
     return check.verdict(args);

@@ -59,8 +59,9 @@ class EditingIT {
     Database ledger = rig.h2Server();
     ledger.execute(find("(?s)CREATE TABLE.*?TEXT\\)", Files.readString(example)).replace("*", ""));
     NodePlan plan = rig.nodes().ledger(ledger).asShipped();
+    checkFailsOnBrokenSettings();
     assertThat(build.awaitExit()).as(build.log()).isZero();
-    assertThat(build.log()).contains("OK: 1 topic and 0 route files");
+    assertThat(build.log()).contains("OK: 1 topic and 0 route files").doesNotContain("WARN");
     assertThat(folder.resolve("data")).doesNotExist();
 
     save(ROUTES.replace("VERSION", "v0"));
@@ -82,7 +83,8 @@ class EditingIT {
 
     try (Traffic traffic = Traffic.start(rig, 10, Duration.ofMillis(50))) {
       saveAndAwait("v1");
-      brokenFileIsRefusedByTheNodeAndByCheck(node);
+      save(ROUTES.replace("{{service.url}}", "nowhere:x"));
+      Rig.await("the refusal").until(() -> node.log().contains("orders.yaml, line 12"));
       reloadGetsPastCallsThatAreAlwaysSlow(slow);
     }
     assertThat(rig.awaitVerdict()).matches(Verdict::isClean);
@@ -92,12 +94,11 @@ class EditingIT {
     assertThat(node.log()).containsOnlyOnce("The old routes stay").doesNotContain("\tat ");
   }
 
-  private void brokenFileIsRefusedByTheNodeAndByCheck(Node node) throws IOException {
-    save(ROUTES.replace("{{service.url}}", "nowhere:x"));
-    Child check = shell("check", "java -Dloader.path=beans -jar baton.jar check");
-    Rig.await("the refusal").until(() -> node.log().contains("orders.yaml, line 12"));
+  private void checkFailsOnBrokenSettings() throws IOException {
+    Files.writeString(folder.resolve("broken.yaml"), "baton:\n  lease: a: b\n");
+    Child check = shell("check", "java -jar baton.jar check --spring.config.location=broken.yaml");
     assertThat(check.awaitExit()).isOne();
-    assertThat(check.log()).contains("orders.yaml, line 12", "nowhere").doesNotContain("\tat ");
+    assertThat(check.log()).contains("broken.yaml is broken at line 2").doesNotContain("\tat ");
   }
 
   /** The other topic is never without a call, unless the reload holds it back. */
