@@ -13,6 +13,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.security.MessageDigest;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.autoconfigure.web.ServerProperties;
@@ -28,6 +29,30 @@ final class Guard extends OncePerRequestFilter {
   private static final Pattern LOOPBACK_NAME =
       Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[(::1|0:0:0:0:0:0:0:1)]");
   private static final Pattern PROBE = Pattern.compile("/actuator/health(/readiness|/liveness)?");
+
+  /**
+   * The files that are the same on every node. The console must load before it can ask for a token.
+   */
+  private static final Pattern STATIC_FILE =
+      Pattern.compile("/(index\\.html|openapi\\.yaml|console/[a-z]+\\.(js|css|svg))?");
+
+  /**
+   * The console runs only its own files, calls only its own node, and turns no text into markup.
+   */
+  private static final String CONTENT_POLICY =
+      "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+          + "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+          + "require-trusted-types-for 'script'; trusted-types 'none'";
+
+  private static final Map<String, String> HEADERS =
+      Map.of(
+          "Content-Security-Policy", CONTENT_POLICY,
+          "X-Frame-Options", "DENY",
+          "X-Content-Type-Options", "nosniff",
+          "Cross-Origin-Opener-Policy", "same-origin",
+          "Cross-Origin-Resource-Policy", "same-origin",
+          "Referrer-Policy", "same-origin",
+          "Cache-Control", "no-store");
 
   private final @Nullable String token;
   private final ObjectMapper json;
@@ -47,15 +72,15 @@ final class Guard extends OncePerRequestFilter {
   protected void doFilterInternal(
       HttpServletRequest request, HttpServletResponse response, FilterChain chain)
       throws IOException, ServletException {
-    response.setHeader("X-Content-Type-Options", "nosniff");
-    if (isFromAnotherSite(request)) {
+    HEADERS.forEach(response::setHeader);
+    if (isFromAnotherSite(request) && !isLinkToTheConsole(request)) {
       refuse(response, HttpStatus.FORBIDDEN, "Another web site may not call Baton.");
     } else if (PROBE.matcher(request.getRequestURI()).matches()) {
       chain.doFilter(request, response);
     } else if (token == null && !LOOPBACK_NAME.matcher(request.getServerName()).matches()) {
       // A site can point its own name at 127.0.0.1, and is then the same origin to the browser.
       refuse(response, HttpStatus.FORBIDDEN, "Call Baton as localhost, or set baton.api.token.");
-    } else if (token != null && !bears(request, token)) {
+    } else if (token != null && !isStaticFile(request) && !bears(request, token)) {
       response.setHeader("WWW-Authenticate", "Bearer");
       refuse(
           response,
@@ -69,14 +94,23 @@ final class Guard extends OncePerRequestFilter {
   private static boolean isFromAnotherSite(HttpServletRequest request) {
     String site = request.getHeader("Sec-Fetch-Site");
     if (site != null) {
-      boolean followedLink =
-          "GET".equals(request.getMethod())
-              && "document".equals(request.getHeader("Sec-Fetch-Dest"));
-      return !site.equals("same-origin") && !site.equals("none") && !followedLink;
+      return !site.equals("same-origin") && !site.equals("none");
     }
     String origin = request.getHeader("Origin");
     return origin != null
         && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(request.getHeader("Host"));
+  }
+
+  /** A link may not lead into the API, where even a GET of the dead queue costs the broker work. */
+  private static boolean isLinkToTheConsole(HttpServletRequest request) {
+    return isStaticFile(request) && "document".equals(request.getHeader("Sec-Fetch-Dest"));
+  }
+
+  /** Judges the path as it was sent, so that no escape or dot segment can pass for a file. */
+  private static boolean isStaticFile(HttpServletRequest request) {
+    String path = request.getRequestURI().substring(request.getContextPath().length());
+    return ("GET".equals(request.getMethod()) || "HEAD".equals(request.getMethod()))
+        && STATIC_FILE.matcher(path).matches();
   }
 
   private static boolean bears(HttpServletRequest request, String token) {

@@ -6,8 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.baton.topic.Settings;
 import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.web.ServerProperties;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
@@ -30,13 +35,24 @@ class GuardTest {
 
   private static int status(Map<String, String> settings, String path, String... headers)
       throws Exception {
-    var request = new MockHttpServletRequest("POST", path);
+    return answer("POST", settings, path, headers).getStatus();
+  }
+
+  private static int statusOfGet(Map<String, String> settings, String path, String... headers)
+      throws Exception {
+    return answer("GET", settings, path, headers).getStatus();
+  }
+
+  private static MockHttpServletResponse answer(
+      String method, Map<String, String> settings, String path, String... headers)
+      throws Exception {
+    var request = new MockHttpServletRequest(method, path);
     for (int i = 0; i < headers.length; i += 2) {
       request.addHeader(headers[i], headers[i + 1]);
     }
     var response = new MockHttpServletResponse();
     guard(settings, new byte[] {127, 0, 0, 1}).doFilter(request, response, new MockFilterChain());
-    return response.getStatus();
+    return response;
   }
 
   @Test
@@ -46,7 +62,7 @@ class GuardTest {
   }
 
   @Test
-  void theTokenGuardsAllButTheProbes() throws Exception {
+  void theTokenGuardsTheApiButNotTheProbes() throws Exception {
     assertThat(status(TOKEN, "/api/topics/a")).isEqualTo(401);
     assertThat(status(TOKEN, "/api/topics/a", "Authorization", "Bearer wrong")).isEqualTo(401);
     assertThat(status(TOKEN, "/actuator/health/../../api/topics/a")).isEqualTo(401);
@@ -66,5 +82,50 @@ class GuardTest {
         .isEqualTo(403);
     assertThat(status(Map.of(), "/api", "Host", "rebound.example", "Sec-Fetch-Site", "same-origin"))
         .isEqualTo(403);
+  }
+
+  @Test
+  void everyStaticFileLoadsWithoutTheToken() throws Exception {
+    Path root = Path.of("src/main/resources/static");
+    try (Stream<Path> files = Files.walk(root)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        assertThat(statusOfGet(TOKEN, "/" + root.relativize(file))).as("%s", file).isEqualTo(200);
+      }
+    }
+    assertThat(statusOfGet(TOKEN, "/")).isEqualTo(200);
+    assertThat(status(TOKEN, "/")).isEqualTo(401);
+    assertThat(statusOfGet(Map.of(), "/", "Host", "rebound.example")).isEqualTo(403);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "/api/topics",
+        "/actuator/prometheus",
+        "/console/../api/topics",
+        "/console/%2e%2e/api/topics",
+        "/console/main.js/../../api/topics",
+        "/api/topics;/console/main.js",
+        "/api/topics/index.html"
+      })
+  void nothingElsePassesForAStaticFile(String path) throws Exception {
+    assertThat(statusOfGet(TOKEN, path)).isEqualTo(401);
+  }
+
+  @Test
+  void anotherSiteMayOnlyLinkToTheConsole() throws Exception {
+    String[] link = {"Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "document"};
+    String[] frame = {"Sec-Fetch-Site", "same-site", "Sec-Fetch-Dest", "iframe"};
+    assertThat(statusOfGet(Map.of(), "/", link)).isEqualTo(200);
+    assertThat(statusOfGet(Map.of(), "/api/topics/a/dead", link)).isEqualTo(403);
+    assertThat(statusOfGet(Map.of(), "/", frame)).isEqualTo(403);
+  }
+
+  /** Over plain HTTP to another machine, a browser does not say that it asks for a frame. */
+  @Test
+  void theConsoleForbidsFramesAndForeignScripts() throws Exception {
+    assertThat(answer("GET", TOKEN, "/").getHeader("Content-Security-Policy"))
+        .contains("default-src 'none';", "script-src 'self';", "frame-ancestors 'none';")
+        .doesNotContain("unsafe");
   }
 }

@@ -1,0 +1,110 @@
+// Calls the HTTP API of the node that served the page, and asks for its token when it wants one.
+import { $ } from './dom.js';
+
+const TOKEN = 'baton.token';
+const READ_TIMEOUT_MILLIS = 30_000;
+
+/** A call that failed. Its status is 0 if no answer came. */
+export class Problem extends Error {
+  constructor(status, title, detail) {
+    super(detail);
+    this.status = status;
+    this.title = title;
+  }
+}
+
+export const listTopics = () => call('GET', 'api/topics');
+
+/** What keeps the node from working. A node that does not answer is left to the other calls. */
+export async function hindrances() {
+  const health = await fetch('actuator/health/readiness', { signal: AbortSignal.timeout(READ_TIMEOUT_MILLIS) })
+    .then((response) => response.json())
+    .catch(() => null);
+  const { status, details } = health?.components?.baton ?? {};
+  if (!details || status === 'UP') return [];
+  const servers = ['broker', 'database']
+    .filter((server) => details[server] !== 'available')
+    .map((server) => `The ${server} is ${details[server]}`);
+  const topics = Object.entries(details.topics)
+    .filter(([, state]) => !state.startsWith('ready'))
+    .map(([topic, state]) => `${topic}: ${state}`);
+  return (servers.length ? servers : topics).map((text) => new Problem(503, 'Not ready', text));
+}
+
+/** The calls under one topic's path. */
+export function topicApi(topic) {
+  const base = `api/topics/${encodeURIComponent(topic)}`;
+  return {
+    get: (path, query) => call('GET', base + path, query),
+    post: (path, query) => call('POST', base + path, query),
+  };
+}
+
+async function call(method, path, query = {}) {
+  const given = Object.entries(query).filter(([, value]) => value != null);
+  const url = given.length ? `${path}?${new URLSearchParams(given)}` : path;
+  const token = sessionStorage.getItem(TOKEN);
+  let response, text;
+  try {
+    response = await fetch(url, {
+      method,
+      headers: token ? { Authorization: `Bearer ${token}` } : {},
+      signal: method === 'GET' ? AbortSignal.timeout(READ_TIMEOUT_MILLIS) : null,
+    });
+    text = await response.text();
+  } catch {
+    const doubt = method === 'GET' ? '' : ' It may have taken the order all the same.';
+    throw new Problem(0, 'No answer', `The node at ${location.host} does not answer.${doubt}`);
+  }
+  if (response.status === 401) {
+    if (token === sessionStorage.getItem(TOKEN)) await askForToken(token !== null);
+    return call(method, path, query);
+  }
+  const body = parse(text);
+  if (response.ok && body) return body;
+  throw new Problem(
+    response.status,
+    `${response.status} ${body?.title ?? body?.error ?? response.statusText}`,
+    body?.detail ?? 'The answer names no cause. See the log of the node.',
+  );
+}
+
+/** A sequence number can have more digits than a double. Such a one is kept as its text. */
+function parse(text) {
+  const exact = (key, value, context) =>
+    Number.isInteger(value) && !Number.isSafeInteger(value) ? (context?.source ?? value) : value;
+  try {
+    return JSON.parse(text, exact);
+  } catch {
+    return null;
+  }
+}
+
+let asking = null;
+
+/** Calls that are refused together wait for one answer. */
+function askForToken(refused) {
+  asking ??= new Promise((resolve) => {
+    const dialog = $('token');
+    const form = dialog.querySelector('form');
+    $('refused').hidden = !refused;
+    dialog.onclose = () => {
+      if (asking && !dialog.open) dialog.showModal(); // Escape: there is nothing to go back to.
+    };
+    form.onsubmit = () => {
+      sessionStorage.setItem(TOKEN, form.elements.token.value.trim());
+      form.reset();
+      $('forget').hidden = false;
+      asking = null;
+      resolve();
+    };
+    dialog.showModal();
+  });
+  return asking;
+}
+
+$('forget').hidden = !sessionStorage.getItem(TOKEN);
+$('forget').onclick = () => {
+  sessionStorage.removeItem(TOKEN);
+  location.reload();
+};
