@@ -111,6 +111,22 @@ python_missing() {
   fail "Found no Python with pika. Run 'python3 -m pip install pika', install micromamba, or set RIG_PYTHON."
 }
 
+# --- Chromium, for the console. conda-forge has none.
+
+chromium_named() { [ -n "${RIG_CHROMIUM:-}" ]; }
+
+chromium_path() {
+  export_program RIG_CHROMIUM "$(command -v google-chrome)" "$(command -v chromium)" \
+    "$(command -v chromium-browser)" /Applications/Chromium.app/Contents/MacOS/Chromium \
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
+}
+
+chromium_system() { install_package chromium chromium "" && chromium_path; }
+
+chromium_missing() {
+  fail "Found no Chromium. Install it or Google Chrome, or name the program: RIG_CHROMIUM=/path/to/chromium"
+}
+
 # --- The sources
 
 # export_program VARIABLE CANDIDATE...

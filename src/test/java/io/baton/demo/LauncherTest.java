@@ -39,6 +39,7 @@ class LauncherTest {
     environment.put("RIG_POSTGRES_SERVER", "postgres");
     environment.put("RIG_MARIADB_SERVER", "mariadbd");
     environment.put("RIG_PYTHON", "python");
+    environment.put("RIG_CHROMIUM", "chromium");
   }
 
   @Test
@@ -91,6 +92,18 @@ class LauncherTest {
     assertThat(result.status()).isEqualTo(2);
     assertThat(result.output())
         .contains("recommends mariadb-server-core mariadb-client-core", "RIG_MARIADB_URL=");
+  }
+
+  @Test
+  void installsChromiumWhereThereIsNone() throws Exception {
+    tool("apt-get", "echo \"$@\"; cp \"$0\" \"${0%/*}/google-chrome\"");
+    tool("sudo", "exec \"$@\"");
+    environment.remove("RIG_CHROMIUM");
+    assertThat(env().output()).contains("Found no Chromium");
+
+    environment.put("CI", "true");
+    assertThat(env().output())
+        .contains("recommends chromium", "RIG_CHROMIUM=" + folder.resolve("google-chrome"));
   }
 
   private void tool(String name, String script) throws IOException {

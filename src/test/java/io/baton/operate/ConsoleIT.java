@@ -1,0 +1,314 @@
+package io.baton.operate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.sun.net.httpserver.HttpServer;
+import io.baton.demo.Loopback;
+import io.baton.demo.Sent;
+import io.baton.rig.Browser;
+import io.baton.rig.Node;
+import io.baton.rig.NodePlan;
+import io.baton.rig.Rig;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** An operator's night in Chromium, on one node without a token and one with. */
+class ConsoleIT {
+  private static final String MARKUP = "<img src=x onerror=alert(1)>";
+  private static final String PATH = "a/b?c";
+  private static final String CHINESE = "订单-1";
+  private static final List<String> IDS = List.of(MARKUP, PATH, CHINESE);
+  private static final String TOKEN = "s3cret";
+
+  /** A JavaScript number cannot hold it. */
+  private static final long FIRST_NUMBER = 900_719_925_474_099_301L;
+
+  private static final String BATCHES = "//*[@id='batches']";
+  private static final String DEAD = "//*[@id='dead']";
+  private static final String FOUND = "//*[@id='found']";
+  private static final String NODES = "//*[@id='nodes']";
+  private static final String NOTICE = "//*[@id='notice']";
+  private static final String TITLE = "//*[@id='title']";
+  private static final String PROMPT = "//*[@id='token']";
+  private static final String AGREE = "//*[@id='agree']";
+
+  @RegisterExtension final Rig rig = new Rig();
+
+  private final String numbered = rig.newTopic();
+  private final String pinned = rig.newTopic();
+  private final Set<String> failing = ConcurrentHashMap.newKeySet();
+  private Node open;
+  private Node locked;
+  private Browser browser;
+
+  @Test
+  void anOperatorFreesStuckBatchesAndNoOtherSiteCan() throws IOException {
+    start();
+    parkBatches();
+    asksForTheToken();
+    showsAndFindsIdsAsText();
+    skipsFromAnotherNodeAndRedrives();
+    retries();
+    pausesAndResumes();
+    skipsAGap();
+    showsAStandbysRefusalAndMovesThePin();
+    assertThat(browser.errors()).isEmpty();
+    assertThat(browser.requests())
+        .allMatch(url -> url.startsWith(open.uri("/") + "") || url.startsWith(locked.uri("/") + ""))
+        .noneMatch(url -> url.contains(TOKEN));
+
+    keepsOtherSitesOut();
+    saysWhenItsNodeIsGone();
+  }
+
+  private void start() {
+    NodePlan plan =
+        rig.nodes()
+            .ledger(rig.postgres())
+            .handler(rig.recorder())
+            .topic("retry.attempts", 1)
+            .topic("retry.max-delay", "1h");
+    Map.of(
+            numbered + ".handler", rig.recorder().url(),
+            numbered + ".sequence.from", "json:/step",
+            numbered + ".sequence.first", FIRST_NUMBER,
+            numbered + ".sequence.gap-timeout", "1ms",
+            pinned + ".handler", rig.recorder().url(),
+            pinned + ".strategy", "pinned",
+            pinned + ".pinned-ip", "127.0.0.2")
+        .forEach((name, value) -> plan.set("baton.topics." + name, value));
+    open = plan.copy().set("baton.node.ip", "127.0.0.1").launch("open");
+    locked = plan.set("baton.node.ip", "127.0.0.2").set("baton.api.token", TOKEN).launch("locked");
+    browser = new Browser(rig);
+    open.awaitReady();
+    locked.awaitReady();
+  }
+
+  private void parkBatches() {
+    rig.recorder().behave(call -> failing.contains(call.msgId()) ? 500 : 200);
+    for (String id : IDS) {
+      failing.add(id + "-1");
+      rig.producer().publish(Sent.step(id, 1), Sent.step(id, 2));
+    }
+    Rig.await("all parked").until(() -> read("").get("parked").asInt() == IDS.size());
+  }
+
+  private void asksForTheToken() {
+    visit(locked, rig.topic());
+    browser.awaitText(PROMPT, "baton.api.token");
+    assertThat(browser.text("//body")).doesNotContain(rig.topic());
+    browser.enter(PROMPT + "//input", "wrong");
+    browser.awaitText(PROMPT, "refused");
+    browser.screenshot("token");
+    browser.enter(PROMPT + "//input", TOKEN);
+    browser.awaitText(TITLE, rig.topic());
+    assertThat(browser.run("localStorage.length + document.cookie").asText()).isEqualTo("0");
+    assertThat(locked.get("/openapi.yaml").body()).startsWith("openapi: 3.1");
+  }
+
+  private void showsAndFindsIdsAsText() {
+    browser.awaitText(NODES, "open", "locked", "working");
+    for (String id : IDS) {
+      browser.awaitText(row(BATCHES, id), id + "-1", "parked", "HTTP 500", ownerOf(id));
+      search(id);
+      browser.awaitText(row(FOUND, id), "parked", "HTTP 500");
+      search(id + "-2");
+      browser.awaitText(row(FOUND, id + "-2"), id, "waiting");
+    }
+    assertThat(browser.run("document.querySelectorAll('main img').length").asInt(-1)).isZero();
+    browser.screenshot("parked");
+    search("unknown");
+    browser.awaitText(FOUND, "no message and no batch");
+    browser.click(button(FOUND, "Close"));
+
+    browser.click(NODES + "//tr[td/span='" + ownerOf(PATH) + "']//button");
+    browser.awaitText(BATCHES, "Owned by " + ownerOf(PATH), PATH);
+  }
+
+  private void skipsFromAnotherNodeAndRedrives() {
+    for (String id : List.of(MARKUP, PATH)) {
+      visit(ownerOf(id).equals(open.id()) ? locked : open, rig.topic());
+      browser.click(button(row(BATCHES, id), "Skip"));
+      browser.awaitText("//*[@id='confirm']", id + "-1");
+      browser.click(AGREE);
+      browser.awaitText(NOTICE, id + "-1");
+      awaitHandled(id + "-2");
+      failing.remove(id + "-1");
+    }
+    assertThat(browser.requests()).noneMatch(url -> url.contains("/dead?"));
+
+    browser.click(button(DEAD, "Load"));
+    browser.awaitText(
+        row(DEAD, MARKUP + "-1"), "Skipped by an operator", Sent.step(MARKUP, 1).body());
+    browser.screenshot("dead");
+    browser.click(button(row(DEAD, PATH + "-1"), "Redrive"));
+    awaitHandled(PATH + "-1");
+    browser.awaitText(DEAD, "1 message at", MARKUP);
+    browser.click(button(DEAD, "Redrive all"));
+    browser.click(AGREE);
+    awaitHandled(MARKUP + "-1");
+    browser.awaitText(DEAD, "is empty");
+  }
+
+  private void retries() {
+    failing.clear();
+    browser.click(button(row(BATCHES, CHINESE), "Retry"));
+    awaitHandled(CHINESE + "-2");
+    browser.awaitText(BATCHES, "No batch is parked");
+  }
+
+  private void pausesAndResumes() {
+    browser.click(button("//header", "Pause"));
+    browser.click(AGREE);
+    browser.awaitText(NOTICE, "is paused");
+    rig.producer().publish(Sent.step("held", 1));
+    browser.click(button(BATCHES, "Waiting"));
+    browser.awaitText(row(BATCHES, "held"), "waiting");
+    browser.awaitText("//nav/a[@aria-current]", "paused", "1 waiting");
+    assertThat(isHandled("held-1")).isFalse();
+
+    browser.click(button("//header", "Resume"));
+    awaitHandled("held-1");
+    String highest =
+        "Math.min(...[...document.querySelector('polyline')?.points ?? []].map(p => p.y), 100)";
+    Rig.await("the plot above zero").until(() -> browser.run(highest).asDouble() < 100);
+  }
+
+  private void skipsAGap() {
+    rig.newProducer(numbered)
+        .publish(new Sent("early", "gap", "{\"step\":" + (FIRST_NUMBER + 1) + "}"));
+    browser.click("//nav/a[div/strong='" + numbered + "']");
+    browser.awaitText(TITLE, numbered);
+    browser.awaitText(row(BATCHES, "gap"), FIRST_NUMBER + " is missing");
+    browser.click(button(row(BATCHES, "gap"), "Skip the gap"));
+    browser.click(AGREE);
+    awaitHandled("early");
+  }
+
+  private void showsAStandbysRefusalAndMovesThePin() {
+    visit(open, pinned);
+    browser.awaitText(BATCHES, "409 Conflict", "Ask the leader, locked at 127.0.0.2");
+    browser.enter("//*[@id='pin']/input", "nonsense");
+    browser.click(AGREE);
+    browser.awaitText(NOTICE, "400 Bad Request", "IPv4 or IPv6");
+    browser.screenshot("standby");
+    browser.enter("//*[@id='pin']/input", "127.0.0.1");
+    browser.click(AGREE);
+    browser.awaitText(TITLE, "led by open");
+  }
+
+  /**
+   * The tab still holds the token. To it, another port is the same site, and another name is not.
+   */
+  private void keepsOtherSitesOut() throws IOException {
+    int port = serveOtherSite();
+    String topic = "/api/topics/" + rig.topic();
+    Map<String, String> paths =
+        Map.of(
+            "read",
+            topic,
+            "script",
+            topic,
+            "post",
+            topic + "/pause",
+            "form",
+            topic + "/pause",
+            "frame",
+            "/");
+    for (String host : List.of(Loopback.HOST, "localhost")) {
+      browser.open(URI.create("http://" + host + ":" + port + "/"));
+      for (Node node : List.of(open, locked)) {
+        paths.forEach(
+            (way, path) -> {
+              URI url = node.uri(path + "?" + way + "=" + host);
+              assertThat(browser.run("ways[%s](%s)", way, url.toString()).asText("none")).isEmpty();
+              Rig.await("the answer to " + url).until(() -> !browser.statuses(url).isEmpty());
+              assertThat(browser.statuses(url)).as("%s", url).containsOnly(403);
+            });
+      }
+    }
+    assertThat(read("").get("paused").asBoolean()).isFalse();
+
+    // A link does lead to the console.
+    browser.run(
+        "document.body.append(Object.assign(document.createElement('a'), {href: %s, text: 'link'}))",
+        open.uri("/#" + rig.topic()).toString());
+    browser.click("//a");
+    Rig.await("the console")
+        .ignoreException(IllegalStateException.class)
+        .until(() -> browser.text(TITLE).contains(rig.topic()));
+  }
+
+  private void saysWhenItsNodeIsGone() {
+    open.kill();
+    browser.awaitText("//*[@id='trouble']", "does not answer");
+  }
+
+  private int serveOtherSite() throws IOException {
+    byte[] page = Files.readAllBytes(Path.of("src/test/resources/other-site.html"));
+    HttpServer server = HttpServer.create(Loopback.address(0), 0);
+    server.createContext(
+        "/",
+        exchange -> {
+          try (exchange) {
+            exchange.getResponseHeaders().set("Content-Type", "text/html; charset=utf-8");
+            exchange.sendResponseHeaders(200, page.length);
+            exchange.getResponseBody().write(page);
+          }
+        });
+    server.start();
+    rig.scope().onClose(() -> server.stop(0));
+    return server.getAddress().getPort();
+  }
+
+  private void visit(Node node, String topic) {
+    browser.open(node.uri("/#" + topic));
+  }
+
+  private void search(String id) {
+    browser.enter("//*[@id='search']/input", id);
+    Rig.await("the search for " + id).until(() -> browser.text(FOUND + "/div/code").equals(id));
+  }
+
+  private static String row(String panel, String id) {
+    return panel + "//tr[td[1]/code='" + id + "']";
+  }
+
+  private static String button(String within, String label) {
+    return within + "//button[.='" + label + "']";
+  }
+
+  private String ownerOf(String batchNo) {
+    return read("/batch?batchNo=" + URLEncoder.encode(batchNo, StandardCharsets.UTF_8))
+        .get("owner")
+        .asText();
+  }
+
+  private boolean isHandled(String msgId) {
+    return rig.recorder().handled().stream().anyMatch(one -> one.call().msgId().equals(msgId));
+  }
+
+  private void awaitHandled(String msgId) {
+    Rig.await(msgId + " handled").until(() -> isHandled(msgId));
+  }
+
+  private JsonNode read(String path) {
+    try {
+      return new ObjectMapper().readTree(open.get("/api/topics/" + rig.topic() + path).body());
+    } catch (IOException e) {
+      throw new AssertionError(e);
+    }
+  }
+}
