@@ -1,46 +1,111 @@
 package io.baton.bench;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.baton.demo.Sent;
 import io.baton.rig.Jmx;
+import io.baton.rig.Node;
 import io.baton.rig.NodePlan;
 import io.baton.rig.Rig;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
+import javax.management.JMX;
+import javax.management.ObjectName;
 
-/** One node with default settings and an empty handler, which stays up and warm between rounds. */
-final class BatonDrainer implements Drainer {
-  static final String EMPTY_HANDLER = "log:empty?level=OFF";
+/** One topic of shipped nodes, which stay up and warm between runs. */
+record BatonDrainer(String topic, List<Attached> nodes) implements Drainer {
+  /** A node, with JMX connected. */
+  record Attached(Node node, Jmx jmx, ProbeMBean probe) {
+    static Attached start(Rig rig, NodePlan plan, String id) throws Exception {
+      Node node = plan.start(id);
+      Jmx jmx = node.jmx();
+      return new Attached(
+          node, jmx, JMX.newMBeanProxy(jmx.server(), new ObjectName(Probe.NAME), ProbeMBean.class));
+    }
 
-  private final Rig rig;
-  private final Jmx jmx;
-  private long published;
-
-  BatonDrainer(Rig rig) {
-    this.rig = rig;
-    NodePlan plan = rig.nodes().asShipped().ledger(rig.postgres()).topic("handler", EMPTY_HANDLER);
-    jmx = rig.scope().open(plan.start("bench")::jmx);
-  }
-
-  @Override
-  public void fill(List<Sent> backlog) {
-    jmx.operateRoute(route("intake"), "stop");
-    rig.producer().publish(backlog);
-    published += backlog.size();
-    long waiting = rig.broker().readyMessages("baton." + rig.topic() + ".in");
-    if (waiting != backlog.size()) {
-      throw new AssertionError("The node had a head start: only " + waiting + " messages wait.");
+    Duration cpu() {
+      return ProcessHandle.of(node.process().pid())
+          .orElseThrow()
+          .info()
+          .totalCpuDuration()
+          .orElseThrow();
     }
   }
 
-  @Override
-  public void drain() {
-    jmx.operateRoute(route("intake"), "start");
-    Rig.await("the backlog handled")
-        .atMost(Duration.ofMinutes(10))
-        .until(() -> jmx.route(route("delivery"), "ExchangesCompleted") >= published);
+  /** Nodes that have the probe as a bean, and no topic yet. */
+  static NodePlan plan(Rig rig) throws IOException {
+    Path folder = rig.scope().folder("probe");
+    for (Class<?> type : List.of(Probe.class, ProbeMBean.class)) {
+      Path file = folder.resolve(type.getName().replace('.', '/') + ".class");
+      Files.createDirectories(file.getParent());
+      try (InputStream in = type.getResourceAsStream(type.getSimpleName() + ".class")) {
+        Files.copy(in, file);
+      }
+    }
+    Files.writeString(
+        folder.resolve("probe.yaml"),
+        "- beans: [{name: probe, type: "
+            + Probe.class.getName()
+            + ", factoryMethod: registered}]\n");
+    NodePlan plan =
+        rig.nodes().asShipped().jvmOption("-Dloader.path=" + folder).set("baton.routes", folder);
+    // For a profiler.
+    Stream.of(System.getProperty("bench.jvm", "").split(" +"))
+        .filter(option -> !option.isEmpty())
+        .forEach(plan::jvmOption);
+    return plan;
   }
 
-  private String route(String name) {
-    return "baton." + rig.topic() + "." + name;
+  /** Adds a topic, with settings as pairs of name and value. */
+  static String topic(Rig rig, NodePlan plan, String... settings) {
+    String topic = rig.newTopic();
+    plan.set("baton.topics." + topic + ".handler", "bean:probe?scope=Singleton");
+    for (int i = 0; i < settings.length; i += 2) {
+      plan.set("baton.topics." + topic + "." + settings[i], settings[i + 1]);
+    }
+    return topic;
+  }
+
+  /** It consumes nothing until it is started. */
+  static BatonDrainer of(String topic, Attached... nodes) {
+    BatonDrainer drainer = new BatonDrainer(topic, List.of(nodes));
+    drainer.stop();
+    return drainer;
+  }
+
+  @Override
+  public List<ProbeMBean> probes() {
+    return nodes.stream().map(Attached::probe).toList();
+  }
+
+  @Override
+  public String queue(Sent message) {
+    return "baton." + topic + ".in";
+  }
+
+  @Override
+  public void start() {
+    nodes.forEach(node -> node.jmx().operateRoute("baton." + topic + ".intake", "start"));
+  }
+
+  @Override
+  public void stop() {
+    Rig.await("every finish recorded").until(() -> count("Waiting") == 0);
+    nodes.forEach(node -> node.jmx().operateRoute("baton." + topic + ".intake", "stop"));
+  }
+
+  long count(String name) {
+    return (long)
+        nodes.get(0).jmx().attribute("org.apache.camel:type=topics,name=\"" + topic + "\",*", name);
+  }
+
+  void order(String call) {
+    assertThat(nodes.get(0).node().post("/api/topics/" + topic + "/" + call).statusCode())
+        .isEqualTo(200);
   }
 }

@@ -16,6 +16,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
 /** A link to a loopback port that a test can cut, silence or slow down. */
@@ -30,6 +32,7 @@ public final class TcpProxy implements Resource {
   private final int port = Loopback.freePort();
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final AtomicLong turns = new AtomicLong();
   private ServerSocket listener;
   private boolean silent;
   private volatile long delayNanos;
@@ -67,6 +70,11 @@ public final class TcpProxy implements Resource {
   /** Adds this latency in each direction, without limiting what is in flight to one packet. */
   public void delay(Duration oneWay) {
     delayNanos = oneWay.toNanos();
+  }
+
+  /** How often the server has begun to answer a client. */
+  public long roundTrips() {
+    return turns.get();
   }
 
   private synchronized void listen() {
@@ -111,17 +119,19 @@ public final class TcpProxy implements Resource {
       discard(server);
       return;
     }
-    forward(client, server);
-    forward(server, client);
+    AtomicBoolean asked = new AtomicBoolean();
+    forward(client, server, () -> asked.set(true));
+    forward(server, client, () -> turns.addAndGet(asked.getAndSet(false) ? 1 : 0));
   }
 
-  private void forward(Socket from, Socket to) {
+  private void forward(Socket from, Socket to, Runnable onRead) {
     BlockingQueue<Chunk> wire = new ArrayBlockingQueue<>(CHUNKS_IN_FLIGHT);
-    spawn(() -> read(from, wire));
+    spawn(() -> read(from, wire, onRead));
     spawn(() -> write(wire, to));
   }
 
-  private void read(Socket from, BlockingQueue<Chunk> wire) throws InterruptedException {
+  private void read(Socket from, BlockingQueue<Chunk> wire, Runnable onRead)
+      throws InterruptedException {
     byte[] buffer = new byte[CHUNK_BYTES];
     int count;
     do {
@@ -130,6 +140,7 @@ public final class TcpProxy implements Resource {
       } catch (IOException broken) {
         count = 0;
       }
+      onRead.run();
       wire.put(new Chunk(Arrays.copyOf(buffer, count), System.nanoTime() + delayNanos));
     } while (count > 0);
   }

@@ -1,0 +1,388 @@
+package io.baton.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import io.baton.bench.BatonDrainer.Attached;
+import io.baton.bench.Results.Case;
+import io.baton.bench.Rival.Kind;
+import io.baton.demo.Database;
+import io.baton.demo.Producer;
+import io.baton.demo.Sent;
+import io.baton.rig.NodePlan;
+import io.baton.rig.Rig;
+import io.baton.rig.TcpProxy;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/**
+ * {@code ./baton bench}, with one method for each part. It fails only if a message is lost,
+ * repeated or reordered, and its name keeps it out of the suite. docs/performance.md gives the
+ * method.
+ */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class Benchmark {
+  private static final int ROUNDS = Integer.getInteger("bench.rounds", 3);
+  private static final int RUN = 100_000;
+
+  /** The JIT needs about this many messages to compile a node's hot path. */
+  private static final int WARM_UP = Integer.getInteger("bench.warmup", 400_000);
+
+  private static final Results RESULTS = new Results(ROUNDS);
+
+  @RegisterExtension final Rig rig = new Rig();
+
+  @AfterAll
+  static void report() {
+    System.out.printf(
+        "%nRabbitMQ %s, Java %s, %d cores. Messages a second, unless a unit is named.%n%s",
+        Rig.sharedBroker().version(),
+        Runtime.version().feature(),
+        Runtime.getRuntime().availableProcessors(),
+        RESULTS.report());
+  }
+
+  @Test
+  @Order(1)
+  void near() throws Exception {
+    Database ledger = rig.postgres();
+    NodePlan plan = BatonDrainer.plan(rig).ledger(ledger);
+    String topic = BatonDrainer.topic(rig, plan);
+    String inTransaction = BatonDrainer.topic(rig, plan, "transactional", "true");
+    Attached node = Attached.start(rig, plan, "a");
+    BatonDrainer baton = warm(BatonDrainer.of(topic, node), WARM_UP);
+    Database seen = rig.postgres();
+    Rival widest = rival(Kind.RECIPE, 64, seen);
+    RESULTS.interleave(
+        drain("Baton", baton, Load.of(RUN)),
+        drain("The limit", warm(new Rival(rig, Kind.BARE, 1, seen), RUN), Load.of(RUN)),
+        drain("Recipe, 1 queue", rival(Kind.RECIPE, 1, seen), Load.of(RUN / 10)),
+        drain("Recipe, 16 queues", rival(Kind.RECIPE, 16, seen), Load.of(RUN / 5)),
+        drain("Recipe, 64 queues", widest, Load.of(RUN / 5)),
+        drain("No transaction, 16 queues", rival(Kind.AUTOCOMMIT, 16, seen), Load.of(RUN / 5)));
+    RESULTS.add(
+        "Ledger bytes for a finished message",
+        (double) size(ledger, "message", "finish") / baton.count("Handled"));
+    Load own = new Load(RUN / 2, Load.OWN, 0);
+    Load none = new Load(RUN / 2, Load.NONE, 0);
+    baton.drain(rig, own);
+    RESULTS.interleave(
+        drain("Baton, a batchNo for each message", baton, own),
+        drain("Baton, no batchNo", baton, none),
+        drain("Baton, 10 ms handler", baton, new Load(RUN / 2, Load.BATCHES, 10)),
+        drain("10 ms handler, recipe, 64 queues", widest, new Load(RUN / 10, Load.BATCHES, 10)));
+    RESULTS.interleave(
+        drain(
+            "Baton, transactional",
+            warm(BatonDrainer.of(inTransaction, node), RUN / 4),
+            Load.of(RUN / 5)));
+    double rate = RESULTS.median("Baton");
+    RESULTS.ratio("Baton / the recipe's best", rate / RESULTS.best("Recipe"), "3.5");
+    RESULTS.ratio(
+        "Baton / the same with no transaction", rate / RESULTS.best("No transaction"), "");
+    RESULTS.ratio("Baton / the limit", rate / RESULTS.median("The limit"), "0.45");
+    RESULTS.ratio(
+        "A batchNo for each message / 1,000 batches",
+        RESULTS.median("Baton, a batchNo for each message") / rate,
+        "0.7");
+    RESULTS.ratio("No batchNo / 1,000 batches", RESULTS.median("Baton, no batchNo") / rate, "0.7");
+    RESULTS.ratio(
+        "10 ms handler / the ideal 6,400", RESULTS.median("Baton, 10 ms handler") / 6400, "0.9");
+  }
+
+  @Test
+  @Order(2)
+  void far() throws Exception {
+    Database ledger = rig.postgres();
+    NodePlan plan = BatonDrainer.plan(rig).ledger(ledger);
+    TcpProxy link = plan.proxyLedger();
+    link.delay(Duration.ofNanos(500_000));
+    String topic = BatonDrainer.topic(rig, plan);
+    BatonDrainer baton = warm(BatonDrainer.of(topic, Attached.start(rig, plan, "a")), WARM_UP);
+    Database direct = rig.postgres();
+
+    Database seen =
+        new Database(
+            direct.url().replaceFirst(":\\d+/", ":" + link.port() + "/"),
+            direct.user(),
+            direct.password());
+    Rival pinned = rival(Kind.RECIPE, 1, seen);
+    RESULTS.interleave(
+        new Case(
+            "1 ms away: Baton",
+            () -> {
+              long trips = link.roundTrips();
+              long commits = commits(ledger);
+              double rate = baton.drain(rig, Load.of(RUN));
+              RESULTS.add("Round trips for a message", (double) (link.roundTrips() - trips) / RUN);
+              RESULTS.add("Commits for a message", (double) (commits(ledger) - commits) / RUN);
+              return rate;
+            }),
+        drain("1 ms away: recipe, 16 queues", rival(Kind.RECIPE, 16, seen), Load.of(RUN / 8)),
+        drain("1 ms away: recipe, 64 queues", rival(Kind.RECIPE, 64, seen), Load.of(RUN / 8)),
+        drain("1 ms away: one batch, Baton", baton, new Load(3000, 1, 0)),
+        drain("1 ms away: recipe, 1 queue", pinned, new Load(1500, 1, 0)));
+    RESULTS.ratio(
+        "1 ms away: Baton / the recipe's best",
+        RESULTS.median("1 ms away: Baton") / RESULTS.best("1 ms away: recipe"),
+        "5");
+    RESULTS.ratio(
+        "1 ms away: one batch / one pinned consumer",
+        RESULTS.median("1 ms away: one batch, Baton")
+            / RESULTS.median("1 ms away: recipe, 1 queue"),
+        "2");
+  }
+
+  @Test
+  @Order(3)
+  void nodes() throws Exception {
+    Database ledger = rig.postgres();
+    NodePlan plan = BatonDrainer.plan(rig).ledger(ledger);
+    String topic = BatonDrainer.topic(rig, plan);
+    List<Attached> nodes = new ArrayList<>();
+    for (String id : List.of("a", "b", "c")) {
+      nodes.add(Attached.start(rig, plan, id));
+
+      BatonDrainer all = BatonDrainer.of(topic, nodes.toArray(Attached[]::new));
+      warm(all, RUN / 2);
+      RESULTS.interleave(
+          drain(
+              "100 ms handler, nodes: " + nodes.size(),
+              all,
+              new Load(3000 * nodes.size(), Load.BATCHES, 100)));
+      if (nodes.size() == 1) {
+        idle(nodes.get(0), all, ledger);
+      } else if (nodes.size() == 2) {
+        Rival bare = new Rival(rig, Kind.BARE, 1, ledger);
+        latency(all, 20);
+        latency(bare, 5);
+        RESULTS.interleave(
+            new Case("p99 in ms, Baton on two nodes", () -> latency(all, 8)),
+            new Case("p99 in ms, bare consumer", () -> latency(bare, 8)));
+      }
+    }
+    RESULTS.ratio(
+        "p99 beyond a bare consumer's, in ms",
+        RESULTS.median("p99 in ms, Baton on two nodes")
+            - RESULTS.median("p99 in ms, bare consumer"),
+        "at most 15");
+  }
+
+  @Test
+  @Order(4)
+  void embedded() throws Exception {
+    NodePlan plan =
+        BatonDrainer.plan(rig)
+            .set("baton.node.ip", "10.0.0.1")
+            .set("baton.management-url", rig.broker().managementUrl().orElseThrow());
+    String claim = BatonDrainer.topic(rig, plan);
+    String pinned = BatonDrainer.topic(rig, plan, "strategy", "pinned", "pinned-ip", "10.0.0.1");
+    String lowest = BatonDrainer.topic(rig, plan, "strategy", "lowest-ip");
+    Attached node = Attached.start(rig, plan, "a");
+    RESULTS.interleave(
+        drain("H2: claim", warm(BatonDrainer.of(claim, node), WARM_UP / 4), Load.of(RUN / 2)),
+        drain("H2: pinned", warm(BatonDrainer.of(pinned, node), WARM_UP / 4), Load.of(RUN / 2)),
+        drain("H2: lowest-ip", warm(BatonDrainer.of(lowest, node), WARM_UP / 4), Load.of(RUN / 2)),
+        drain(
+            "Beside H2: recipe, 16 queues",
+            rival(Kind.RECIPE, 16, rig.postgres()),
+            Load.of(RUN / 5)));
+    for (String strategy : List.of("pinned", "lowest-ip")) {
+      RESULTS.ratio(
+          strategy + " / the recipe",
+          RESULTS.median("H2: " + strategy) / RESULTS.best("Beside H2"),
+          "1");
+    }
+  }
+
+  @Test
+  @Order(5)
+  void million() throws Exception {
+    Database ledger = rig.postgres();
+    NodePlan plan = BatonDrainer.plan(rig).ledger(ledger).heap("256m");
+    String topic = BatonDrainer.topic(rig, plan);
+
+    Attached node = Attached.start(rig, plan, "a");
+    BatonDrainer baton = warm(BatonDrainer.of(topic, node), WARM_UP / 2);
+    fromLedger(baton, ledger, 1, "warm-up");
+    for (int round = 0; round < ROUNDS; round++) {
+      fromLedger(baton, ledger, 1, "100,000 waiting");
+    }
+    fromLedger(baton, ledger, 10, "1,000,000 waiting");
+    RESULTS.ratio(
+        "1,000,000 waiting / 100,000",
+        RESULTS.median("1,000,000 waiting") / RESULTS.median("100,000 waiting"),
+        "0.8");
+    RESULTS.interleave(drain("Over 1,000,000 retained", baton, Load.of(RUN)));
+    RESULTS.interleave(
+        new Case(
+            "Up to 100,000 retained",
+            () -> {
+              ledger.execute("TRUNCATE baton_message, baton_finish");
+              return baton.drain(rig, Load.of(RUN));
+            }));
+    RESULTS.ratio(
+        "Over 1,000,000 retained / up to 100,000",
+        RESULTS.median("Over 1,000,000 retained") / RESULTS.median("Up to 100,000 retained"),
+        "0.8");
+  }
+
+  /** What an operator's questions cost, each size in a database of its own. */
+  @Test
+  @Order(6)
+  void questions() throws Exception {
+    List<Case> cases = new ArrayList<>();
+    List<String> calls = List.of("counts", "batches", "scrape");
+    for (int size : List.of(10_000, 1_000_000)) {
+      Database ledger = rig.postgres();
+      NodePlan plan = BatonDrainer.plan(rig).ledger(ledger);
+      String topic = BatonDrainer.topic(rig, plan);
+      Attached node = Attached.start(rig, plan, "n" + size);
+      BatonDrainer baton = BatonDrainer.of(topic, node);
+      baton.order("pause");
+      Preload.into(ledger, topic, new Load(size, size / 10, 0));
+      assertThat(baton.count("Waiting")).isEqualTo(size);
+      RESULTS.add(
+          "Ledger bytes for a waiting message",
+          (double) size(ledger, "message", "waiting", "batch") / size);
+      List<String> paths =
+          List.of(
+              "/api/topics/" + topic,
+              "/api/topics/" + topic + "/batches?after=batch-5",
+              "/actuator/prometheus");
+      for (String call : calls) {
+        String path = paths.get(calls.indexOf(call));
+        millis(node, path, 200, 0);
+        cases.add(
+            new Case(
+                "%s in ms, %,d waiting".formatted(call, size), () -> millis(node, path, 7, 300)));
+      }
+    }
+    RESULTS.interleave(cases.toArray(Case[]::new));
+    for (String call : calls) {
+      RESULTS.ratio(
+          "Time of " + call + ", 1,000,000 waiting / 10,000",
+          RESULTS.median(call + " in ms, 1,000,000 waiting")
+              / RESULTS.median(call + " in ms, 10,000 waiting"),
+          "about 1");
+    }
+  }
+
+  /** The median. The pause outlasts the time for which a node reuses a scrape's counts. */
+  private static double millis(Attached node, String path, int times, int pauseMillis)
+      throws InterruptedException {
+    double[] millis = new double[times];
+    for (int i = 0; i < times; i++) {
+      Thread.sleep(pauseMillis);
+      long start = System.nanoTime();
+      assertThat(node.node().get(path).statusCode()).isEqualTo(200);
+      millis[i] = (System.nanoTime() - start) / 1e6;
+    }
+    Arrays.sort(millis);
+    return millis[times / 2];
+  }
+
+  /** Drains a backlog that waits in the ledger, with a sample for each 100,000. */
+  private void fromLedger(BatonDrainer baton, Database ledger, int runs, String name)
+      throws Exception {
+    baton.order("pause");
+    Preload.into(ledger, baton.topic(), Load.of(runs * RUN));
+    baton.reset(0, false);
+    long start = System.nanoTime();
+    baton.order("resume");
+    for (int run = 1; run <= runs; run++) {
+      baton.await((long) run * RUN);
+      long end = System.nanoTime();
+      if (!name.equals("warm-up")) {
+        RESULTS.add(name, RUN * 1e9 / (end - start));
+      }
+      start = end;
+    }
+    baton.stop();
+    baton.verify((long) runs * RUN);
+  }
+
+  private void idle(Attached node, BatonDrainer baton, Database ledger)
+      throws InterruptedException {
+    int seconds = 20;
+    baton.start();
+    Thread.sleep(5000); // The JIT is still at work.
+    long commits = commits(ledger);
+    Duration cpu = node.cpu();
+    Thread.sleep(seconds * 1000L);
+    RESULTS.ratio(
+        "An idle node, in % of a core",
+        node.cpu().minus(cpu).toMillis() / 10.0 / seconds, "under 2");
+    RESULTS.add("An idle node's queries a second", (double) (commits(ledger) - commits) / seconds);
+    baton.stop();
+  }
+
+  /** The 99th percentile from publish to handler, at 500 messages a second. */
+  private double latency(Drainer drainer, int seconds) throws Exception {
+    Load load = Load.of(500 * seconds);
+    drainer.reset(0, true);
+    drainer.start();
+    try (Connection connection = rig.broker().connect()) {
+      Channel channel = connection.createChannel();
+      String queue = drainer.queue(load.next());
+      Rig.await("the consumers")
+          .until(() -> channel.consumerCount(queue) == drainer.probes().size());
+      long start = System.nanoTime();
+      for (int i = 0; i < load.messages(); i++) {
+        LockSupport.parkNanos(start + i * 2_000_000L - System.nanoTime());
+        Sent message = new Sent(Probe.PREFIX + System.nanoTime(), "batch-" + i % Load.BATCHES, "");
+        channel.basicPublish("", queue, Producer.properties(message), Load.BODY);
+      }
+      drainer.await(load.messages());
+    }
+    drainer.stop();
+    drainer.verify(load.messages());
+    long[] nanos =
+        drainer.probes().stream()
+            .flatMapToLong(probe -> LongStream.of(probe.getLatencies()))
+            .sorted()
+            .toArray();
+    return nanos[nanos.length * 99 / 100] / 1e6;
+  }
+
+  private Case drain(String name, Drainer drainer, Load load) {
+    return new Case(name, () -> drainer.drain(rig, load));
+  }
+
+  private Rival rival(Kind kind, int queues, Database database) throws Exception {
+    return warm(new Rival(rig, kind, queues, database), queues == 1 ? 1000 : 10_000);
+  }
+
+  private <T extends Drainer> T warm(T drainer, int messages) throws Exception {
+    for (int left = messages; left > 0; left -= RUN) {
+      System.out.printf(
+          "  %-52s %10s%n",
+          "warm-up", Results.format(drainer.drain(rig, Load.of(Math.min(left, RUN)))));
+    }
+    return drainer;
+  }
+
+  /** Reads count too. A session reports its counts up to a second late. */
+  static long commits(Database ledger) {
+    return ledger.number(
+        "SELECT xact_commit FROM pg_stat_database WHERE datname = current_database()");
+  }
+
+  private static long size(Database ledger, String... tables) {
+    return Stream.of(tables)
+        .mapToLong(table -> ledger.number("SELECT pg_total_relation_size('baton_" + table + "')"))
+        .sum();
+  }
+}

@@ -1,0 +1,47 @@
+package io.baton.bench;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.baton.demo.Producer;
+import io.baton.demo.Sent;
+import io.baton.ledger.Arrivals;
+import io.baton.ledger.Database;
+import io.baton.ledger.Numbering;
+import io.baton.ledger.Payload;
+import io.baton.message.Envelope;
+import io.baton.message.Ids;
+import java.time.Duration;
+import java.util.stream.Stream;
+
+/** Puts a backlog straight into a ledger, as a storer would, in a third of the time. */
+final class Preload {
+  private static final int GROUP = 2000;
+
+  private Preload() {}
+
+  static void into(io.baton.demo.Database server, String topic, Load load) {
+    HikariDataSource pool = new HikariDataSource();
+    pool.setJdbcUrl(server.url());
+    pool.setUsername(server.user());
+    pool.setPassword(server.password());
+    try (Database database = new Database(pool, Duration.ofSeconds(60), 1)) {
+      Arrivals arrivals = database.open(topic, "claim").arrivals();
+      Arrivals.Term term = arrivals.beginTerm();
+      for (int left = load.messages(); left > 0; left -= GROUP, term = term.next()) {
+        arrivals.store(
+            term,
+            Stream.generate(load::next).limit(Math.min(left, GROUP)).map(Preload::arrival).toList(),
+            Numbering.OFF,
+            0,
+            0);
+      }
+    }
+  }
+
+  private static Arrivals.Arrival arrival(Sent message) {
+    return new Arrivals.Arrival(
+        new Ids(message.msgId(), message.batchNo()),
+        Payload.of(new Envelope(Producer.properties(message), Load.BODY)),
+        false,
+        null);
+  }
+}

@@ -1,0 +1,88 @@
+package io.baton.bench;
+
+import java.lang.management.ManagementFactory;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import javax.management.JMException;
+import javax.management.ObjectName;
+import org.apache.camel.Exchange;
+import org.apache.camel.Processor;
+
+/** Every consumer's handler. It checks order and counts, and otherwise does nothing or sleeps. */
+public final class Probe implements ProbeMBean, Processor {
+  static final String NAME = "bench:type=Probe";
+  static final String PREFIX = "message-";
+
+  private final Map<String, Long> last = new ConcurrentHashMap<>();
+  private final Queue<Long> latencies = new ConcurrentLinkedQueue<>();
+  private final AtomicLong calls = new AtomicLong();
+  private final AtomicLong faults = new AtomicLong();
+  private volatile long awaited;
+  private volatile int delayMillis;
+  private volatile boolean timed;
+
+  /** The bean of a node. */
+  public static Probe registered() throws JMException {
+    Probe probe = new Probe();
+    ManagementFactory.getPlatformMBeanServer().registerMBean(probe, new ObjectName(NAME));
+    return probe;
+  }
+
+  @Override
+  public void process(Exchange exchange) throws InterruptedException {
+    handle(
+        (String) exchange.getMessage().getHeader("msgID"),
+        (String) exchange.getMessage().getHeader("batchNo"));
+  }
+
+  /** An id ends in a number that rises with each message. */
+  void handle(String msgId, String batchNo) throws InterruptedException {
+    long number = Long.parseLong(msgId, PREFIX.length(), msgId.length(), 10);
+    if (timed) {
+      latencies.add(System.nanoTime() - number);
+    }
+    Long before = last.put(batchNo == null ? msgId : batchNo, number);
+    if (before != null && before >= number) {
+      faults.incrementAndGet();
+    }
+    if (delayMillis > 0) {
+      Thread.sleep(delayMillis);
+    }
+    if (calls.incrementAndGet() == awaited) {
+      synchronized (this) {
+        notifyAll();
+      }
+    }
+  }
+
+  @Override
+  public void reset(int delayMillis, boolean timed) {
+    this.delayMillis = delayMillis;
+    this.timed = timed;
+    last.clear();
+    latencies.clear();
+    calls.set(0);
+  }
+
+  @Override
+  public synchronized long await(long wanted, long millis) throws InterruptedException {
+    awaited = wanted;
+    if (calls.get() < wanted) {
+      wait(millis);
+    }
+    return calls.get();
+  }
+
+  @Override
+  public long getFaults() {
+    return faults.get();
+  }
+
+  @Override
+  public long[] getLatencies() {
+    return latencies.stream().mapToLong(nanos -> nanos).toArray();
+  }
+}

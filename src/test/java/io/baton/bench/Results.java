@@ -1,0 +1,84 @@
+package io.baton.bench;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
+
+/** Samples by name, their medians and spreads, and the ratios of those medians. */
+final class Results {
+  /** One thing to measure. */
+  record Case(String name, Callable<Double> run) {}
+
+  private final Map<String, List<Double>> samples = new LinkedHashMap<>();
+  private final List<String> ratios = new ArrayList<>();
+  private final int rounds;
+
+  Results(int rounds) {
+    this.rounds = rounds;
+  }
+
+  /** Runs the cases in turn, round after round, so that a slow minute falls on all of them. */
+  void interleave(Case... cases) throws Exception {
+    for (int round = 0; round < rounds; round++) {
+      for (Case each : cases) {
+        add(each.name(), each.run().call());
+      }
+    }
+  }
+
+  void add(String name, double value) {
+    samples.computeIfAbsent(name, key -> new ArrayList<>()).add(value);
+    System.out.printf("  %-52s %10s%n", name, format(value));
+  }
+
+  double median(String name) {
+    double[] sorted = samples.get(name).stream().mapToDouble(value -> value).sorted().toArray();
+    return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+  }
+
+  /** The highest median of those whose names begin so. */
+  double best(String start) {
+    return samples.keySet().stream()
+        .filter(name -> name.startsWith(start))
+        .mapToDouble(this::median)
+        .max()
+        .orElseThrow();
+  }
+
+  void ratio(String name, double value, String target) {
+    ratios.add("| " + name + " | " + format(value) + " | " + target + " |");
+  }
+
+  /** As Markdown. */
+  String report() {
+    StringBuilder text =
+        new StringBuilder("\n| Measured | Median | Lowest to highest |\n|---|--:|--:|\n");
+    samples.forEach(
+        (name, values) ->
+            text.append(
+                "| %s | %s | %s |%n"
+                    .formatted(
+                        name,
+                        format(median(name)),
+                        values.size() == 1
+                            ? ""
+                            : format(Collections.min(values))
+                                + " to "
+                                + format(Collections.max(values)))));
+    return text
+        + "\n| Comparison | Result | Target |\n|---|--:|--:|\n"
+        + String.join("\n", ratios)
+        + "\n";
+  }
+
+  static String format(double value) {
+    return String.format(
+        Locale.ROOT,
+        value >= 100 ? "%,.0f" : value >= 10 ? "%.1f" : value >= 0.1 ? "%.2f" : "%.3f",
+        value);
+  }
+}
