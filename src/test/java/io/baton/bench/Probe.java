@@ -16,6 +16,8 @@ public final class Probe implements ProbeMBean, Processor {
   static final String NAME = "bench:type=Probe";
   static final String PREFIX = "message-";
 
+  private static Probe ofNode;
+
   private final Map<String, Long> last = new ConcurrentHashMap<>();
   private final Queue<Long> latencies = new ConcurrentLinkedQueue<>();
   private final AtomicLong calls = new AtomicLong();
@@ -24,11 +26,13 @@ public final class Probe implements ProbeMBean, Processor {
   private volatile int delayMillis;
   private volatile boolean timed;
 
-  /** The bean of a node. */
-  public static Probe registered() throws JMException {
-    Probe probe = new Probe();
-    ManagementFactory.getPlatformMBeanServer().registerMBean(probe, new ObjectName(NAME));
-    return probe;
+  /** The bean of a node. Camel may ask for it more than once. */
+  public static synchronized Probe registered() throws JMException {
+    if (ofNode == null) {
+      ofNode = new Probe();
+      ManagementFactory.getPlatformMBeanServer().registerMBean(ofNode, new ObjectName(NAME));
+    }
+    return ofNode;
   }
 
   @Override
