@@ -102,9 +102,11 @@ final class Committer implements AutoCloseable {
   }
 
   private void commitOrClose(Routed routed) throws InterruptedException {
+    boolean settled = false;
     try {
       if (routed.source().isOpen()) {
         commit(routed.group(), routed.members(), routed.outcomes());
+        settled = true;
         routed
             .source()
             .release(
@@ -113,6 +115,9 @@ final class Committer implements AutoCloseable {
     } catch (GiveUp | Fenced | IOException e) {
       giveBack(routed.source(), e);
     } finally {
+      if (!settled) {
+        routed.source().close(); // Or the next group's acknowledgement would cover this one.
+      }
       idle.release();
     }
   }

@@ -91,8 +91,9 @@ public final class Replica {
                 news.stream()
                     .filter(receipt -> !Ids.isLone(receipt.batch()))
                     .collect(Collectors.toMap(Receipt::batch, Receipt::position, Math::max));
-            // A former leader's storer may still add to these. Forgetting them sets their tails.
-            backlog.heads(tails.keySet()).forEach(head -> tails.remove(head.batch()));
+            // A leader that is new to a batch begins at 1, and positions here must not fall.
+            sql.numbers("baton_batch", "tail", tails.keySet())
+                .forEach((batch, tail) -> tails.merge(batch, tail, Math::max));
             sql.replace(
                 "baton_batch",
                 new Rows()

@@ -211,14 +211,7 @@ public final class Reports {
                 Backlog.HEAD,
                 keys,
                 (row, i) -> Map.entry(row.getString("batch"), row(row, i))));
-    Map<String, Long> tails =
-        byBatch(
-            sql.lookUp(
-                "t.batch, t.tail",
-                "baton_batch",
-                "t.batch = k",
-                keys,
-                (row, i) -> Map.entry(row.getString(1), row.getLong(2))));
+    Map<String, Long> tails = sql.numbers("baton_batch", "tail", batches);
     Map<String, Owner> owners =
         byBatch(
             sql.lookUp(

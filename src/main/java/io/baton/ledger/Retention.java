@@ -45,7 +45,11 @@ public final class Retention {
                 finish,
                 finish.msgIds().stream()
                     .map(entries::get)
-                    .filter(entry -> entry != null && entry.group() == finish.group())
+                    .filter(
+                        entry ->
+                            entry != null
+                                && entry.group() == finish.group()
+                                && entry.state() != State.WAITING)
                     .toList());
           }
           Set<String> owned =
@@ -71,7 +75,7 @@ public final class Retention {
         messages.stream()
             .collect(Collectors.toMap(Entries.Entry::batch, Entries.Entry::position, Math::max));
     Set<String> ended = new HashSet<>(last.keySet());
-    numbers("baton_batch", "tail", ended)
+    sql.numbers("baton_batch", "tail", ended)
         .forEach(
             (batch, tail) -> {
               if (tail > last.getOrDefault(batch, 0L)) {
@@ -79,8 +83,8 @@ public final class Retention {
               }
             });
     backlog.heads(ended).forEach(head -> ended.remove(head.batch()));
-    ended.removeAll(numbers("baton_gap", "missing", ended).keySet());
-    Map<String, Long> claims = numbers("baton_claim", "member", ended);
+    ended.removeAll(sql.numbers("baton_gap", "missing", ended).keySet());
+    Map<String, Long> claims = sql.numbers("baton_claim", "member", ended);
     Set<Long> live = Roster.members(sql);
     Set<String> owned =
         claims.entrySet().stream()
@@ -95,17 +99,5 @@ public final class Retention {
         "DELETE FROM baton_batch WHERE topic_id = $topic AND batch",
         ended.stream().filter(batch -> !Ids.isLone(batch)).toList());
     return owned;
-  }
-
-  private Map<String, Long> numbers(String table, String column, Set<String> batches) {
-    return sql
-        .lookUp(
-            "t.batch, t." + column,
-            table,
-            "t.batch = k",
-            Rows.keys(batches),
-            (row, i) -> Map.entry(row.getString(1), row.getLong(2)))
-        .stream()
-        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 }

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +71,18 @@ final class Sql {
             expand("t.topic_id = $topic AND " + condition),
             keys,
             mapper);
+  }
+
+  /** One column of a table that has a row for each batch. */
+  Map<String, Long> numbers(String table, String column, Collection<String> batches) {
+    return lookUp(
+            "t.batch, t." + column,
+            table,
+            "t.batch = k",
+            Rows.keys(batches),
+            (row, i) -> Map.entry(row.getString(1), row.getLong(2)))
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
   void insert(String table, Rows rows) {

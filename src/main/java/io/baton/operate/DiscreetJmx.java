@@ -8,6 +8,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.stream.Stream;
 import javax.management.Attribute;
 import javax.management.AttributeList;
 import javax.management.MBeanException;
@@ -15,6 +16,11 @@ import javax.management.MBeanServer;
 import javax.management.MalformedObjectNameException;
 import javax.management.ObjectName;
 import javax.management.modelmbean.ModelMBean;
+import javax.management.openmbean.CompositeData;
+import javax.management.openmbean.CompositeDataSupport;
+import javax.management.openmbean.OpenDataException;
+import javax.management.openmbean.TabularData;
+import javax.management.openmbean.TabularDataSupport;
 import org.apache.camel.CamelContext;
 import org.apache.camel.spi.ManagementAgent;
 import org.apache.camel.spring.boot.CamelContextConfiguration;
@@ -70,18 +76,42 @@ final class DiscreetJmx implements CamelContextConfiguration {
                     "Messages would pass this step by. Pause the topic, or stop the route."));
           }
           Object result = call(bean, method, arguments);
+          if (method.getName().equals("invoke") && arguments[0].toString().startsWith("dump")) {
+            return result; // A mask would break its XML or YAML.
+          }
           if (result instanceof AttributeList list) {
             return new AttributeList(
                 list.asList().stream()
                     .map(each -> new Attribute(each.getName(), mask(each.getValue())))
                     .toList());
           }
-          return method.getName().equals("getAttribute") ? mask(result) : result;
+          return mask(result);
         });
   }
 
   private static @Nullable Object mask(@Nullable Object value) {
+    if (value instanceof TabularData table) {
+      TabularData masked = new TabularDataSupport(table.getTabularType());
+      for (Object each : table.values()) {
+        CompositeData row = mask((CompositeData) each);
+        masked.remove(masked.calculateIndex(row));
+        masked.put(row);
+      }
+      return masked;
+    }
     return value instanceof String text ? Secrets.mask(text) : value;
+  }
+
+  private static CompositeData mask(CompositeData row) {
+    String[] names = row.getCompositeType().keySet().toArray(String[]::new);
+    try {
+      return new CompositeDataSupport(
+          row.getCompositeType(),
+          names,
+          Stream.of(row.getAll(names)).map(DiscreetJmx::mask).toArray());
+    } catch (OpenDataException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   private static ObjectName mask(ObjectName name) throws MalformedObjectNameException {

@@ -120,6 +120,14 @@ abstract class ReplicaContract {
   }
 
   @Test
+  void aLeaderThatBeginsABatchAgainLowersNoPositionHere() {
+    keep(false, List.of(handled("old", "a", 100)));
+    keep(false, List.of(handled("new", "a", 1)));
+
+    assertThat(nextPosition("next", "a")).isEqualTo(101);
+  }
+
+  @Test
   void aDeadMessageCanBecomeHandledButNotTheReverse() {
     keep(false, List.of(dead("1", "a", 1)));
     keep(false, List.of(handled("1", "a", 2)));

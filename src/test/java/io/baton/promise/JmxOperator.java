@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.MBeanAttributeInfo;
+import javax.management.MBeanOperationInfo;
 import javax.management.MBeanServerConnection;
 import javax.management.ObjectName;
 import javax.management.openmbean.CompositeData;
@@ -156,6 +157,12 @@ record JmxOperator(TestTopic topic, List<Node> nodes) {
                       .append(attribute.getName())
                       .append(Arrays.deepToString(new Object[] {attribute.getValue()}))
                       .append('\n'));
+      for (MBeanOperationInfo operation : server.getMBeanInfo(name).getOperations()) {
+        if (operation.getName().matches("getEndpointUri|listEndpoints|extendedInformation")
+            && operation.getSignature().length == 0) {
+          seen.append(server.invoke(name, operation.getName(), null, null)).append('\n');
+        }
+      }
     }
     Stream.of(
             "/actuator/prometheus",
