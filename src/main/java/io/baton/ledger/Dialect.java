@@ -42,6 +42,9 @@ interface Dialect {
     return Long.MAX_VALUE;
   }
 
+  /** Frees some of the space that old rows take, where the database does not by itself. */
+  default void compact(JdbcTemplate jdbc) {}
+
   /** The folder of its migrations. */
   String name();
 

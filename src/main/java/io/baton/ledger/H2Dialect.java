@@ -15,6 +15,11 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.h2.api.ErrorCode;
+import org.h2.engine.SessionLocal;
+import org.h2.jdbc.JdbcConnection;
+import org.h2.mvstore.MVStore;
+import org.h2.mvstore.MVStoreException;
+import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowMapper;
 
@@ -25,6 +30,9 @@ final class H2Dialect implements Dialect {
 
   /** Only a body can be this large. */
   private static final int STREAMED_BYTES = 1 << 20;
+
+  private static final int FILL_PERCENT = 40;
+  private static final int COMPACTED_BYTES = 8 << 20;
 
   private final boolean remote;
 
@@ -60,6 +68,29 @@ final class H2Dialect implements Dialect {
   public String sessionSetup(String process, Duration lease) {
     return "SET WRITE_DELAY 0; SET RETENTION_TIME 1000; SET MAX_LENGTH_INPLACE_LOB %d; SET LOCK_TIMEOUT %d"
         .formatted(IN_ROW_BYTES, lease.toMillis());
+  }
+
+  /**
+   * Writing each commit at once turns off the thread that does this, and SQL has no word for it.
+   */
+  @Override
+  public void compact(JdbcTemplate jdbc) {
+    if (!remote) {
+      jdbc.execute(
+          (ConnectionCallback<Boolean>)
+              connection -> {
+                MVStore store =
+                    ((SessionLocal) connection.unwrap(JdbcConnection.class).getSession())
+                        .getDatabase()
+                        .getStore()
+                        .getMvStore();
+                try {
+                  return store.compact(FILL_PERCENT, COMPACTED_BYTES) && store.commit() > 0;
+                } catch (MVStoreException e) {
+                  throw new SQLException(e);
+                }
+              });
+    }
   }
 
   @Override

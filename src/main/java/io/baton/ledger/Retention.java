@@ -27,6 +27,7 @@ public final class Retention {
 
   /** Purges some of what finished longer ago than this. Returns whether more may be due. */
   public boolean purgeStep(Duration retention) {
+    sql.compact();
     if (!finishes.hasOlder(retention)) {
       return false;
     }

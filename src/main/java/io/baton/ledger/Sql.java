@@ -119,6 +119,10 @@ final class Sql {
     return jdbc.queryForList(dialect.waitingBatches(topic, limit), String.class, after);
   }
 
+  void compact() {
+    dialect.compact(jdbc);
+  }
+
   long maxBodyBytes() {
     return dialect.maxBodyBytes(jdbc);
   }

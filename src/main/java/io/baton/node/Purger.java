@@ -3,6 +3,7 @@ package io.baton.node;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.baton.ledger.Retention;
+import io.baton.support.Bell;
 import io.baton.support.Threads;
 import io.baton.topic.Topic;
 import java.time.Duration;
@@ -14,14 +15,16 @@ import org.springframework.transaction.TransactionException;
 final class Purger implements AutoCloseable {
   private static final long LONGEST_PAUSE_MILLIS = 5000;
 
+  private final Bell bell = new Bell();
   private final Thread thread;
+  private volatile boolean closed;
 
   Purger(Topic topic, Retention ledger, Duration retention) {
     thread = Threads.start(topic.id("purger"), () -> run(ledger, retention));
   }
 
-  private static void run(Retention ledger, Duration retention) throws InterruptedException {
-    while (true) {
+  private void run(Retention ledger, Duration retention) throws InterruptedException {
+    while (!closed) {
       long start = System.nanoTime();
       boolean more = false;
       try {
@@ -29,15 +32,18 @@ final class Purger implements AutoCloseable {
       } catch (DataAccessException | TransactionException e) {
         LoggerFactory.getLogger(Purger.class).debug("Could not purge; trying again", e);
       }
-      Thread.sleep(
+      bell.await(
           Math.min(
               LONGEST_PAUSE_MILLIS,
               more ? NANOSECONDS.toMillis(System.nanoTime() - start) : retention.toMillis() / 4));
     }
   }
 
+  /** Without an interrupt, which would close an H2 file that the clean stop still needs. */
   @Override
   public void close() {
-    thread.interrupt();
+    closed = true;
+    bell.ring();
+    Threads.join(thread, Duration.ofSeconds(1));
   }
 }
