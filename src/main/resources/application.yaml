@@ -43,6 +43,10 @@ logging.level:
   org.apache.camel.support.LifecycleStrategySupport: warn
   org.apache.catalina: warn
   org.springframework.web.servlet.DispatcherServlet: warn
+  # These report each attempt that a certificate fails. The outage says it once.
+  com.rabbitmq.client.impl.SocketFrameHandler: "off"
+  org.postgresql.ssl.PGjdbcHostnameVerifier: "off"
+  org.mariadb.jdbc.plugin.tls: "off"
   # These report, with a stack trace, each rollback that an outage cuts off.
   org.springframework.transaction.support.TransactionTemplate: "off"
   org.springframework.jdbc.support.JdbcTransactionManager: "off"

@@ -150,9 +150,9 @@ public final class Broker implements AutoCloseable {
   public Management.Login managementLogin(@Nullable String url) {
     String host = addresses.get(0).getHost();
     String usual =
-        "http://"
+        (factory.isSSL() ? "https://" : "http://")
             + (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host)
-            + ":15672";
+            + (factory.isSSL() ? ":15671" : ":15672");
     String credentials = factory.getUsername() + ":" + factory.getPassword();
     return new Management.Login(
         requireNonNullElse(url, usual),

@@ -123,7 +123,7 @@ public final class Management {
         .setHeader(Exchange.HTTP_URI, login.url().replaceFirst("(/api)?/*$", "") + "/api/" + path);
     exchange.getMessage().setHeader("Authorization", login.authorization().get());
     Deadline deadline = Deadline.in(TIMEOUT);
-    exchange.setProperty("batonDeadline", deadline.nanoTime());
+    exchange.setProperty(Deadline.PROPERTY, deadline.nanoTime());
     route.send(exchange);
     if (exchange.getException() != null) {
       throw new IOException(

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.baton.message.Headers;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.util.Collection;
@@ -19,7 +20,7 @@ import org.apache.camel.Exchange;
 /** Turns a message's headers into ones that HTTP carries without loss and without side effect. */
 final class RequestHeaders {
   /** The exchange property that holds the very objects which the producer's headers became. */
-  static final String PRODUCER_HEADERS = "batonProducerHeaders";
+  static final String PRODUCER_HEADERS = Headers.PRODUCER_HEADERS;
 
   private static final Pattern TOKEN = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
 

@@ -2,6 +2,7 @@ package io.baton.handler;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.baton.support.Deadline;
 import io.baton.support.Secrets;
 import java.io.IOException;
 import java.io.InputStream;
@@ -39,7 +40,7 @@ import org.slf4j.LoggerFactory;
 /** Delivers a message over HTTP. An exchange that is no delivery gets Camel's own behaviour. */
 final class SafeHttpProducer extends HttpProducer {
   /** The exchange property that marks a delivery: the {@code System.nanoTime()} of its timeout. */
-  static final String DEADLINE = "batonDeadline";
+  static final String DEADLINE = Deadline.PROPERTY;
 
   static final String RESPONSE_HEADERS = "batonResponseHeaders";
   static final int MAX_RESPONSE_BYTES = 1 << 20;

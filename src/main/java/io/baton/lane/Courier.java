@@ -9,6 +9,7 @@ import io.baton.ledger.Payload;
 import io.baton.ledger.Trouble;
 import io.baton.message.Envelope;
 import io.baton.message.Headers;
+import io.baton.support.Deadline;
 import io.baton.support.Pipe;
 import java.time.Duration;
 import java.util.List;
@@ -165,7 +166,7 @@ final class Courier {
     message.setHeader("batonEpoch", call.turn.lane().epoch);
     message.setHeader("batonNode", tenure.member().nodeId());
     message.setHeader("batonAttempt", call.attempt());
-    exchange.setProperty("batonDeadline", call.deadline.nanoTime());
+    exchange.setProperty(Deadline.PROPERTY, call.deadline.nanoTime());
     Pipe.attach(exchange, Call.class, call);
     return exchange;
   }

@@ -6,6 +6,8 @@ import ch.qos.logback.core.filter.Filter;
 import ch.qos.logback.core.spi.FilterReply;
 import io.baton.message.Ids;
 import io.baton.topic.Topic;
+import java.util.Set;
+import org.apache.camel.processor.FatalFallbackErrorHandler;
 import org.apache.camel.processor.errorhandler.DefaultErrorHandler;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,6 +18,8 @@ import org.springframework.stereotype.Component;
 @Component
 final class LogContext extends Filter<ILoggingEvent> {
   private static final String KEY = "baton";
+  private static final Set<String> REPEATERS =
+      Set.of(DefaultErrorHandler.class.getName(), FatalFallbackErrorHandler.class.getName());
 
   LogContext() {
     if (LoggerFactory.getILoggerFactory() instanceof LoggerContext logback) {
@@ -36,13 +40,12 @@ final class LogContext extends Filter<ILoggingEvent> {
   }
 
   /**
-   * Camel reports each failure in a user's route as "exhausted", with any secret in its URIs. Baton
-   * says what really follows.
+   * Camel reports each failure as final, with a stack trace and any secret in its URIs. Baton says
+   * what really follows.
    */
   @Override
   public FilterReply decide(ILoggingEvent event) {
-    return event.getLoggerName().equals(DefaultErrorHandler.class.getName())
-            && event.getMDCPropertyMap().containsKey(KEY)
+    return REPEATERS.contains(event.getLoggerName()) && event.getMDCPropertyMap().containsKey(KEY)
         ? FilterReply.DENY
         : FilterReply.NEUTRAL;
   }

@@ -249,7 +249,7 @@ public final class TopicRunner {
       Thread.sleep(20);
     }
     Integer others = attempt(broker.outage(), () -> topology.consumers(topology.intake()));
-    agreement.reach(Duration.ofMillis(others != null && others == 0 ? 400 : 3000));
+    agreement.reach(Duration.ofMillis(others != null && others == 0 ? 500 : 8000));
 
     agreed = true;
     will.start();

@@ -16,6 +16,7 @@ public final class Agreement {
   static final String LEDGER = "ledger";
 
   private static final long ASK_MILLIS = 100;
+  private static final Duration LONGEST_ECHO = Duration.ofSeconds(30);
 
   private final Topic topic;
   private final Self self;
@@ -24,6 +25,7 @@ public final class Agreement {
   private final long since = System.currentTimeMillis();
   private volatile boolean established;
   private volatile boolean confirmed;
+  private volatile boolean echoed;
   private volatile @Nullable Refusal refusal;
 
   /**
@@ -44,10 +46,13 @@ public final class Agreement {
    * @throws Refusal if one disagrees
    */
   public void reach(Duration patience) throws InterruptedException {
+    // The time runs from when it has heard its own question, which a busy machine can delay.
+    Deadline latest = Deadline.in(LONGEST_ECHO);
     Deadline deadline = Deadline.in(patience);
     while (!confirmed && refusal == null && !deadline.passed()) {
       say("");
       Thread.sleep(ASK_MILLIS);
+      deadline = echoed || latest.passed() ? deadline : Deadline.in(patience);
     }
     if (refusal != null) {
       throw refusal;
@@ -76,6 +81,9 @@ public final class Agreement {
 
   void hear(Notice presence) {
     String from = presence.text("process");
+    if (from.equals(self.process())) {
+      echoed = true;
+    }
     if (presence.text("to").isEmpty() && !from.equals(self.process())) {
       say(from);
     } else if (presence.text("to").equals(self.process())) {

@@ -4,6 +4,9 @@ import java.time.Duration;
 
 /** A moment on the monotonic clock. */
 public record Deadline(long nanoTime) {
+  /** The exchange property in which a caller gives {@link #nanoTime} to an HTTP endpoint. */
+  public static final String PROPERTY = "batonDeadline";
+
   public static Deadline in(Duration time) {
     return new Deadline(System.nanoTime() + time.toNanos());
   }

@@ -59,7 +59,8 @@ record JmxOperator(TestTopic topic, List<Node> nodes) {
     assertThat(nodes.stream().mapToLong(this::failedExchanges).sum()).isEqualTo(3);
     assertThat(ownedBatches(api)).containsExactlyInAnyOrderElementsOf(ODD);
     assertThat(nodes.get(0).log() + nodes.get(1).log())
-        .contains("topic=" + topic.name() + " batchNo=\"a/b?c\" msgID=\"a/b?c\"");
+        .contains("topic=" + topic.name() + " batchNo=\"a/b?c\" msgID=\"a/b?c\"")
+        .doesNotContain("\tat ");
     assertThatThrownBy(() -> invoke(jmx, "skip", "a/b?c", "another"))
         .rootCause()
         .isExactlyInstanceOf(IllegalStateException.class)
