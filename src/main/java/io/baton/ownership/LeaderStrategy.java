@@ -377,7 +377,10 @@ public final class LeaderStrategy implements Strategy, Leadership {
 
   @Override
   public List<Presence> nodes() {
-    List<Presence> nodes = new ArrayList<>(peers.presences(System.nanoTime()));
+    List<Presence> nodes =
+        new ArrayList<>(
+            peers.presences(
+                System.nanoTime(), isMine() ? "" : otherLeader().map(Pulse::process).orElse("")));
     nodes.removeIf(node -> node.id().equals(self.id())); // An earlier process of this node.
     nodes.add(
         new Presence(

@@ -68,15 +68,16 @@ final class Peers {
         .toList();
   }
 
-  synchronized List<Presence> presences(long now) {
+  /** The leader is named by its process. */
+  synchronized List<Presence> presences(long now, String leader) {
     return live(now).stream()
         .map(
             pulse ->
                 new Presence(
                     pulse.node(),
                     pulse.ip().toString(),
-                    pulse.epoch() > 0 ? Presence.Role.LEADER : Presence.Role.STANDBY,
-                    pulse.epoch() > 0 ? null : Long.valueOf(0),
+                    pulse.process().equals(leader) ? Presence.Role.LEADER : Presence.Role.STANDBY,
+                    pulse.process().equals(leader) ? null : Long.valueOf(0),
                     NANOSECONDS.toMillis(now - requireNonNull(heard.get(pulse.process())).at())))
         .toList();
   }

@@ -90,6 +90,11 @@ class LeaderIT {
     List.of(nine, ten, hundred).forEach(Node::awaitReady);
     awaitLeader(lowest, nine, ten, hundred);
     awaitLeader(pinned, hundred, nine, ten);
+    Rig.await("the idle leader listed")
+        .untilAsserted(
+            () ->
+                assertThat(new Api(ten, pinned.name()).read("/nodes").findValuesAsText("state"))
+                    .containsExactly("leader", "standby", "standby"));
   }
 
   private void onlyTheChosenNodesHandle() {
