@@ -42,6 +42,6 @@
                         ref: batonAgree
               otherwise:
                 steps:
-                  - process: # Under pinned and lowest-ip: signs of life, and the leader's receipts.
+                  - process: # Under pinned and lowest-ip: signs of life, pin, pause and receipts.
                       id: "baton.{{topic}}.follow"
                       ref: batonFollow

@@ -1,4 +1,4 @@
-# Takes each message off the topic's intake queue, which is bound to its fanout exchange.
+# Takes each message off the topic's intake queue, which is bound to its exchange.
 # Only one node at a time, the storer, gets messages here.
 - routeTemplate:
     id: baton-intake

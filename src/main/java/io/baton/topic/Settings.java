@@ -18,7 +18,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param reload Whether saved route files take effect without a restart.
  * @param lease How long a silent node keeps its batches.
  * @param retention How long a message's id is kept after it finishes.
- * @param managementUrl The broker's management API. Defaults to its host and port 15672.
+ * @param managementUrl The broker's management API. Defaults to its host, port 15672 or 15671.
  * @param topics The topics by name: lower-case letters, digits and '-'.
  */
 @ConfigurationProperties("baton")
@@ -36,7 +36,7 @@ public record Settings(
    * Who this process is.
    *
    * @param id Unique name of this node. Defaults to the host name.
-   * @param ip Recorded with claims. Defaults to the address that reaches the broker.
+   * @param ip Recorded with claims, and compared under pinned and lowest-ip. Defaults to the address that reaches the broker.
    */
   public record Node(@Nullable String id, @Nullable String ip) {}
 
