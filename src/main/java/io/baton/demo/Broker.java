@@ -105,7 +105,7 @@ public final class Broker {
   }
 
   /** Whether this is the user's broker, which outlasts the run. */
-  public boolean isNamed() {
+  boolean isNamed() {
     return server == null;
   }
 
@@ -115,7 +115,7 @@ public final class Broker {
   }
 
   /** The AMQP URL as it may be printed. */
-  public String printableUrl() {
+  String printableUrl() {
     return isNamed() ? url.replaceFirst("//.*@", "//") : url;
   }
 

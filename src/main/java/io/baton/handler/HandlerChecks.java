@@ -117,8 +117,7 @@ public class HandlerChecks {
     private Refusal refusal(String problem, String culprit) {
       return new Refusal(
           "Topic " + topic.name() + " is transactional, but " + problem,
-          "Remove %s, or set baton.topics.%s.transactional to false."
-              .formatted(culprit, topic.name()));
+          "Remove %s, or set %s to false.".formatted(culprit, topic.setting("transactional")));
     }
   }
 

@@ -19,9 +19,6 @@ import org.apache.camel.Exchange;
 
 /** Turns a message's headers into ones that HTTP carries without loss and without side effect. */
 final class RequestHeaders {
-  /** The exchange property that holds the very objects which the producer's headers became. */
-  static final String PRODUCER_HEADERS = Headers.PRODUCER_HEADERS;
-
   private static final Pattern TOKEN = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
 
   /** What Camel, a client, a proxy or a server would act on. Only the user's route may set it. */
@@ -44,7 +41,7 @@ final class RequestHeaders {
   private RequestHeaders() {}
 
   static Map<String, Object> of(Exchange exchange) {
-    Map<?, ?> producers = exchange.getProperty(PRODUCER_HEADERS, Map.of(), Map.class);
+    Map<?, ?> producers = exchange.getProperty(Headers.PRODUCER_HEADERS, Map.of(), Map.class);
     Map<String, Object> headers = new LinkedHashMap<>();
     for (Map.Entry<String, Object> header : exchange.getMessage().getHeaders().entrySet()) {
       String name = header.getKey();

@@ -39,9 +39,6 @@ import org.slf4j.LoggerFactory;
 
 /** Delivers a message over HTTP. An exchange that is no delivery gets Camel's own behaviour. */
 final class SafeHttpProducer extends HttpProducer {
-  /** The exchange property that marks a delivery: the {@code System.nanoTime()} of its timeout. */
-  static final String DEADLINE = Deadline.PROPERTY;
-
   static final String RESPONSE_HEADERS = "batonResponseHeaders";
   static final int MAX_RESPONSE_BYTES = 1 << 20;
 
@@ -71,7 +68,7 @@ final class SafeHttpProducer extends HttpProducer {
   }
 
   private static boolean isDelivery(Exchange exchange) {
-    return exchange.getProperty(DEADLINE) != null;
+    return exchange.getProperty(Deadline.PROPERTY) != null;
   }
 
   @Override
@@ -138,7 +135,7 @@ final class SafeHttpProducer extends HttpProducer {
     if (!isDelivery(exchange)) {
       return super.executeMethod(exchange, host, request, then);
     }
-    long deadline = exchange.getProperty(DEADLINE, Long.class);
+    long deadline = exchange.getProperty(Deadline.PROPERTY, Long.class);
     long left = deadline - System.nanoTime();
     if (left <= 0) {
       throw timeout(host);

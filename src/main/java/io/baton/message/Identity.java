@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Identity {
   /** The header that carries a message's number from the intake route to the ingress route. */
-  public static final String SEQUENCE = "batonSequence";
+  static final String SEQUENCE = "batonSequence";
 
   private static final Pattern INTEGER = Pattern.compile("[+-]?\\d{1,18}");
 

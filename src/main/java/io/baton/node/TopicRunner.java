@@ -109,7 +109,7 @@ public final class TopicRunner {
 
   /** Empty under claim, and until the topic has started. */
   public Optional<Leadership> leadership() {
-    return Optional.ofNullable(running).flatMap(now -> now.strategy().leadership());
+    return strategy().flatMap(Strategy::leadership);
   }
 
   /** Whether any node consumes the intake, as far as this one knows. */

@@ -99,7 +99,7 @@ public class Routes {
 
   /** Refuses a handler that no message could reach. */
   public void requireHandler(Topic topic) {
-    String setting = "baton.topics." + topic.name() + ".handler";
+    String setting = topic.setting("handler");
     String subject = "The handler of topic " + topic.name() + ", " + Secrets.mask(topic.handler());
     Endpoint endpoint;
     try {

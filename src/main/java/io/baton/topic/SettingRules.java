@@ -84,7 +84,7 @@ final class SettingRules {
   }
 
   private void topic(Topic topic) {
-    String at = "baton.topics." + topic.name() + ".";
+    String at = topic.setting("");
     TopicSettings settings = topic.settings();
     require(
         !topic.exchange().isBlank() && fitsAmqp(topic.exchange()),

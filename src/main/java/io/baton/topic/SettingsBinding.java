@@ -18,12 +18,12 @@ import org.springframework.stereotype.Component;
 
 /** Watches Spring Boot bind {@link Settings}, so that no bean ever sees unchecked ones. */
 @Component
-public class SettingsBinding implements ConfigurationPropertiesBindHandlerAdvisor {
+class SettingsBinding implements ConfigurationPropertiesBindHandlerAdvisor {
   private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("baton");
 
   private final ConfigurableEnvironment environment;
 
-  public SettingsBinding(ConfigurableEnvironment environment) {
+  SettingsBinding(ConfigurableEnvironment environment) {
     this.environment = environment;
   }
 

@@ -1,5 +1,7 @@
 package io.baton.handler;
 
+import io.baton.message.Headers;
+import io.baton.support.Deadline;
 import io.baton.topic.RouteFiles;
 import io.baton.topic.Settings;
 import java.time.Duration;
@@ -39,12 +41,12 @@ class HandlerContext {
     exchange.getMessage().getHeaders().putAll(producers);
     exchange.getMessage().setHeader("msgID", "m-1");
     exchange.getMessage().setHeader("batonPosition", 1L);
-    exchange.setProperty(RequestHeaders.PRODUCER_HEADERS, producers);
+    exchange.setProperty(Headers.PRODUCER_HEADERS, producers);
     return due(exchange, Duration.ofSeconds(30));
   }
 
   static Exchange due(Exchange exchange, Duration timeout) {
-    exchange.setProperty(SafeHttpProducer.DEADLINE, System.nanoTime() + timeout.toNanos());
+    exchange.setProperty(Deadline.PROPERTY, System.nanoTime() + timeout.toNanos());
     return exchange;
   }
 }
