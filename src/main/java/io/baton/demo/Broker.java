@@ -63,6 +63,13 @@ public final class Broker {
 
   /** Starts a broker on free loopback ports, with the management plugin. */
   public static Broker startPrivate(Scope scope, Path log) {
+    Broker broker = preparePrivate(scope, log);
+    broker.start();
+    return broker;
+  }
+
+  /** The same broker, down until {@link #start}. */
+  public static Broker preparePrivate(Scope scope, Path log) {
     int port = Loopback.freePort();
     int managementPort = Loopback.freePort();
     Optional<String> image = Environment.variable("RIG_RABBITMQ_IMAGE");
@@ -74,9 +81,7 @@ public final class Broker {
     } else {
       server = new LocalRabbit(scope, 1, log).prepare(0, port, managementPort, log);
     }
-    Broker broker = onLoopback(server, port, managementPort);
-    broker.start();
-    return broker;
+    return onLoopback(server, port, managementPort);
   }
 
   /** Starts the members of a cluster side by side, from an installed RabbitMQ. */

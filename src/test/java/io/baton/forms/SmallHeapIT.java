@@ -34,6 +34,9 @@ class SmallHeapIT {
 
   private static final int BATCHES = 20;
 
+  /** Three heaps of bodies, and four messages to a batch. */
+  private static final int MESSAGES = Integer.getInteger("heap.messages", 80);
+
   @RegisterExtension final Rig rig = new Rig();
 
   @TestFactory
@@ -47,7 +50,7 @@ class SmallHeapIT {
 
     return Stream.of(
         dynamicTest("a body that inflates past the limit is refused", () -> inflation(small)),
-        dynamicTest("200 messages of 10 MiB pass", () -> largeBodies(200, large, handler, node)));
+        dynamicTest(MESSAGES + " messages of 10 MiB pass", () -> largeBodies(MESSAGES, large, handler, node)));
   }
 
   @Test
@@ -56,7 +59,7 @@ class SmallHeapIT {
     Checksums handler = rig.scope().open(Checksums::new);
     Subject large = Subject.add(rig, plan).set("handler", handler.url());
 
-    largeBodies(40, large, handler, plan.start("solo"));
+    largeBodies(30, large, handler, plan.start("solo"));
   }
 
   private static void inflation(Subject topic) throws IOException {

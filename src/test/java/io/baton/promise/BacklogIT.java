@@ -3,6 +3,7 @@ package io.baton.promise;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.demo.Call;
+import io.baton.demo.Database;
 import io.baton.demo.Sent;
 import io.baton.demo.Verdict;
 import io.baton.rig.Node;
@@ -30,7 +31,10 @@ class BacklogIT {
 
   @Test
   void holdsOnlyItsOwnBatchAndIsSharedWithANewNode() {
-    NodePlan plan = rig.nodes().ledger(rig.postgres()).heap("256m");
+    Database ledger = rig.postgres();
+    // Each finish is a commit of its own. The server does not crash, so none need await the disk.
+    ledger.execute("DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET synchronous_commit = off', current_database()); END $$");
+    NodePlan plan = rig.nodes().ledger(ledger).heap("256m");
     TestTopic stuck = TestTopic.add(rig, plan);
     TestTopic standing = TestTopic.add(rig, plan);
     plan.set("baton.routes", Path.of("src/test/resources/backlog").toAbsolutePath())

@@ -36,13 +36,12 @@ class OutageIT {
 
   @Test
   void nodesOutlastEveryOutage() {
-    Broker broker = rig.privateBroker();
+    Broker broker = rig.stoppedBroker();
     Postgres postgres = rig.privatePostgres();
     ledger = postgres.createDatabase();
     int port = URI.create(ledger.url().substring("jdbc:".length())).getPort();
     TcpProxy link = rig.scope().open(() -> new TcpProxy(port));
     String linked = ledger.url().replace(":" + port + "/", ":" + link.port() + "/");
-    broker.kill();
     postgres.kill();
 
     NodePlan plan =

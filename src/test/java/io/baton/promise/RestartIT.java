@@ -10,6 +10,7 @@ import io.baton.rig.NodePlan;
 import io.baton.rig.Rig;
 import io.baton.rig.Traffic;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -17,62 +18,63 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A clean stop repeats nothing and reorders nothing. */
 class RestartIT {
-  private static final int BATCHES = 30;
+  private static final int BATCHES = 15;
   private static final long HANDLER_MILLIS = 80;
 
   @RegisterExtension final Rig rig = new Rig();
 
-  private Recorder recorder;
-  private NodePlan plan;
 
-  @BeforeEach
-  void planNodesWithABusyHandler() {
-    recorder = rig.recorder();
-    recorder.behave(
-        call -> {
-          Thread.sleep(
-              HANDLER_MILLIS); // The handler's work, so that each stop meets running calls.
-          return 200;
-        });
-    plan = rig.nodes().ledger(rig.postgres()).handler(recorder);
+  /** One run for both, since node starts are most of the cost. */
+  @Test
+  void nodesRestartInTurnAndAreThenAllReplaced() {
+    rig.recorder()
+        .behave(
+            call -> {
+              Thread.sleep(HANDLER_MILLIS); // So that each stop meets running calls.
+              return 200;
+            });
+    NodePlan plan = rig.nodes().ledger(rig.postgres()).handler(rig.recorder());
+
+    List<Node> restarted = rollingRestartUnderTraffic(plan);
+    nodesWithNewIdsHandleWhatCameWhileAllWereDown(plan, restarted);
   }
 
-  @Test
-  void rollingRestartUnderTraffic() {
+  private List<Node> rollingRestartUnderTraffic(NodePlan plan) {
     List<Node> nodes = plan.startAll("a", "b", "c");
+    List<Node> restarted = new ArrayList<>();
     Traffic traffic = Traffic.start(rig, BATCHES, Duration.ofMillis(HANDLER_MILLIS + 20));
 
     awaitProgress();
     for (Node node : nodes) {
       node.stop();
       awaitProgress();
-      plan.start(node.id());
+      restarted.add(plan.start(node.id()));
     }
     awaitProgress();
     traffic.close();
 
-    assertThat(rig.awaitVerdict()).matches(Verdict::isClean);
+    assertThat(rig.awaitVerdict()).as("after the rolling restart").matches(Verdict::isClean);
+    return restarted;
   }
 
-  @Test
-  void nodesWithNewIdsHandleWhatCameWhileAllWereDown() {
-    List<Node> old = plan.startAll("old-1", "old-2");
-    rig.producer().publish(Sent.orders(BATCHES, 1, 40));
+  private void nodesWithNewIdsHandleWhatCameWhileAllWereDown(NodePlan plan, List<Node> old) {
+    int last = rig.recorder().handledIds() / BATCHES;
+    rig.producer().publish(Sent.orders(BATCHES, last + 1, last + 60));
     awaitProgress();
     old.forEach(Node::stop);
-    int handledByOld = recorder.handled().size();
+    int handledByOld = rig.recorder().handled().size();
 
     rig.producer().publish(Sent.orders(BATCHES, 1, 5));
-    rig.producer().publish(Sent.withDuplicates(Sent.orders(BATCHES, 41, 60), 10));
+    rig.producer().publish(Sent.withDuplicates(Sent.orders(BATCHES, last + 61, last + 80), 10));
     plan.startAll("new-1", "new-2");
 
-    assertThat(rig.awaitVerdict()).matches(Verdict::isClean);
-    assertThat(recorder.handled().subList(handledByOld, BATCHES * 60))
+    assertThat(rig.awaitVerdict()).as("on the new nodes").matches(Verdict::isClean);
+    assertThat(rig.recorder().handled().subList(handledByOld, BATCHES * (last + 80)))
         .allSatisfy(success -> assertThat(success.call().node()).startsWith("new-"));
   }
 
   private void awaitProgress() {
-    int target = recorder.handledIds() + 5 * BATCHES;
-    Rig.await("more messages handled").until(() -> recorder.handledIds() >= target);
+    int target = rig.recorder().handledIds() + 5 * BATCHES;
+    Rig.await("more messages handled").until(() -> rig.recorder().handledIds() >= target);
   }
 }

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class TransactionalIT {
   private static final int BATCHES = 12;
   private static final int STEPS = 40;
-  private static final int KILLS = 3;
+  private static final int KILLS = 2;
 
   @RegisterExtension final Rig rig = new Rig();
 

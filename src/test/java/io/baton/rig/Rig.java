@@ -87,11 +87,17 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
 
   /** Gives this test a broker that it may kill. Call it before anything else uses the broker. */
   public Broker privateBroker() {
+    stoppedBroker().start();
+    return broker;
+  }
+
+  /** Like {@link #privateBroker}, but down until the test starts it. */
+  public Broker stoppedBroker() {
     if (broker != null) {
       throw new IllegalStateException("This test already has a broker.");
     }
     assumeTrue(Broker.canStartPrivate(), "A named broker is not ours to kill.");
-    broker = Broker.startPrivate(scope, logs.resolve("rabbitmq.log"));
+    broker = Broker.preparePrivate(scope, logs.resolve("rabbitmq.log"));
     return broker;
   }
 
