@@ -4,7 +4,9 @@ import java.time.Duration;
 
 /** A moment on the monotonic clock. */
 public record Deadline(long nanoTime) {
-  /** The exchange property that gives {@link #nanoTime} to an HTTP endpoint, and marks a delivery. */
+  /**
+   * The exchange property that gives {@link #nanoTime} to an HTTP endpoint, and marks a delivery.
+   */
   public static final String PROPERTY = "batonDeadline";
 
   public static Deadline in(Duration time) {

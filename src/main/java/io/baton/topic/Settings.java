@@ -36,7 +36,8 @@ public record Settings(
    * Who this process is.
    *
    * @param id Unique name of this node. Defaults to the host name.
-   * @param ip Recorded with claims, and compared under pinned and lowest-ip. Defaults to the address that reaches the broker.
+   * @param ip Recorded with claims, and compared under pinned and lowest-ip. Defaults to the
+   *     address that reaches the broker.
    */
   public record Node(@Nullable String id, @Nullable String ip) {}
 

@@ -50,7 +50,9 @@ class SmallHeapIT {
 
     return Stream.of(
         dynamicTest("a body that inflates past the limit is refused", () -> inflation(small)),
-        dynamicTest(MESSAGES + " messages of 10 MiB pass", () -> largeBodies(MESSAGES, large, handler, node)));
+        dynamicTest(
+            MESSAGES + " messages of 10 MiB pass",
+            () -> largeBodies(MESSAGES, large, handler, node)));
   }
 
   @Test

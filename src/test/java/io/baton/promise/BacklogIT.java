@@ -33,7 +33,8 @@ class BacklogIT {
   void holdsOnlyItsOwnBatchAndIsSharedWithANewNode() {
     Database ledger = rig.postgres();
     // Each finish is a commit of its own. The server does not crash, so none need await the disk.
-    ledger.execute("DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET synchronous_commit = off', current_database()); END $$");
+    ledger.execute(
+        "DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET synchronous_commit = off', current_database()); END $$");
     NodePlan plan = rig.nodes().ledger(ledger).heap("256m");
     TestTopic stuck = TestTopic.add(rig, plan);
     TestTopic standing = TestTopic.add(rig, plan);

@@ -2,7 +2,6 @@ package io.baton.promise;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.baton.demo.Recorder;
 import io.baton.demo.Sent;
 import io.baton.demo.Verdict;
 import io.baton.rig.Node;
@@ -12,7 +11,6 @@ import io.baton.rig.Traffic;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -22,7 +20,6 @@ class RestartIT {
   private static final long HANDLER_MILLIS = 80;
 
   @RegisterExtension final Rig rig = new Rig();
-
 
   /** One run for both, since node starts are most of the cost. */
   @Test
