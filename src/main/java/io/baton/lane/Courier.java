@@ -146,6 +146,8 @@ final class Courier {
       lanes.finished(List.of(turn));
     } else if (turn.trouble().crashes() >= Trouble.WATCHED) {
       finisher.commit(List.of(turn)); // Before the next suspect gets its chance to crash.
+    } else if (lanes.isAlone()) {
+      finisher.commit(List.of(turn)); // Nothing could share the commit.
     } else {
       finisher.add(turn);
     }

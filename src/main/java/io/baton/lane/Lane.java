@@ -18,7 +18,11 @@ final class Lane {
     RUNNING,
     /** It backs off after a failure. */
     RESTING,
-    CLOSED
+    CLOSED;
+
+    boolean isActive() {
+      return this == QUEUED || this == RUNNING;
+    }
   }
 
   /** What a cached message takes besides its payload. */

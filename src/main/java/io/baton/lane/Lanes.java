@@ -43,6 +43,10 @@ final class Lanes {
   private final Memory memory;
   private final Needs needs;
   private long cachedBytes;
+
+  /** The lanes that are queued or running. */
+  private volatile int active;
+
   private boolean crowded;
   private boolean closed;
 
@@ -126,6 +130,17 @@ final class Lanes {
     account(lane, Lane.weight(kept));
   }
 
+  /** Whether the caller's is the only lane at work. */
+  boolean isAlone() {
+    return active == 1;
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Written only under the lock.
+  private void move(Lane lane, Phase phase) {
+    active += (phase.isActive() ? 1 : 0) - (lane.phase.isActive() ? 1 : 0);
+    lane.phase = phase;
+  }
+
   private void account(Lane lane, long bytes) {
     lane.cachedBytes += bytes;
     cachedBytes += bytes;
@@ -144,24 +159,24 @@ final class Lanes {
     } else if (crowded && lane.finished >= TURN_WHEN_CROWDED && lane.cache.isEmpty()) {
       close(lane, lane.behind);
     } else if (!lane.cache.isEmpty()) {
-      lane.phase = Phase.QUEUED;
+      move(lane, Phase.QUEUED);
       needs.run(lane);
     } else if (lane.finished > 0 && Ids.isLone(lane.batch)) {
       close(lane, false);
     } else if (lane.behind) {
-      lane.phase = Phase.LOADING;
+      move(lane, Phase.LOADING);
       needs.load(lane);
     } else if (lane.guest) {
       close(lane, true);
     } else {
-      lane.phase = Phase.IDLE;
+      move(lane, Phase.IDLE);
       lane.since = System.nanoTime();
     }
   }
 
   private void close(Lane lane, boolean handOver) {
     forget(lane);
-    lane.phase = Phase.CLOSED;
+    move(lane, Phase.CLOSED);
     lanes.remove(lane.batch);
     needs.release(lane.batch, handOver);
     if (lanes.isEmpty()) {
@@ -209,7 +224,7 @@ final class Lanes {
     if (lane.phase != Phase.QUEUED) {
       return null;
     }
-    lane.phase = Phase.RUNNING;
+    move(lane, Phase.RUNNING);
     return new Turn(lane, lane.cache.getFirst(), lane.trouble);
   }
 
@@ -243,7 +258,7 @@ final class Lanes {
       return;
     }
     forget(lane);
-    lane.phase = Phase.RESTING;
+    move(lane, Phase.RESTING);
     lane.since = System.nanoTime() + time.toNanos();
     needs.wake(lane, time);
   }
@@ -337,7 +352,7 @@ final class Lanes {
   /** Drops every lane, running or not. The claims fall with the membership. */
   synchronized void drop() {
     closed = true;
-    lanes.values().forEach(lane -> lane.phase = Phase.CLOSED);
+    lanes.values().forEach(lane -> move(lane, Phase.CLOSED));
     lanes.clear();
     notifyAll();
   }
