@@ -8,6 +8,8 @@ spring:
     url: "jdbc:h2:retry:./data/baton;DB_CLOSE_ON_EXIT=FALSE;DB_CLOSE_DELAY=-1"
   # Baton migrates its own tables, under its own history. Turn this on for migrations of yours.
   flyway.enabled: false
+  # Its filter would run at each of Camel's many checks of a log level.
+  autoconfigure.exclude: org.springframework.boot.actuate.autoconfigure.metrics.LogbackMetricsAutoConfiguration
   sql.init.mode: never
   mvc.problemdetails.enabled: true
   servlet.multipart.enabled: false # A posted message is passed on as it is.

@@ -44,7 +44,7 @@ public final class Topology {
     return topic.id("node." + nodeId);
   }
 
-  public String willQueue() {
+  String willQueue() {
     return topic.id("will." + nodeId);
   }
 

@@ -59,9 +59,9 @@ final class Call {
   TimeoutException timeout() {
     Topic topic = plant.topic();
     return new TimeoutException(
-        "The handler took longer than baton.topics."
-            + topic.name()
-            + ".timeout, "
+        "The handler took longer than "
+            + topic.setting("timeout")
+            + ", "
             + topic.settings().timeout().toMillis()
             + " ms");
   }

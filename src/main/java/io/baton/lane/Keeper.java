@@ -65,7 +65,7 @@ final class Keeper {
         lanes.missing(batches).stream().filter(batch -> tenure.wants(batch, 0)).toList();
     // With few lanes to spare, those that the sweep has yet to reach have waited longer.
     if (!mine.isEmpty()
-        && !(cursor != null && lanes.size() > maxLanes / 2)
+        && !(cursor != null && lanes.occupied() > maxLanes / 2)
         && lanes.makeRoom(mine.size()) >= mine.size()) {
       persistence.run(() -> claim(mine, true));
     }
@@ -190,7 +190,7 @@ final class Keeper {
     if (!tenure.wants(head.batch(), head.avoid())) {
       return false;
     }
-    if (head.dueInMillis() > 0 && lanes.size() > maxLanes / 2) {
+    if (head.dueInMillis() > 0 && lanes.occupied() > maxLanes / 2) {
       passWanted.set(true);
       return false;
     }

@@ -47,6 +47,7 @@ final class Lanes {
   /** The lanes that are queued or running. */
   private volatile int active;
 
+  private int idle;
   private boolean crowded;
   private boolean closed;
 
@@ -72,6 +73,11 @@ final class Lanes {
     return lanes.size();
   }
 
+  /** Those that have work. An idle lane makes way at once. */
+  synchronized int occupied() {
+    return lanes.size() - idle;
+  }
+
   synchronized long freeBytes() {
     return memory.lanes() - cachedBytes;
   }
@@ -85,6 +91,7 @@ final class Lanes {
     for (Claims.Claim claim : closed ? List.<Claims.Claim>of() : claims) {
       Lane lane = new Lane(claim.head(), claim.epoch());
       lanes.put(lane.batch, lane);
+      idle++;
       lane.guest = !tenure.wants(lane.batch, 0);
       lane.leaving = !tenure.wants(lane.batch, lane.avoid);
       if (claim.head().dueInMillis() > 0 && !lane.trouble.bury()) {
@@ -138,6 +145,7 @@ final class Lanes {
   @SuppressWarnings("NonAtomicVolatileUpdate") // Written only under the lock.
   private void move(Lane lane, Phase phase) {
     active += (phase.isActive() ? 1 : 0) - (lane.phase.isActive() ? 1 : 0);
+    idle += (phase == Phase.IDLE ? 1 : 0) - (lane.phase == Phase.IDLE ? 1 : 0);
     lane.phase = phase;
   }
 

@@ -13,9 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what waits. Each read costs what it returns, however much else waits. */
 public final class Backlog {
-  /** Selects the first waiting message t of the batch k. */
-  static final String HEAD = "t.state = 0 AND t.batch = k AND " + first(State.WAITING);
-
   /** Where a lane wants to read on. */
   public record Cursor(String batch, long position) {}
 
@@ -23,13 +20,6 @@ public final class Backlog {
 
   Backlog(Sql sql) {
     this.sql = sql;
-  }
-
-  @SuppressWarnings("EnumOrdinal") // The ordinal is what is stored.
-  static String first(State state) {
-    return "t.pos = (SELECT h.pos FROM baton_waiting h WHERE h.topic_id = $topic AND h.state = "
-        + state.ordinal()
-        + " AND h.batch = k ORDER BY h.topic_id, h.state, h.batch, h.pos LIMIT 1)";
   }
 
   /** A page of the batches that have waiting messages. The empty text comes before all. */
@@ -42,7 +32,7 @@ public final class Backlog {
     return sql.lookUp(
         "t.batch, t.pos, t.msg_id, t.group_no, t.due_at - $now AS due_in, t.avoid, t.attempts, t.crashes, t.parked, t.bury",
         "baton_waiting",
-        HEAD,
+        sql.firstOfBatch(State.WAITING),
         Rows.keys(batches),
         (row, i) ->
             new Head(

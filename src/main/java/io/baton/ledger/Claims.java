@@ -42,6 +42,7 @@ public final class Claims {
           }
           Set<String> free = new HashSet<>(batches);
           Set<String> orphans = new HashSet<>();
+          Set<String> claimed = new HashSet<>();
           for (var owner :
               sql.lookUp(
                   "t.batch, t.member",
@@ -49,6 +50,7 @@ public final class Claims {
                   "t.batch = k",
                   Rows.keys(batches),
                   (row, i) -> Map.entry(row.getString(1), row.getLong(2)))) {
+            claimed.add(owner.getKey());
             if (!live.contains(owner.getValue())) {
               orphans.add(owner.getKey());
             } else if (owner.getValue() != member.id()) {
@@ -57,14 +59,17 @@ public final class Claims {
           }
           // Read after the owners: whatever the last owner finished is visible by now.
           List<Head> won = backlog.heads(free).stream().filter(wanted).toList();
-          sql.replace(
+          sql.save(
               "baton_claim",
-              new Rows()
-                  .text("batch", won, Head::batch)
-                  .number("member", won, head -> member.id())
-                  .text("node_id", won, head -> member.nodeId())
-                  .text("node_ip", won, head -> member.nodeIp())
-                  .number("epoch", won, head -> epoch));
+              won,
+              head -> claimed.contains(head.batch()),
+              heads ->
+                  new Rows()
+                      .text("batch", heads, Head::batch)
+                      .number("member", heads, head -> member.id())
+                      .text("node_id", heads, head -> member.nodeId())
+                      .text("node_ip", heads, head -> member.nodeIp())
+                      .number("epoch", heads, head -> epoch));
           return blame(won, orphans).stream().map(head -> new Claim(head, epoch)).toList();
         });
   }

@@ -91,6 +91,13 @@ interface Dialect {
   /** Runs a statement that ends in a column's name for all these values of that column. */
   int updateEach(JdbcTemplate jdbc, String sql, Collection<String> keys, Object... arguments);
 
+  /** Narrows a look-up of a batch's messages in this state to the first. */
+  default String first(int state) {
+    return " AND t.pos = (SELECT h.pos FROM baton_waiting h WHERE h.topic_id = $topic AND h.state = "
+        + state
+        + " AND h.batch = k ORDER BY h.topic_id, h.state, h.batch, h.pos LIMIT 1)";
+  }
+
   /** A query for the first batches with waiting messages, in order, after the one parameter. */
   default String waitingBatches(int topic, int limit) {
     return "SELECT batch FROM baton_waiting WHERE topic_id = "

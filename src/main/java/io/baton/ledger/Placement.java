@@ -24,6 +24,8 @@ final class Placement {
   /** Early messages read in one transaction. A longer run goes on in the next. */
   private static final int MAX_EARLY = 20_000;
 
+  private static final String EARLY = "t.state = 3 AND t.batch = k AND ";
+
   private record Early(
       String batch, long number, String msgId, long group, int bytes, long storedAt) {}
 
@@ -33,6 +35,7 @@ final class Placement {
 
   /** One batch's end, and its messages that have yet to get a position. */
   private static final class End {
+    boolean known;
     long tail;
     long next;
     final TreeMap<Long, Arrival> arrived = new TreeMap<>();
@@ -69,7 +72,7 @@ final class Placement {
             .text("k", numbered, arrival -> arrival.ids().batch())
             .number("k_pos", numbered, arrival -> requireNonNull(arrival.number()));
     if (!gaps.isEmpty()) {
-      early("t.pos = k_pos", numbers).forEach(this::hold);
+      early(EARLY + "t.pos = k_pos", numbers).forEach(this::hold);
     }
     group.forEach(this::take);
     readOn(
@@ -125,6 +128,7 @@ final class Placement {
         Rows.keys(ends.keySet()),
         (row, i) -> {
           End end = end(row.getString(1));
+          end.known = true;
           end.tail = row.getLong(2);
           end.next = row.getObject(3) == null ? end.next : row.getLong(3);
           return end;
@@ -148,7 +152,7 @@ final class Placement {
     return sql.lookUp(
         "t.batch, t.pos, t.msg_id, t.bytes, t.stored_at, t.group_no",
         "baton_waiting",
-        "t.state = 3 AND t.batch = k AND " + condition,
+        condition,
         keys,
         (row, i) ->
             new Early(
@@ -161,7 +165,7 @@ final class Placement {
   }
 
   private List<Early> firstEarly(Collection<String> batches) {
-    return early(Backlog.first(State.EARLY), Rows.keys(batches));
+    return early(sql.firstOfBatch(State.EARLY), Rows.keys(batches));
   }
 
   private void hold(Early early) {
@@ -175,7 +179,7 @@ final class Placement {
         Rows.keys(batches)
             .number("k_from", batches, batch -> end(batch).next)
             .number("k_to", batches, batch -> end(batch).next + count);
-    early("t.pos >= k_from AND t.pos < k_to", keys).forEach(this::hold);
+    early(EARLY + "t.pos >= k_from AND t.pos < k_to", keys).forEach(this::hold);
   }
 
   private void take(Arrival arrival) {
@@ -227,15 +231,19 @@ final class Placement {
   }
 
   private void write(Set<String> numbered, Map<String, Gap> gaps) {
-    Rows tails =
-        new Rows()
-            .text("batch", ends.keySet(), batch -> batch)
-            .number("tail", ends.keySet(), batch -> end(batch).tail);
-    sql.replace(
+    sql.save(
         "baton_batch",
-        numbered.isEmpty()
-            ? tails
-            : tails.number("next_number", ends.keySet(), batch -> end(batch).next));
+        ends.keySet(),
+        batch -> end(batch).known,
+        batches -> {
+          Rows tails =
+              new Rows()
+                  .text("batch", batches, batch -> batch)
+                  .number("tail", batches, batch -> end(batch).tail);
+          return numbered.isEmpty()
+              ? tails
+              : tails.number("next_number", batches, batch -> end(batch).next);
+        });
     sql.updateEach(
         "DELETE FROM baton_message WHERE topic_id = $topic AND state = 2 AND msg_id",
         rows.stream()
@@ -264,12 +272,14 @@ final class Placement {
   }
 
   private Rows placed() {
-    return new Rows()
-        .text("msg_id", rows, row -> row.arrival().ids().msgId())
-        .text("batch", rows, row -> row.arrival().ids().batch())
-        .number("pos", rows, Row::position)
-        .number("state", rows, row -> row.early() ? 3 : 0)
-        .number("group_no", rows, row -> groupNo);
+    return sql.stamped(
+        "stored_at",
+        new Rows()
+            .text("msg_id", rows, row -> row.arrival().ids().msgId())
+            .text("batch", rows, row -> row.arrival().ids().batch())
+            .number("pos", rows, Row::position)
+            .number("state", rows, row -> row.early() ? 3 : 0)
+            .number("group_no", rows, row -> groupNo));
   }
 
   /** A new gap has been open since the first message behind it came. */

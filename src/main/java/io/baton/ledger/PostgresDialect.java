@@ -188,6 +188,11 @@ final class PostgresDialect implements Dialect {
     return jdbc.update(sql + " = ANY (?::text[])", arrays(Rows.keys(keys), arguments));
   }
 
+  @Override
+  public String first(int state) {
+    return " ORDER BY t.pos LIMIT 1";
+  }
+
   /** Steps from one batch to the next in the index, past however many messages each holds. */
   @Override
   public String waitingBatches(int topic, int limit) {

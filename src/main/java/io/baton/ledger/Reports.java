@@ -192,7 +192,7 @@ public final class Reports {
         sql.lookUp(
             ROW,
             "baton_waiting",
-            "t.state = 3 AND t.batch = k AND " + Backlog.first(State.EARLY),
+            sql.firstOfBatch(State.EARLY),
             Rows.keys(gaps.keySet()),
             (row, i) -> {
               long[] gap = requireNonNull(gaps.get(row.getString("batch")));
@@ -208,7 +208,7 @@ public final class Reports {
             sql.lookUp(
                 ROW,
                 "baton_waiting",
-                Backlog.HEAD,
+                sql.firstOfBatch(State.WAITING),
                 keys,
                 (row, i) -> Map.entry(row.getString("batch"), row(row, i))));
     Map<String, Long> tails = sql.numbers("baton_batch", "tail", batches);

@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -85,6 +88,16 @@ final class Sql {
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
+  /**
+   * Adds the time where this process has the database's clock. H2's default costs a tenth of a row.
+   */
+  Rows stamped(String column, Rows rows) {
+    long now = System.currentTimeMillis();
+    return dialect.isEmbedded()
+        ? rows.number(column, Collections.nCopies(rows.size(), now), time -> time)
+        : rows;
+  }
+
   void insert(String table, Rows rows) {
     if (!rows.isEmpty()) {
       dialect.insert(jdbc, table, topic, rows, false);
@@ -95,6 +108,21 @@ final class Sql {
     if (!rows.isEmpty()) {
       dialect.insert(jdbc, table, topic, rows, true);
     }
+  }
+
+  /**
+   * As {@link #replace}, where a lock makes certain which rows exist. A plain insert costs half.
+   */
+  <T> void save(
+      String table, Collection<T> items, Predicate<T> exists, Function<List<T>, Rows> rows) {
+    replace(table, rows.apply(items.stream().filter(exists).toList()));
+    insert(table, rows.apply(items.stream().filter(exists.negate()).toList()));
+  }
+
+  /** A look-up's condition for the first message t of the batch k in baton_waiting. */
+  @SuppressWarnings("EnumOrdinal") // The ordinal is what is stored.
+  String firstOfBatch(State state) {
+    return "t.state = " + state.ordinal() + " AND t.batch = k" + dialect.first(state.ordinal());
   }
 
   int updateEach(String sql, Collection<String> keys, Object... arguments) {

@@ -3,7 +3,10 @@ package io.baton.ledger;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 
-/** A message's state. The ordinal is stored, and SQL spells it as a number: only add at the end. */
+/**
+ * A message's state. SQL spells its ordinal, so only add at the end. HANDLED is derived, not
+ * stored.
+ */
 public enum State {
   WAITING,
   HANDLED,

@@ -109,9 +109,9 @@ public final class Agreement {
               + ", and this one with "
               + topic.strategyName()
               + ".",
-          "Set the same baton.topics."
-              + topic.name()
-              + ".strategy everywhere. To change it, let the topic drain and stop all its nodes first.");
+          "Set the same "
+              + topic.setting("strategy")
+              + " everywhere. To change it, let the topic drain and stop all its nodes first.");
     }
     if (!presence.text(LEDGER).equals(ledger)) {
       return new Refusal(

@@ -42,6 +42,7 @@ final class Reign implements Tenure {
   private final Member member;
   private final Herald herald;
   private final Deadline quiet;
+  private final Acknowledgements acknowledgements;
   private final Map<String, Waiting> waiting = new HashMap<>();
   private volatile boolean leaving;
   private volatile boolean paused;
@@ -56,6 +57,7 @@ final class Reign implements Tenure {
     this.herald = herald;
     this.epoch = epoch;
     this.quiet = quiet;
+    acknowledgements = new Acknowledgements(feed::acknowledge);
   }
 
   /** Acknowledges what stored nothing, and holds the rest. */
@@ -64,6 +66,7 @@ final class Reign implements Tenure {
     synchronized (this) {
       for (Settlement.Outcome outcome : outcomes) {
         Held held = new Held(outcome.delivery().tag(), outcome.arrivals().size());
+        acknowledgements.expect(held.tag);
         outcome
             .arrivals()
             .forEach(
@@ -77,7 +80,7 @@ final class Reign implements Tenure {
       }
       notifyAll();
     }
-    settled.forEach(tag -> feed.acknowledge(tag, false));
+    acknowledgements.settle(settled);
   }
 
   synchronized int held() {
@@ -109,7 +112,7 @@ final class Reign implements Tenure {
     if (!prove(new Receipts(self.id(), self.ip(), self.process(), epoch, receipts).notice())) {
       return false;
     }
-    tags.forEach(tag -> feed.acknowledge(tag, false));
+    acknowledgements.settle(tags);
     return true;
   }
 

@@ -9,6 +9,9 @@
  *
  * <p>Every member works out from the list of members who should own a batch, by rendezvous hashing.
  * That only spreads the work. While two members' lists differ, the claim in the ledger decides.
+ *
+ * <p>Under {@code pinned} and {@code lowest-ip}, whoever consumes the intake owns every batch.
+ * {@link io.baton.ownership.LeaderStrategy} decides who should.
  */
 @NullMarked
 package io.baton.ownership;
