@@ -10,6 +10,7 @@ import io.baton.support.Deadline;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
@@ -59,35 +60,41 @@ final class Keeper {
     this.maxLanes = plant.memory().maxLanes();
   }
 
-  /** Claims an announcement's batches as far as there is room. The sweep gets the rest. */
-  void claimAnnounced(List<String> batches) throws InterruptedException {
+  /**
+   * Claims an announcement's batches as far as there is room. The sweep gets the rest, but for the
+   * result: those that turned out to be finished already.
+   */
+  Set<String> claimAnnounced(List<String> batches) throws InterruptedException {
     List<String> mine =
         lanes.missing(batches).stream().filter(batch -> tenure.wants(batch, 0)).toList();
     // With few lanes to spare, those that the sweep has yet to reach have waited longer.
     if (!mine.isEmpty()
         && !(cursor != null && lanes.occupied() > maxLanes / 2)
         && lanes.makeRoom(mine.size()) >= mine.size()) {
-      persistence.run(() -> claim(mine, true));
+      return persistence.call(() -> claim(mine, true));
     }
+    return Set.of();
   }
 
-  private void claim(List<String> candidates, boolean announced) {
+  private Set<String> claim(List<String> candidates, boolean announced) {
     List<String> batches = List.of();
     claiming.lock();
     try {
       batches = lanes.missing(candidates);
-      if (!batches.isEmpty()) {
-        List<Claims.Claim> won =
-            ledger
-                .claims()
-                .claim(
-                    tenure.member(),
-                    batches,
-                    head -> tenure.wants(head.batch(), head.avoid()),
-                    tenure.epoch());
-        won.forEach(claim -> releases.remove(claim.head().batch()));
-        lanes.open(won, announced);
+      if (batches.isEmpty()) {
+        return Set.of();
       }
+      Claims.Result result =
+          ledger
+              .claims()
+              .claim(
+                  tenure.member(),
+                  batches,
+                  head -> tenure.wants(head.batch(), head.avoid()),
+                  tenure.epoch());
+      result.won().forEach(claim -> releases.remove(claim.head().batch()));
+      lanes.open(result.won(), announced);
+      return result.drained();
     } catch (RuntimeException e) {
       batches.forEach(batch -> release(batch, true)); // The claim may have been committed.
       throw e;

@@ -5,6 +5,7 @@ import io.baton.support.Threads;
 import io.baton.topic.Topic;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 
 /** The engine for one tenure: its lanes and the threads that serve them. */
 public final class Work implements AutoCloseable {
@@ -21,6 +22,9 @@ public final class Work implements AutoCloseable {
 
   private long coveredAtLastLook = -1;
   private long storedAtLastLook;
+
+  /** Of the announcement in hand, the batches that a sweep has finished. They call for no other. */
+  private volatile Set<String> drained = Set.of();
 
   public Work(Plant plant, Tenure tenure) {
     this.tenure = tenure;
@@ -48,7 +52,10 @@ public final class Work implements AutoCloseable {
       covered = Math.max(covered, announcement.group());
     }
     try {
-      keeper.claimAnnounced(announcement.slices().stream().map(Announcement.Slice::batch).toList());
+      drained = Set.of();
+      drained =
+          keeper.claimAnnounced(
+              announcement.slices().stream().map(Announcement.Slice::batch).toList());
       return true;
     } catch (InterruptedException e) {
       return false;
@@ -73,7 +80,7 @@ public final class Work implements AutoCloseable {
   }
 
   private boolean missed(String batch) {
-    if (tenure.wants(batch, 0)) {
+    if (tenure.wants(batch, 0) && !drained.contains(batch)) {
       keeper.lookForBatches();
     }
     return false;

@@ -14,6 +14,13 @@ public final class Claims {
   /** A batch that was won, and where to go on with it. */
   public record Claim(Head head, long epoch) {}
 
+  /**
+   * What became of a request.
+   *
+   * @param drained the batches that had no other owner, and nothing waiting
+   */
+  public record Result(List<Claim> won, Set<String> drained) {}
+
   private final Sql sql;
   private final Backlog backlog;
 
@@ -28,7 +35,7 @@ public final class Claims {
    * @param fixedEpoch for a strategy whose epochs do not come from the ledger
    * @throws Fenced if the member has been expelled
    */
-  public List<Claim> claim(
+  public Result claim(
       Member member, Collection<String> batches, Predicate<Head> wanted, OptionalLong fixedEpoch) {
     return sql.transaction(
         () -> {
@@ -38,7 +45,7 @@ public final class Claims {
             throw Roster.expelled();
           }
           if (new Orders(sql).pause().on()) {
-            return List.of();
+            return new Result(List.of(), Set.of());
           }
           Set<String> free = new HashSet<>(batches);
           Set<String> orphans = new HashSet<>();
@@ -58,19 +65,22 @@ public final class Claims {
             }
           }
           // Read after the owners: whatever the last owner finished is visible by now.
-          List<Head> won = backlog.heads(free).stream().filter(wanted).toList();
+          List<Head> heads = backlog.heads(free);
+          heads.forEach(head -> free.remove(head.batch()));
+          List<Head> won = heads.stream().filter(wanted).toList();
           sql.save(
               "baton_claim",
               won,
               head -> claimed.contains(head.batch()),
-              heads ->
+              some ->
                   new Rows()
-                      .text("batch", heads, Head::batch)
-                      .number("member", heads, head -> member.id())
-                      .text("node_id", heads, head -> member.nodeId())
-                      .text("node_ip", heads, head -> member.nodeIp())
-                      .number("epoch", heads, head -> epoch));
-          return blame(won, orphans).stream().map(head -> new Claim(head, epoch)).toList();
+                      .text("batch", some, Head::batch)
+                      .number("member", some, head -> member.id())
+                      .text("node_id", some, head -> member.nodeId())
+                      .text("node_ip", some, head -> member.nodeIp())
+                      .number("epoch", some, head -> epoch));
+          return new Result(
+              blame(won, orphans).stream().map(head -> new Claim(head, epoch)).toList(), free);
         });
   }
 

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -157,6 +158,25 @@ abstract class LedgerContract extends RetentionContract {
     assertThat(next.epoch()).isGreaterThan(epoch);
     assertThat(next.head().position()).isEqualTo(2);
     assertThat(next.head().trouble()).isEqualTo(Trouble.NONE);
+  }
+
+  @Test
+  void onlyAFreeBatchWithNothingWaitingIsReportedAsDrained() {
+    Member member = join("a");
+    store(arrival("1", "done"), arrival("2", "theirs"), arrival("3", "unwanted"));
+    claim(join("b"), "theirs");
+    handled(member, "1");
+
+    assertThat(
+            ledger
+                .claims()
+                .claim(
+                    member,
+                    List.of("done", "theirs", "unwanted"),
+                    head -> false,
+                    OptionalLong.empty())
+                .drained())
+        .containsExactly("done");
   }
 
   @Test

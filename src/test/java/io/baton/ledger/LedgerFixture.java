@@ -72,7 +72,10 @@ abstract class LedgerFixture {
   }
 
   List<Claim> claim(Member member, String... batches) {
-    return ledger.claims().claim(member, List.of(batches), head -> true, OptionalLong.empty());
+    return ledger
+        .claims()
+        .claim(member, List.of(batches), head -> true, OptionalLong.empty())
+        .won();
   }
 
   Head head(String batch) {
