@@ -102,8 +102,12 @@ final class Lanes {
     }
   }
 
-  /** Returns false if the batch has no lane. */
-  synchronized boolean offer(Announcement.Slice slice) {
+  /**
+   * Returns false if the batch has no lane.
+   *
+   * @param latest whatever was stored behind the slice will be told later
+   */
+  synchronized boolean offer(Announcement.Slice slice, boolean latest) {
     Lane lane = lanes.get(slice.batch());
     if (lane == null) {
       return false;
@@ -111,6 +115,9 @@ final class Lanes {
     if (slice.group() < lane.firstGroup || lane.phase == Phase.RESTING) {
       lane.behind = true;
     } else {
+      if (latest && lane.phase == Phase.IDLE) {
+        lane.behind = false; // It was opened for this slice, and need not read.
+      }
       slice.messages().forEach(message -> cache(lane, message));
     }
     if (lane.phase == Phase.IDLE || (lane.phase == Phase.LOADING && !lane.cache.isEmpty())) {

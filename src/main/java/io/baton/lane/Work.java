@@ -20,8 +20,15 @@ public final class Work implements AutoCloseable {
   /** Every group up to this one has been announced to this node, or swept for. */
   private long covered;
 
-  private long coveredAtLastLook = -1;
+  /**
+   * Until then, announcements may only be slow. One of 2,000 new batches can take half a second.
+   */
+  private Deadline dispatching = Deadline.now();
+
   private long storedAtLastLook;
+
+  /** Whether every later group is still to be announced, or swept for. */
+  private volatile boolean latest;
 
   /** Of the announcement in hand, the batches that a sweep has finished. They call for no other. */
   private volatile Set<String> drained = Set.of();
@@ -49,6 +56,8 @@ public final class Work implements AutoCloseable {
       if (announcement.group() > covered + 1) {
         keeper.sweep(false);
       }
+      dispatching = Deadline.in(Duration.ofSeconds(1));
+      latest = announcement.group() > covered;
       covered = Math.max(covered, announcement.group());
     }
     try {
@@ -74,7 +83,7 @@ public final class Work implements AutoCloseable {
   }
 
   public void offer(Announcement.Slice slice) {
-    if (!lanes.offer(slice)) {
+    if (!lanes.offer(slice, latest)) {
       missed(slice.batch());
     }
   }
@@ -88,12 +97,11 @@ public final class Work implements AutoCloseable {
 
   /** Takes the ledger's last group, now and then. Sweeps if its announcement does not follow. */
   public synchronized void storedUpTo(long group) {
-    if (storedAtLastLook > covered && covered == coveredAtLastLook) {
+    if (storedAtLastLook > covered && dispatching.passed()) {
       covered = group;
       keeper.sweep(false);
     }
     storedAtLastLook = group;
-    coveredAtLastLook = covered;
   }
 
   /** The ledger has changed in a way that no announcement tells. */
