@@ -27,12 +27,13 @@ final class PostgresDialect implements Dialect {
   private static final long MIGRATION_LOCK = 0x6261746f6eL; // "baton"
 
   /**
-   * Rows are deleted by their addresses, since the planner may run a join backwards. The setting is
-   * for a handler's session, which Baton has not set up.
+   * Rows are deleted by their addresses, since the planner may run a join backwards. The settings
+   * are for a handler's session, which Baton has not set up.
    */
   private static final String FINISH =
       """
-      SELECT set_config('enable_seqscan', 'off', true);
+      SELECT set_config('enable_seqscan', 'off', true),
+        set_config('plan_cache_mode', 'force_generic_plan', true);
       WITH fence AS (
         SELECT FROM baton_tally WHERE topic_id = $topic AND member = ? AND slot = ? FOR UPDATE),
       found AS (

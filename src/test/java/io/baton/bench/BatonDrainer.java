@@ -23,7 +23,7 @@ record BatonDrainer(String topic, List<Attached> nodes) implements Drainer {
   record Attached(Node node, Jmx jmx, ProbeMBean probe) {
     static Attached start(Rig rig, NodePlan plan, String id) throws Exception {
       Node node = plan.start(id);
-      Jmx jmx = node.jmx();
+      Jmx jmx = rig.scope().open(node::jmx);
       return new Attached(
           node, jmx, JMX.newMBeanProxy(jmx.server(), new ObjectName(Probe.NAME), ProbeMBean.class));
     }

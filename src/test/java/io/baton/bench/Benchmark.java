@@ -81,7 +81,7 @@ class Benchmark {
     RESULTS.interleave(
         drain("Baton, a batchNo for each message", baton, own),
         drain("Baton, no batchNo", baton, none),
-        drain("Baton, 10 ms handler", baton, new Load(RUN / 2, Load.BATCHES, 10)),
+        drain("Baton, 10 ms handler", baton, new Load(RUN, Load.BATCHES, 10)),
         drain("10 ms handler, recipe, 64 queues", widest, new Load(RUN / 10, Load.BATCHES, 10)));
     RESULTS.interleave(
         drain(

@@ -25,6 +25,7 @@ class GroupCommitIT {
     Attached node = Attached.start(rig, plan, "a");
 
     BatonDrainer.of(topic, node).drain(rig, Load.of(MESSAGES));
+    node.jmx().close();
     node.node().stop();
 
     // A session reports its counts late, at the latest when it ends.
