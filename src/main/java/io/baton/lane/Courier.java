@@ -145,9 +145,9 @@ final class Courier {
     } else if (transactions != null) {
       lanes.finished(List.of(turn));
     } else if (turn.trouble().crashes() >= Trouble.WATCHED) {
-      finisher.commit(List.of(turn)); // Before the next suspect gets its chance to crash.
+      finisher.commitNow(turn); // Before the next suspect gets its chance to crash.
     } else if (lanes.isAlone()) {
-      finisher.commit(List.of(turn)); // Nothing could share the commit.
+      finisher.commitNow(turn); // Nothing could share the commit.
     } else {
       finisher.add(turn);
     }

@@ -37,7 +37,17 @@ final class Finisher {
     }
   }
 
-  void commit(List<Turn> group) throws InterruptedException {
+  /** On the caller's thread. A finish that breaks off halfway must not let its batch go on. */
+  void commitNow(Turn turn) throws InterruptedException {
+    try {
+      commit(List.of(turn));
+    } catch (RuntimeException | Error e) {
+      tenure.end();
+      throw e;
+    }
+  }
+
+  private void commit(List<Turn> group) throws InterruptedException {
     List<Stored> messages = group.stream().map(Turn::message).toList();
     persistence.run(() -> outcomes.handled(tenure.member(), messages, Turn.troubled(group)));
     if (tenure.finished(messages, State.HANDLED)) {

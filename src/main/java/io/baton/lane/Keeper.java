@@ -51,6 +51,9 @@ final class Keeper {
 
   private long passNanos;
 
+  /** A pass skips open lanes, so those that opened after a review need another when it ends. */
+  private boolean reviewAfterPass;
+
   Keeper(Tenure tenure, Plant plant, Persistence persistence, Lanes lanes) {
     this.tenure = tenure;
     this.ledger = plant.ledger();
@@ -149,8 +152,12 @@ final class Keeper {
       }
       lanes.closeIdle(linger);
       persistence.run(this::flushReleases);
+      Deadline before = nextPass;
       boolean more = sweepOnePage();
-      if (reviewWanted.getAndSet(false)) {
+      boolean passEnded = !nextPass.equals(before);
+      boolean asked = reviewWanted.getAndSet(false);
+      if (asked || (reviewAfterPass && passEnded)) {
+        reviewAfterPass = cursor != null || passWanted.get();
         lanes.review(persistence.call(() -> ledger.backlog().heads(lanes.batches())));
       }
       if (!more) {

@@ -79,11 +79,11 @@ final class H2Dialect implements Dialect {
       jdbc.execute(
           (ConnectionCallback<Boolean>)
               connection -> {
-                MVStore store =
-                    ((SessionLocal) connection.unwrap(JdbcConnection.class).getSession())
-                        .getDatabase()
-                        .getStore()
-                        .getMvStore();
+                if (!(connection.unwrap(JdbcConnection.class).getSession()
+                    instanceof SessionLocal session)) {
+                  return false; // Under AUTO_SERVER, another process has the file.
+                }
+                MVStore store = session.getDatabase().getStore().getMvStore();
                 try {
                   return store.compact(FILL_PERCENT, COMPACTED_BYTES) && store.commit() > 0;
                 } catch (MVStoreException e) {

@@ -91,7 +91,7 @@ final class Reign implements Tenure {
   @Override
   public boolean finished(List<Stored> messages, State state) throws InterruptedException {
     List<Receipt> receipts = new ArrayList<>();
-    List<Long> tags = new ArrayList<>();
+    List<Held> deliveries = new ArrayList<>();
     synchronized (this) {
       for (Stored message : messages) {
         Waiting entry;
@@ -104,13 +104,19 @@ final class Reign implements Tenure {
         receipts.add(
             new Receipt(
                 message.msgId(), message.batch(), message.position(), entry.digest(), state));
-        if (--entry.delivery().unfinished == 0) {
-          tags.add(entry.delivery().tag);
-        }
+        deliveries.add(entry.delivery());
       }
     }
     if (!prove(new Receipts(self.id(), self.ip(), self.process(), epoch, receipts).notice())) {
       return false;
+    }
+    List<Long> tags = new ArrayList<>();
+    synchronized (this) {
+      for (Held delivery : deliveries) {
+        if (--delivery.unfinished == 0) {
+          tags.add(delivery.tag);
+        }
+      }
     }
     acknowledgements.settle(tags);
     return true;

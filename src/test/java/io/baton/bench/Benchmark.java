@@ -65,22 +65,21 @@ class Benchmark {
     BatonDrainer baton = warm(BatonDrainer.of(topic, node), WARM_UP);
     Database seen = rig.postgres();
     Rival widest = rival(Kind.RECIPE, 64, seen);
-    RESULTS.interleave(
-        drain("Baton", baton, Load.of(RUN)),
-        drain("The limit", warm(new Rival(rig, Kind.BARE, 1, seen), RUN), Load.of(RUN)),
-        drain("Recipe, 1 queue", rival(Kind.RECIPE, 1, seen), Load.of(RUN / 10)),
-        drain("Recipe, 16 queues", rival(Kind.RECIPE, 16, seen), Load.of(RUN / 5)),
-        drain("Recipe, 64 queues", widest, Load.of(RUN / 5)),
-        drain("No transaction, 16 queues", rival(Kind.AUTOCOMMIT, 16, seen), Load.of(RUN / 5)));
     RESULTS.add(
         "Ledger bytes for a finished message",
         (double) size(ledger, "message", "finish") / baton.count("Handled"));
     Load own = new Load(RUN / 2, Load.OWN, 0);
-    Load none = new Load(RUN / 2, Load.NONE, 0);
     baton.drain(rig, own);
     RESULTS.interleave(
+        drain("Baton", baton, Load.of(RUN)),
+        drain("Recipe, 16 queues", rival(Kind.RECIPE, 16, seen), Load.of(RUN / 5)),
+        drain("The limit", warm(new Rival(rig, Kind.BARE, 1, seen), RUN), Load.of(RUN)),
+        drain("Recipe, 1 queue", rival(Kind.RECIPE, 1, seen), Load.of(RUN / 20)),
+        drain("Recipe, 64 queues", widest, Load.of(RUN / 5)),
+        drain("No transaction, 16 queues", rival(Kind.AUTOCOMMIT, 16, seen), Load.of(RUN / 5)),
         drain("Baton, a batchNo for each message", baton, own),
-        drain("Baton, no batchNo", baton, none),
+        drain("Baton, no batchNo", baton, new Load(RUN / 2, Load.NONE, 0)));
+    RESULTS.interleave(
         drain("Baton, 10 ms handler", baton, new Load(RUN, Load.BATCHES, 10)),
         drain("10 ms handler, recipe, 64 queues", widest, new Load(RUN / 10, Load.BATCHES, 10)));
     RESULTS.interleave(
@@ -294,7 +293,10 @@ class Benchmark {
     return millis[times / 2];
   }
 
-  /** Drains a backlog that waits in the ledger, with a sample for each 100,000. */
+  /**
+   * Drains a backlog that waits in the ledger, with a sample for each 100,000. The first has the
+   * name.
+   */
   private void fromLedger(BatonDrainer baton, Database ledger, int runs, String name)
       throws Exception {
     baton.order("pause");
@@ -306,7 +308,7 @@ class Benchmark {
       baton.await((long) run * RUN);
       long end = System.nanoTime();
       if (!name.equals("warm-up")) {
-        RESULTS.add(name, RUN * 1e9 / (end - start));
+        RESULTS.add(run == 1 ? name : "The rest of that backlog", RUN * 1e9 / (end - start));
       }
       start = end;
     }

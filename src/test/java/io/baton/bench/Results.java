@@ -21,10 +21,14 @@ final class Results {
     this.rounds = rounds;
   }
 
-  /** Runs the cases in turn, round after round, so that a slow minute falls on all of them. */
+  /**
+   * Runs the cases in turn, so that a slow minute falls on all of them. Every other round goes
+   * backwards, so that none always inherits the same vacuum.
+   */
   void interleave(Case... cases) throws Exception {
     for (int round = 0; round < rounds; round++) {
-      for (Case each : cases) {
+      for (int i = 0; i < cases.length; i++) {
+        Case each = cases[round % 2 == 0 ? i : cases.length - 1 - i];
         add(each.name(), each.run().call());
       }
     }
