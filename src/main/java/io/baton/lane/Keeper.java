@@ -52,7 +52,7 @@ final class Keeper {
   private long passNanos;
 
   /** A pass skips open lanes, so those that opened after a review need another when it ends. */
-  private boolean reviewAfterPass;
+  private int passesToReview;
 
   Keeper(Tenure tenure, Plant plant, Persistence persistence, Lanes lanes) {
     this.tenure = tenure;
@@ -156,8 +156,9 @@ final class Keeper {
       boolean more = sweepOnePage();
       boolean passEnded = !nextPass.equals(before);
       boolean asked = reviewWanted.getAndSet(false);
-      if (asked || (reviewAfterPass && passEnded)) {
-        reviewAfterPass = cursor != null || passWanted.get();
+      if (asked || (passEnded && passesToReview > 0)) {
+        passesToReview =
+            asked ? (cursor != null ? 1 : 0) + (passWanted.get() ? 1 : 0) : passesToReview - 1;
         lanes.review(persistence.call(() -> ledger.backlog().heads(lanes.batches())));
       }
       if (!more) {
