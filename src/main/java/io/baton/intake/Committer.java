@@ -55,9 +55,15 @@ final class Committer implements AutoCloseable {
   private volatile boolean closed;
   private Arrivals.Term term = new Arrivals.Term(0, 0);
 
-  Committer(Topic topic, Arrivals arrivals, Outage outage, DeadQueue dead, Settlement settlement) {
+  Committer(
+      Topic topic,
+      Numbering numbering,
+      Arrivals arrivals,
+      Outage outage,
+      DeadQueue dead,
+      Settlement settlement) {
     this.topic = topic;
-    this.numbering = Storer.numbering(topic);
+    this.numbering = numbering;
     this.arrivals = arrivals;
     this.outage = outage;
     this.dead = dead;

@@ -20,6 +20,7 @@ import io.baton.support.Outage;
 import io.baton.support.Pipe;
 import io.baton.support.Text;
 import io.baton.support.Threads;
+import io.baton.topic.Steps;
 import io.baton.topic.Topic;
 import io.baton.topic.TopicSettings;
 import java.time.Duration;
@@ -89,7 +90,7 @@ public final class Storer implements Inlet, AutoCloseable {
     this.ingress = ingress;
     this.arrivals = ledger.arrivals();
     this.reports = ledger.reports();
-    committer = new Committer(topic, arrivals, outage, dead, settlement);
+    committer = new Committer(topic, numbering, arrivals, outage, dead, settlement);
     thread = Threads.start(topic.id("storer"), this::run);
   }
 

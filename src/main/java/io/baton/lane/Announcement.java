@@ -39,8 +39,23 @@ public record Announcement(long group, List<Slice> slices) {
     return new Announcement(group, List.copyOf(slices.values()));
   }
 
-  /** With the payloads of only those batches that the test passes. */
-  public byte[] pack(Predicate<String> withPayloads) {
+  /** The same, without the payloads of these batches. */
+  public Announcement withoutPayloads(Predicate<String> batches) {
+    return new Announcement(
+        group,
+        slices.stream()
+            .map(
+                slice ->
+                    batches.test(slice.batch())
+                        ? new Slice(
+                            group,
+                            slice.batch(),
+                            slice.messages().stream().map(Stored::withoutPayload).toList())
+                        : slice)
+            .toList());
+  }
+
+  public byte[] pack() {
     int size = Long.BYTES + Integer.BYTES;
     for (Slice slice : slices) {
       size += 16 + 3 * slice.batch().length();
@@ -51,12 +66,12 @@ public record Announcement(long group, List<Slice> slices) {
     }
     ByteBuffer out = ByteBuffer.allocate(size).putLong(group).putInt(slices.size());
     for (Slice slice : slices) {
-      boolean whole = withPayloads.test(slice.batch());
+
       put(out, slice.batch().getBytes(UTF_8));
       out.putLong(slice.messages().get(0).position()).putInt(slice.messages().size());
       for (Stored message : slice.messages()) {
         put(out, message.msgId().getBytes(UTF_8));
-        Payload payload = whole ? message.payload() : null;
+        Payload payload = message.payload();
         out.putLong(message.group()).putInt(message.bytes()).put((byte) (payload == null ? 0 : 1));
         if (payload != null) {
           put(out, payload.properties());

@@ -61,7 +61,6 @@ public final class Work implements AutoCloseable {
       covered = Math.max(covered, announcement.group());
     }
     try {
-      drained = Set.of();
       drained =
           keeper.claimAnnounced(
               announcement.slices().stream().map(Announcement.Slice::batch).toList());

@@ -49,15 +49,8 @@ public final class Claims {
           }
           Set<String> free = new HashSet<>(batches);
           Set<String> orphans = new HashSet<>();
-          Set<String> claimed = new HashSet<>();
-          for (var owner :
-              sql.lookUp(
-                  "t.batch, t.member",
-                  "baton_claim",
-                  "t.batch = k",
-                  Rows.keys(batches),
-                  (row, i) -> Map.entry(row.getString(1), row.getLong(2)))) {
-            claimed.add(owner.getKey());
+          Map<String, Long> owners = sql.numbers("baton_claim", "member", batches);
+          for (var owner : owners.entrySet()) {
             if (!live.contains(owner.getValue())) {
               orphans.add(owner.getKey());
             } else if (owner.getValue() != member.id()) {
@@ -71,7 +64,7 @@ public final class Claims {
           sql.save(
               "baton_claim",
               won,
-              head -> claimed.contains(head.batch()),
+              head -> owners.containsKey(head.batch()),
               some ->
                   new Rows()
                       .text("batch", some, Head::batch)

@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowMapper;
@@ -109,7 +110,11 @@ interface Dialect {
 
   /** Does what {@link Outcomes#handled} does in one round trip. Empty if the database cannot. */
   default OptionalInt finishAtOnce(
-      JdbcTemplate jdbc, int topic, Member member, int slot, List<Stored> messages) {
+      JdbcTemplate jdbc,
+      UnaryOperator<String> expand,
+      Member member,
+      int slot,
+      List<Stored> messages) {
     return OptionalInt.empty();
   }
 }

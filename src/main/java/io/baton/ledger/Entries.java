@@ -1,7 +1,9 @@
 package io.baton.ledger;
 
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** Finds messages by their ids, whether they wait or are finished. */
@@ -50,6 +52,12 @@ final class Entries {
               handled ? State.HANDLED : state,
               row.getBoolean(7));
         });
+  }
+
+  Map<String, Entry> byId(Collection<String> msgIds) {
+    Map<String, Entry> entries = new HashMap<>();
+    find(msgIds).forEach(entry -> entries.put(entry.msgId(), entry));
+    return entries;
   }
 
   /** The arguments of a statement that ends in {@link #WAITING_ROW}. */

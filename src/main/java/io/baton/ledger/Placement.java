@@ -251,12 +251,13 @@ final class Placement {
             .filter(Arrival::redriven)
             .map(arrival -> arrival.ids().msgId())
             .toList());
+    Rows placed = placed();
     sql.insert(
         "baton_message",
-        placed().number("digest", rows, row -> Payload.digest(row.arrival().payload().body())));
+        placed.number("digest", rows, row -> Payload.digest(row.arrival().payload().body())));
     sql.insert(
         "baton_waiting",
-        placed()
+        placed
             .number("bytes", rows, row -> row.arrival().payload().bytes())
             .bytes("properties", rows, row -> row.arrival().payload().properties())
             .bytes("body", rows, row -> row.arrival().payload().body()));

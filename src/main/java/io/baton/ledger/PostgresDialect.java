@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.PreparedStatementSetter;
@@ -50,8 +50,6 @@ final class PostgresDialect implements Dialect {
       WHERE topic_id = $topic AND member = ? AND slot = ?
       RETURNING (SELECT count(*) FROM gone), (SELECT count(*) FROM found)
       """;
-
-  private final Map<Integer, String> finishByTopic = new ConcurrentHashMap<>();
 
   @Override
   public String name() {
@@ -211,7 +209,11 @@ final class PostgresDialect implements Dialect {
 
   @Override
   public OptionalInt finishAtOnce(
-      JdbcTemplate jdbc, int topic, Member member, int slot, List<Stored> messages) {
+      JdbcTemplate jdbc,
+      UnaryOperator<String> expand,
+      Member member,
+      int slot,
+      List<Stored> messages) {
     List<Object> arguments = new ArrayList<>(List.of(member.id(), slot));
     Rows keys =
         new Rows()
@@ -222,12 +224,11 @@ final class PostgresDialect implements Dialect {
       rows.columns().forEach(column -> arguments.add(column.values()));
     }
     arguments.addAll(List.of(member.id(), slot));
-    String sql =
-        finishByTopic.computeIfAbsent(topic, id -> FINISH.replace("$topic", id.toString()));
+
     int[] counts =
         requireNonNull(
             jdbc.execute(
-                sql,
+                expand.apply(FINISH),
                 (PreparedStatement statement) -> {
                   for (int i = 0; i < arguments.size(); i++) {
                     statement.setObject(i + 1, arguments.get(i));
@@ -245,7 +246,7 @@ final class PostgresDialect implements Dialect {
     return OptionalInt.of(
         counts[0]
             + (counts[0] < counts[1]
-                ? finishAtOnce(jdbc, topic, member, slot, messages).orElseThrow()
+                ? finishAtOnce(jdbc, expand, member, slot, messages).orElseThrow()
                 : 0));
   }
 

@@ -1,7 +1,6 @@
 package io.baton.ledger;
 
 import io.baton.message.Ids;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -69,10 +68,8 @@ public final class Replica {
         () -> {
           Arrivals.lock(sql);
           long group = -Claims.nextEpoch(sql); // A number that no group of the storer's has.
-          Map<String, Entries.Entry> entries = new HashMap<>();
-          new Entries(sql)
-              .find(receipts.stream().map(Receipt::msgId).toList())
-              .forEach(entry -> entries.put(entry.msgId(), entry));
+          Map<String, Entries.Entry> entries =
+              new Entries(sql).byId(receipts.stream().map(Receipt::msgId).toList());
           List<Receipt> news =
               receipts.stream()
                   .filter(receipt -> isNews(receipt, entries.get(receipt.msgId()), leading))

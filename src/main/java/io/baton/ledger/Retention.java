@@ -2,7 +2,6 @@ package io.baton.ledger;
 
 import io.baton.message.Ids;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -35,10 +34,10 @@ public final class Retention {
         () -> {
           Arrivals.lock(sql); // No batch gains a message while it is judged to have none.
           List<Finishes.Finish> due = finishes.oldest(retention, STEP);
-          Map<String, Entries.Entry> entries = new HashMap<>();
-          new Entries(sql)
-              .find(due.stream().flatMap(finish -> finish.msgIds().stream()).distinct().toList())
-              .forEach(entry -> entries.put(entry.msgId(), entry));
+          Map<String, Entries.Entry> entries =
+              new Entries(sql)
+                  .byId(
+                      due.stream().flatMap(finish -> finish.msgIds().stream()).distinct().toList());
           var expired = new IdentityHashMap<Finishes.Finish, List<Entries.Entry>>();
           for (Finishes.Finish finish : due) {
             // Under another group, the id has been redriven, or purged and sent again.

@@ -8,7 +8,7 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Many rows for one statement, column by column. */
+/** Many rows for one statement, column by column. Adding a column makes a new one. */
 final class Rows {
   /** The type is PostgreSQL's name for it. */
   @SuppressWarnings("ArrayRecordComponent") // JDBC takes arrays.
@@ -33,8 +33,10 @@ final class Rows {
   }
 
   private Rows add(String name, String type, Object[] values) {
-    columns.add(new Column(name, type, values));
-    return this;
+    Rows wider = new Rows();
+    wider.columns.addAll(columns);
+    wider.columns.add(new Column(name, type, values));
+    return wider;
   }
 
   boolean isEmpty() {

@@ -140,7 +140,7 @@ final class Sql {
   }
 
   OptionalInt finishAtOnce(Member member, int slot, List<Stored> messages) {
-    return dialect.finishAtOnce(jdbc, topic, member, slot, messages);
+    return dialect.finishAtOnce(jdbc, this::expand, member, slot, messages);
   }
 
   List<String> waitingBatches(String after, int limit) {

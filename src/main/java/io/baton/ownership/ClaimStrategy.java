@@ -25,7 +25,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -242,15 +241,14 @@ public final class ClaimStrategy implements Strategy {
     if (group != 0 && stored != null) {
       Announcement announcement = Announcement.of(group, stored);
       Stay current = stay;
-      Predicate<String> withPayloads =
-          current != null && own.keep(announcement)
-              ? batch -> !current.membership().wants(batch, 0)
-              : batch -> true;
+      if (current != null && own.keep(announcement)) {
+        announcement = announcement.withoutPayloads(batch -> current.membership().wants(batch, 0));
+      }
       herald.send(
           new Notice(
               Announcement.TYPE,
               Map.of(Agreement.LEDGER, plant.ledger().id()),
-              announcement.pack(withPayloads)));
+              announcement.pack()));
     }
     Delivery last = outcomes.get(outcomes.size() - 1).delivery();
     last.feed().acknowledge(last.tag(), true);
