@@ -1,16 +1,13 @@
 package io.baton.ledger;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.baton.support.Refusal;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -25,31 +22,6 @@ import org.springframework.jdbc.core.RowMapper;
 /** PostgreSQL takes many rows as arrays, which costs it half the CPU of a JDBC batch. */
 final class PostgresDialect implements Dialect {
   private static final long MIGRATION_LOCK = 0x6261746f6eL; // "baton"
-
-  /**
-   * Rows are deleted by their addresses, since the planner may run a join backwards. The settings
-   * are for a handler's session, which Baton has not set up.
-   */
-  private static final String FINISH =
-      """
-      SELECT set_config('enable_seqscan', 'off', true),
-        set_config('plan_cache_mode', 'force_generic_plan', true);
-      WITH fence AS (
-        SELECT FROM baton_tally WHERE topic_id = $topic AND member = ? AND slot = ? FOR UPDATE),
-      found AS (
-        SELECT w.ctid AS address FROM fence, unnest(?::text[], ?::int8[], ?::text[]) k(batch, pos, id),
-          LATERAL (SELECT ctid FROM baton_waiting WHERE topic_id = $topic AND state = 0
-                   AND batch = k.batch AND pos = k.pos AND msg_id = k.id OFFSET 0) w),
-      gone AS (
-        DELETE FROM baton_waiting WHERE ctid = ANY (ARRAY(SELECT address FROM found)) RETURNING 1),
-      logged AS (
-        INSERT INTO baton_finish (topic_id, group_no, nonce, messages, node_id, node_ip, msg_ids)
-        SELECT $topic, * FROM unnest(?::int8[], ?::int8[], ?::int8[], ?::text[], ?::text[], ?::bytea[])
-        WHERE EXISTS (SELECT FROM gone))
-      UPDATE baton_tally SET handled = handled + (SELECT count(*) FROM gone)
-      WHERE topic_id = $topic AND member = ? AND slot = ?
-      RETURNING (SELECT count(*) FROM gone), (SELECT count(*) FROM found)
-      """;
 
   @Override
   public String name() {
@@ -143,9 +115,9 @@ final class PostgresDialect implements Dialect {
     }
     // OFFSET 0 keeps the planner from turning the look-ups into a join that it may run backwards.
     String sql =
-        "SELECT t.* FROM "
+        "SELECT t.* FROM (SELECT "
             + unnest(keys)
-            + " AS k("
+            + ") AS k("
             + keys.names()
             + "), LATERAL (SELECT "
             + columns
@@ -166,7 +138,7 @@ final class PostgresDialect implements Dialect {
             + rows.names()
             + ") SELECT "
             + topic
-            + ", * FROM "
+            + ", "
             + unnest(rows);
     if (replace) {
       sql +=
@@ -214,44 +186,12 @@ final class PostgresDialect implements Dialect {
       Member member,
       int slot,
       List<Stored> messages) {
-    List<Object> arguments = new ArrayList<>(List.of(member.id(), slot));
-    Rows keys =
-        new Rows()
-            .text("batch", messages, Stored::batch)
-            .number("pos", messages, Stored::position)
-            .text("id", messages, Stored::msgId);
-    for (Rows rows : List.of(keys, Finishes.rows(messages, member.nodeId(), member.nodeIp()))) {
-      rows.columns().forEach(column -> arguments.add(column.values()));
-    }
-    arguments.addAll(List.of(member.id(), slot));
-
-    int[] counts =
-        requireNonNull(
-            jdbc.execute(
-                expand.apply(FINISH),
-                (PreparedStatement statement) -> {
-                  for (int i = 0; i < arguments.size(); i++) {
-                    statement.setObject(i + 1, arguments.get(i));
-                  }
-                  statement.execute();
-                  statement.getMoreResults();
-                  try (ResultSet row = statement.getResultSet()) {
-                    if (!row.next()) {
-                      throw Roster.expelled();
-                    }
-                    return new int[] {row.getInt(1), row.getInt(2)};
-                  }
-                }));
-    // A row that an operator's order changed meanwhile has a new address.
-    return OptionalInt.of(
-        counts[0]
-            + (counts[0] < counts[1]
-                ? finishAtOnce(jdbc, expand, member, slot, messages).orElseThrow()
-                : 0));
+    return OptionalInt.of(new PostgresFinish(jdbc, expand, member, slot).of(messages));
   }
 
+  /** In a select list: in FROM, each column would first be copied to a store of its own. */
   private static String unnest(Rows rows) {
-    return "unnest(" + rows.each(column -> "?::" + column.type() + "[]") + ")";
+    return rows.each(column -> "unnest(?::" + column.type() + "[])");
   }
 
   private static PreparedStatementSetter arrays(Rows rows, Object... before) {

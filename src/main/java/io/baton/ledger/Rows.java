@@ -21,15 +21,23 @@ final class Rows {
   }
 
   <T> Rows text(String name, Collection<T> rows, Function<T, String> value) {
-    return add(name, "text", rows.stream().map(value).toArray(String[]::new));
+    return add(name, "text", fill(new String[rows.size()], rows, value));
   }
 
   <T> Rows number(String name, Collection<T> rows, ToLongFunction<T> value) {
-    return add(name, "int8", rows.stream().map(value::applyAsLong).toArray(Long[]::new));
+    return add(name, "int8", fill(new Long[rows.size()], rows, value::applyAsLong));
   }
 
   <T> Rows bytes(String name, Collection<T> rows, Function<T, byte[]> value) {
-    return add(name, "bytea", rows.stream().map(value).toArray(byte[][]::new));
+    return add(name, "bytea", fill(new byte[rows.size()][], rows, value));
+  }
+
+  private static <T, V> V[] fill(V[] column, Collection<T> rows, Function<T, V> value) {
+    int index = 0;
+    for (T row : rows) {
+      column[index++] = value.apply(row);
+    }
+    return column;
   }
 
   private Rows add(String name, String type, Object[] values) {
