@@ -36,6 +36,11 @@ final class Api {
     return operations.topics();
   }
 
+  @GetMapping("/{topic}")
+  TopicView counts(@PathVariable String topic) {
+    return operations.counts(topic);
+  }
+
   @GetMapping("/{topic}/nodes")
   Page<Views.NodeView> nodes(@PathVariable String topic) {
     return operations.nodes(topic);
@@ -51,9 +56,10 @@ final class Api {
     return operations.pause(topic, false);
   }
 
-  @GetMapping("/{topic}")
-  TopicView counts(@PathVariable String topic) {
-    return operations.counts(topic);
+  @PostMapping("/{topic}/pin")
+  Views.PinView pin(@PathVariable String topic, @RequestParam String ip)
+      throws IOException, InterruptedException {
+    return operations.pin(topic, ip);
   }
 
   @GetMapping("/{topic}/message")
@@ -129,12 +135,6 @@ final class Api {
   ProblemDetail brokerAway(IOException error) {
     return ProblemDetail.forStatusAndDetail(
         HttpStatus.SERVICE_UNAVAILABLE, "The broker is unavailable: " + Text.cause(error));
-  }
-
-  @PostMapping("/{topic}/pin")
-  Views.PinView pin(@PathVariable String topic, @RequestParam String ip)
-      throws IOException, InterruptedException {
-    return operations.pin(topic, ip);
   }
 
   @ExceptionHandler({DataAccessException.class, TransactionException.class})

@@ -40,76 +40,60 @@ final class Meters implements MeterBinder {
   @Override
   public void bindTo(MeterRegistry registry) {
     for (TopicRunner runner : node.topics()) {
-      Source source = new Source(runner, operations);
+      Source source = new Source(runner, operations, registry);
       sources.add(source);
       source.gauge(
-          registry,
-          "waiting",
-          "Unfinished messages in the ledger",
-          () -> source.read(TopicView::waiting));
-      source.gauge(registry, "parked", "Parked batches", () -> source.read(TopicView::parked));
+          "waiting", "Unfinished messages in the ledger", () -> source.read(TopicView::waiting));
+      source.gauge("parked", "Parked batches", () -> source.read(TopicView::parked));
       source.gauge(
-          registry,
           "oldest.waiting.seconds",
           "The age of the oldest unfinished message",
           () -> source.read(TopicView::oldestWaitingSeconds));
       source.gauge(
-          registry,
           "paused",
           "1 while an operator has paused the topic",
           () -> source.read(view -> view.paused() ? 1 : 0));
       source.gauge(
-          registry,
           "consuming",
           "1 if any node consumes the intake, as far as this node knows",
           () -> runner.isConsumed() ? 1 : 0);
       source.gauge(
-          registry,
           "ready",
           "1 if this node could take the topic's work",
           () -> runner.hindrance().isEmpty() ? 1 : 0);
       source.gauge(
-          registry,
           "batches",
           "The batches that this node owns",
           () -> runner.strategy().map(Strategy::batches).orElse(0));
-      source.counter(registry, "handled", "Messages that were handled", TopicView::handled);
+      source.counter("handled", "Messages that were handled", TopicView::handled);
       source.counter(
-          registry,
-          "dead",
-          "Messages that were moved from the ledger to the dead queue",
-          TopicView::dead);
+          "dead", "Messages that were moved from the ledger to the dead queue", TopicView::dead);
       source.counter(
-          registry,
-          "duplicates",
-          "Messages that were dropped as duplicates",
-          TopicView::duplicates);
+          "duplicates", "Messages that were dropped as duplicates", TopicView::duplicates);
     }
   }
 
   private static final class Source {
-    final TopicRunner runner;
+    private final TopicRunner runner;
     private final Operations operations;
+    private final MeterRegistry registry;
     private @Nullable TopicView view;
     private Deadline stale = Deadline.now();
 
-    Source(TopicRunner runner, Operations operations) {
+    Source(TopicRunner runner, Operations operations, MeterRegistry registry) {
       this.runner = runner;
       this.operations = operations;
+      this.registry = registry;
     }
 
-    void gauge(MeterRegistry registry, String name, String description, Supplier<Number> value) {
+    void gauge(String name, String description, Supplier<Number> value) {
       Gauge.builder("baton." + name, value)
           .description(description)
           .tag("topic", runner.topic().name())
           .register(registry);
     }
 
-    void counter(
-        MeterRegistry registry,
-        String name,
-        String description,
-        ToDoubleFunction<TopicView> value) {
+    void counter(String name, String description, ToDoubleFunction<TopicView> value) {
       FunctionCounter.builder("baton." + name, this, source -> source.read(value))
           .description(description)
           .tag("topic", runner.topic().name())

@@ -87,8 +87,22 @@ final class Operations {
     return counts(topic);
   }
 
-  private Strategy strategy(String topic) {
-    return runner(topic).strategy().orElseThrow(Operations::notStarted);
+  /** A pin that no live node has is accepted, since its node may be about to start. */
+  Views.PinView pin(String topic, String ip) throws IOException, InterruptedException {
+    started(topic);
+    Leadership leadership =
+        runner(topic)
+            .leadership()
+            .filter(lead -> lead.pin().isPresent())
+            .orElseThrow(
+                () -> new ResponseStatusException(CONFLICT, "Only the strategy pinned has a pin."));
+    Ip address =
+        Ip.parse(ip)
+            .orElseThrow(
+                () ->
+                    new ResponseStatusException(
+                        BAD_REQUEST, "ip must be an IPv4 or IPv6 address."));
+    return new Views.PinView(address.toString(), leadership.movePin(address).orElse(null));
   }
 
   MessageView message(String topic, String msgId) {
@@ -162,62 +176,6 @@ final class Operations {
     return MessageView.of(row);
   }
 
-  private static Reports.Row head(Reports.Batch batch) {
-    if (batch.head() == null) {
-      throw new ResponseStatusException(
-          CONFLICT,
-          batch.gap() == null
-              ? "Nothing waits in this batch."
-              : "The batch waits for the sequence number "
-                  + batch.gap().missing()
-                  + ". Publish it, or use skip-gap.");
-    }
-    return batch.head();
-  }
-
-  /** A message without a batchNo is a batch of one, found by its msgID. */
-  private Reports.Batch find(String topic, @Nullable String batchNo, @Nullable String msgId) {
-    String key;
-    if (batchNo != null && !batchNo.isEmpty()) {
-      key = Ids.batchOf(checked(Ids.BATCH_NO, batchNo));
-    } else if (msgId != null) {
-      key = row(topic, msgId).ids().batch();
-    } else {
-      throw new ResponseStatusException(
-          BAD_REQUEST, "Give a batchNo, or the msgID of a message that has none.");
-    }
-    return ledger(topic).reports().batches(List.of(key)).stream()
-        .findAny()
-        .or(
-            () ->
-                Ids.isLone(key)
-                    ? Optional.of(new Reports.Batch(key, null, 0, null, null))
-                    : Optional.empty())
-        .orElseThrow(
-            () ->
-                new ResponseStatusException(
-                    NOT_FOUND, "The ledger has no batch " + Text.quote(batchNo) + "."));
-  }
-
-  private Reports.Row row(String topic, String msgId) {
-    return ledger(topic)
-        .reports()
-        .message(checked(Ids.MSG_ID, msgId))
-        .orElseThrow(
-            () ->
-                new ResponseStatusException(
-                    NOT_FOUND, "The ledger has no message " + Text.quote(msgId) + "."));
-  }
-
-  private static String checked(String name, String id) {
-    if (id.indexOf(0) >= 0 || id.codePointCount(0, id.length()) > Ids.MAX_CHARACTERS) {
-      throw new ResponseStatusException(
-          BAD_REQUEST,
-          name + " can have " + Ids.MAX_CHARACTERS + " characters at most, and no NUL.");
-    }
-    return id;
-  }
-
   BatchView skipGap(String topic, String batchNo, long missing) {
     Reports.Batch batch = find(topic, batchNo, null);
     if (!ledger(topic)
@@ -278,27 +236,64 @@ final class Operations {
     return runner(topic).desk().orElseThrow(Operations::notStarted);
   }
 
-  private static ResponseStatusException notStarted() {
-    return new ResponseStatusException(
-        SERVICE_UNAVAILABLE, "The topic has not started on this node. /actuator/health says why.");
+  private static Reports.Row head(Reports.Batch batch) {
+    if (batch.head() == null) {
+      throw new ResponseStatusException(
+          CONFLICT,
+          batch.gap() == null
+              ? "Nothing waits in this batch."
+              : "The batch waits for the sequence number "
+                  + batch.gap().missing()
+                  + ". Publish it, or use skip-gap.");
+    }
+    return batch.head();
   }
 
-  /** A pin that no live node has is accepted, since its node may be about to start. */
-  Views.PinView pin(String topic, String ip) throws IOException, InterruptedException {
-    started(topic);
-    Leadership leadership =
-        runner(topic)
-            .leadership()
-            .filter(lead -> lead.pin().isPresent())
-            .orElseThrow(
-                () -> new ResponseStatusException(CONFLICT, "Only the strategy pinned has a pin."));
-    Ip address =
-        Ip.parse(ip)
-            .orElseThrow(
-                () ->
-                    new ResponseStatusException(
-                        BAD_REQUEST, "ip must be an IPv4 or IPv6 address."));
-    return new Views.PinView(address.toString(), leadership.movePin(address).orElse(null));
+  /** A message without a batchNo is a batch of one, found by its msgID. */
+  private Reports.Batch find(String topic, @Nullable String batchNo, @Nullable String msgId) {
+    String key;
+    if (batchNo != null && !batchNo.isEmpty()) {
+      key = Ids.batchOf(checked(Ids.BATCH_NO, batchNo));
+    } else if (msgId != null) {
+      key = row(topic, msgId).ids().batch();
+    } else {
+      throw new ResponseStatusException(
+          BAD_REQUEST, "Give a batchNo, or the msgID of a message that has none.");
+    }
+    return ledger(topic).reports().batches(List.of(key)).stream()
+        .findAny()
+        .or(
+            () ->
+                Ids.isLone(key)
+                    ? Optional.of(new Reports.Batch(key, null, 0, null, null))
+                    : Optional.empty())
+        .orElseThrow(
+            () ->
+                new ResponseStatusException(
+                    NOT_FOUND, "The ledger has no batch " + Text.quote(batchNo) + "."));
+  }
+
+  private Reports.Row row(String topic, String msgId) {
+    return ledger(topic)
+        .reports()
+        .message(checked(Ids.MSG_ID, msgId))
+        .orElseThrow(
+            () ->
+                new ResponseStatusException(
+                    NOT_FOUND, "The ledger has no message " + Text.quote(msgId) + "."));
+  }
+
+  private static String checked(String name, String id) {
+    if (id.indexOf(0) >= 0 || id.codePointCount(0, id.length()) > Ids.MAX_CHARACTERS) {
+      throw new ResponseStatusException(
+          BAD_REQUEST,
+          name + " can have " + Ids.MAX_CHARACTERS + " characters at most, and no NUL.");
+    }
+    return id;
+  }
+
+  private Strategy strategy(String topic) {
+    return runner(topic).strategy().orElseThrow(Operations::notStarted);
   }
 
   /** The ledger that knows the topic's batches, which a standby's does not. */
@@ -319,6 +314,11 @@ final class Operations {
 
   private Ledger started(String topic) {
     return runner(topic).ledger().orElseThrow(Operations::notStarted);
+  }
+
+  private static ResponseStatusException notStarted() {
+    return new ResponseStatusException(
+        SERVICE_UNAVAILABLE, "The topic has not started on this node. /actuator/health says why.");
   }
 
   private TopicRunner runner(String topic) {

@@ -39,7 +39,7 @@ import org.springframework.web.server.ResponseStatusException;
 
 /** Turns an HTTP request into a message, for producers that have no AMQP client. */
 @RestController
-final class Ingress {
+final class PublishApi {
   /** What belongs to the request, or would steer the broker or Baton. */
   private static final Pattern NOT_THE_MESSAGES =
       Pattern.compile(
@@ -56,7 +56,7 @@ final class Ingress {
 
   private final Operations operations;
 
-  Ingress(Operations operations) {
+  PublishApi(Operations operations) {
     this.operations = operations;
   }
 
@@ -118,7 +118,7 @@ final class Ingress {
         List<Object> values =
             Collections.list(request.getHeaders(name)).stream()
                 .distinct()
-                .map(Ingress::decode)
+                .map(PublishApi::decode)
                 .toList();
         // The server has lower-cased the names.
         String spelling =
