@@ -10,7 +10,7 @@
       from:
         uri: "spring-rabbitmq:default?queues=baton.{{topic}}.in"
         steps:
-          - process: # Sets the headers msgID and batchNo.
+          - process: # Sets the headers msgID and batchNo, and batonSequence if it resequences.
               id: "baton.{{topic}}.identify"
               ref: batonIdentify
           - process: # Adds it to the next group, which goes through the ingress route.
