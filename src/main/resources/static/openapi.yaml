@@ -310,14 +310,14 @@ components:
   schemas:
     Topic:
       type: object
-      required: [topic, strategy, leader, pin, paused, waiting, oldestWaitingSeconds, handled, dead, parked, duplicates, conflicts]
+      required: [topic, strategy, leader, leaderIp, pin, paused, waiting, oldestWaitingSeconds, handled, dead, parked, duplicates, conflicts]
       properties:
         topic: {type: string}
         strategy: {type: string, enum: [claim, pinned, lowest-ip]}
         leader:
           type: [string, "null"]
-          description: Null under `claim`, and while none leads.
-          examples: [a at 10.0.0.7]
+          description: The node's id. Null under `claim`, and while none leads.
+        leaderIp: {type: [string, "null"]}
         pin: {type: [string, "null"], description: Null except under `pinned`.}
         paused: {type: boolean}
         waiting: {type: integer, format: int64, description: Unfinished messages in the ledger.}

@@ -41,14 +41,14 @@ async function draw() {
   show($('topics'), topics.map((topic) => entry(topic, topic === counts)));
   $('topic').hidden = !counts;
   if (!counts) return;
-  const { topic, strategy, leader, pin, paused, parked } = counts;
+  const { topic, strategy, leader, leaderIp, pin, paused, parked } = counts;
   if (opened?.name !== topic) opened = open(topic);
   document.title = `${parked ? `(${count(parked)} parked) ` : ''}${topic} · Baton`;
   show($('title'),
     h('h2', {}, topic),
     badge('strategy', strategy),
     paused && badge('paused'),
-    strategy !== 'claim' && faint(leader ? `led by ${leader}, who alone sees the backlog` : 'no node leads'));
+    strategy !== 'claim' && faint(leader ? `led by ${leader} at ${leaderIp}, who alone sees the backlog` : 'no node leads'));
   show($('switch'),
     paused
       ? button('Resume', () => resume(opened), { class: 'primary' })

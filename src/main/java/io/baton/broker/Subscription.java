@@ -19,9 +19,14 @@ public final class Subscription {
   /** At most one new feed in this time, since each may bring a whole prefetch again. */
   private static final Duration REOPEN = Duration.ofMillis(500);
 
+  private static final int MAX_REFUSALS = 3;
+
   /** What must be done before each feed opens. */
   public interface Preparation {
     void run() throws IOException, InterruptedException;
+
+    /** The broker is there, and has refused several consumers of the queue in a row. */
+    default void refused() throws IOException, InterruptedException {}
   }
 
   /** How much the broker may send ahead. */
@@ -35,6 +40,7 @@ public final class Subscription {
   private final Bell bell = new Bell();
   private volatile @Nullable Feed feed;
   private @Nullable Thread thread;
+  private int refusals;
 
   public Subscription(
       Broker broker, String queue, Window window, Preparation preparation, BooleanSupplier wanted) {
@@ -98,14 +104,20 @@ public final class Subscription {
   private void open(Consumer<Delivery> receiver) throws InterruptedException {
     Feed opened = null;
     try {
+      if (refusals >= MAX_REFUSALS) {
+        refusals = 0;
+        preparation.refused();
+      }
       preparation.run();
       opened = new Feed(broker, queue, window.bytes());
       opened.consume(queue, window.messages(), receiver, bell::ring);
       feed = opened;
+      refusals = 0;
       broker.outage().recovered(this);
     } catch (IOException | TimeoutException | RuntimeException e) {
       broker.outage().failed(this, e);
       if (opened != null) {
+        refusals++;
         opened.close();
       }
     }

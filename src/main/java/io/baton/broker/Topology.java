@@ -1,12 +1,15 @@
 package io.baton.broker;
 
 import com.rabbitmq.client.AMQP;
+import io.baton.support.Deadline;
 import io.baton.support.Refusal;
 import io.baton.topic.Topic;
 import io.baton.topic.TopicSettings;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,10 +19,16 @@ public final class Topology {
 
   private static final long IN_FLIGHT_MILLIS = 250;
 
+  /** A broker that is killed sooner after making a quorum queue can come back with a broken one. */
+  private static final Duration INFANCY = Duration.ofSeconds(5);
+
   private final Link link;
   private final Topic topic;
   private final String nodeId;
   private boolean declared;
+
+  /** Set from when this process made its node queue until it has seen that the broker kept it. */
+  private @Nullable Deadline infancy;
 
   public Topology(Broker broker, Topic topic, String nodeId) {
     this.link = broker.declarations();
@@ -118,15 +127,71 @@ public final class Topology {
 
   /** One that another strategy left holds nothing that this one needs. */
   private void declareNodeQueue() throws IOException, InterruptedException {
+    if (infancy != null && infancy.passed() && hasConsumer(nodeQueue())) {
+      infancy = null;
+    }
+    boolean missing =
+        isMissing("queue", nodeQueue(), channel -> channel.queueDeclarePassive(nodeQueue()));
+    if (declared && !missing) {
+      return;
+    }
+    infancy = missing ? Deadline.in(INFANCY) : infancy;
     try {
-      queue(nodeQueue(), Arguments.node(topic));
+      declare(nodeQueue(), Arguments.node(topic));
     } catch (IOException e) {
       if (!Link.replied(e, AMQP.PRECONDITION_FAILED) || consumers(nodeQueue()) > 0) {
         throw e;
       }
-      deleteNodeQueue();
-      queue(nodeQueue(), Arguments.node(topic));
+      replaceNodeQueue();
     }
+  }
+
+  private boolean hasConsumer(String queue) throws IOException, InterruptedException {
+    try {
+      return consumers(queue) > 0;
+    } catch (IOException e) {
+      if (Link.replied(e, AMQP.NOT_FOUND)) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  private void replaceNodeQueue() throws IOException, InterruptedException {
+    deleteNodeQueue();
+    infancy = Deadline.in(INFANCY);
+    declare(nodeQueue(), Arguments.node(topic));
+  }
+
+  /** Keeps this node's queue usable. One that may hold receipts is never replaced. */
+  public Subscription.Preparation forNodeQueue() {
+    return new Subscription.Preparation() {
+      @Override
+      public void run() throws IOException, InterruptedException {
+        ensure();
+      }
+
+      @Override
+      public void refused() throws IOException, InterruptedException {
+        synchronized (Topology.this) {
+          if (!topic.hasLeader() || infancy != null) {
+            warnOfReplacing(nodeQueue());
+            replaceNodeQueue();
+          }
+        }
+      }
+    };
+  }
+
+  /** For one that confirms nothing. Its deletion fires no will. */
+  synchronized void replaceWillQueue() throws IOException, InterruptedException {
+    warnOfReplacing(willQueue());
+    link.use(channel -> channel.queueDelete(willQueue()));
+    declare(willQueue(), Arguments.will(nodes()));
+  }
+
+  private static void warnOfReplacing(String queue) {
+    LOG.warn("The queue {} does not respond; replacing it.", queue);
   }
 
   /** Says what the topic's limits give up. */
@@ -157,8 +222,13 @@ public final class Topology {
   private void queue(String name, Map<String, Object> arguments)
       throws IOException, InterruptedException {
     if (!declared || isMissing("queue", name, channel -> channel.queueDeclarePassive(name))) {
-      link.use(channel -> channel.queueDeclare(name, true, false, false, arguments));
+      declare(name, arguments);
     }
+  }
+
+  private void declare(String name, Map<String, Object> arguments)
+      throws IOException, InterruptedException {
+    link.use(channel -> channel.queueDeclare(name, true, false, false, arguments));
   }
 
   private boolean isMissing(String kind, String name, Link.Use<?> probe)

@@ -1,8 +1,10 @@
 package io.baton.broker;
 
 import io.baton.support.Deadline;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -33,12 +35,22 @@ public final class Will implements AutoCloseable {
             new Subscription.Window(10, Long.MAX_VALUE),
             () -> {
               topology.ensure();
-              Notice will =
-                  new Notice(TYPE, Map.of(PROCESS, process, NUMBER, issued.incrementAndGet()));
-              link.publish("", topology.willQueue(), will.properties(), will.body());
-              expected = Deadline.in(ARRIVAL);
+              issue(link, topology);
             },
             () -> !isTokenLost());
+  }
+
+  private void issue(Link link, Topology topology) throws IOException, InterruptedException {
+    Notice will = new Notice(TYPE, Map.of(PROCESS, process, NUMBER, issued.incrementAndGet()));
+    try {
+      link.publish("", topology.willQueue(), will.properties(), will.body());
+    } catch (IOException e) {
+      if (e.getCause() instanceof TimeoutException) {
+        topology.replaceWillQueue();
+      }
+      throw e;
+    }
+    expected = Deadline.in(ARRIVAL);
   }
 
   /**

@@ -168,7 +168,7 @@ final class Committer implements AutoCloseable {
   private static void refuse(Map<String, String> reasons, List<Incoming> members) {
     for (Incoming incoming : reasons.isEmpty() ? List.<Incoming>of() : members) {
       incoming.accepted.stream()
-          .map(message -> reasons.get(Storer.msgId(message)))
+          .map(message -> reasons.get(Incoming.msgId(message)))
           .filter(Objects::nonNull)
           .forEach(reason -> incoming.reason = reason);
     }

@@ -6,6 +6,7 @@ import io.baton.handler.Failures;
 import io.baton.message.Envelope;
 import io.baton.message.Headers;
 import io.baton.message.Identity;
+import io.baton.message.Ids;
 import io.baton.message.Limits;
 import io.baton.message.Unreadable;
 import io.baton.support.Causes;
@@ -48,5 +49,13 @@ final class Incoming {
 
   boolean isRedrive() {
     return delivery.envelope().headers().containsKey(Envelope.REASON);
+  }
+
+  static String msgId(Message message) {
+    try {
+      return Ids.of(message).msgId();
+    } catch (Unreadable e) {
+      return ""; // The ingress route will meet it again, and refuse it.
+    }
   }
 }

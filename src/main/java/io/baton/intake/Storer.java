@@ -13,8 +13,6 @@ import io.baton.ledger.Ledger;
 import io.baton.ledger.Numbering;
 import io.baton.ledger.Reports;
 import io.baton.message.Identity;
-import io.baton.message.Ids;
-import io.baton.message.Unreadable;
 import io.baton.support.Causes;
 import io.baton.support.Outage;
 import io.baton.support.Pipe;
@@ -189,7 +187,7 @@ public final class Storer implements Inlet, AutoCloseable {
     group.learn(
         members.stream()
             .flatMap(incoming -> incoming.accepted.stream())
-            .map(Storer::msgId)
+            .map(Incoming::msgId)
             .toList());
     List<Settlement.Outcome> outcomes = new ArrayList<>();
     for (Incoming incoming : members) {
@@ -222,20 +220,13 @@ public final class Storer implements Inlet, AutoCloseable {
     backlog += messages;
   }
 
-  static String msgId(Message message) {
-    try {
-      return Ids.of(message).msgId();
-    } catch (Unreadable e) {
-      return ""; // The ingress route will meet it again, and refuse it.
-    }
-  }
-
   /** A crash between a commit and its ack brings messages back that no producer sent twice. */
   private boolean isReplay(Incoming incoming, Group group) {
     replaying =
         replaying
             && incoming.delivery.redelivered()
-            && incoming.accepted.stream().allMatch(message -> group.isKnown(msgId(message)));
+            && incoming.accepted.stream()
+                .allMatch(message -> group.isKnown(Incoming.msgId(message)));
     return replaying && !incoming.isRedrive();
   }
 

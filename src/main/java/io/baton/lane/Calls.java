@@ -8,6 +8,7 @@ import io.baton.support.Threads;
 import io.baton.topic.Topic;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
@@ -173,6 +174,13 @@ public final class Calls implements AutoCloseable {
     return hung.isEmpty()
         ? 0
         : hung.stream().filter(call -> call.turn.message().batch().equals(batch)).count();
+  }
+
+  /** Why no call could start now, if that is so. */
+  public Optional<String> hindrance() {
+    return allHung()
+        ? Optional.of("every handler thread hangs past its timeout")
+        : Optional.empty();
   }
 
   public boolean allHung() {

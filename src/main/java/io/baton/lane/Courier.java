@@ -144,10 +144,9 @@ final class Courier {
       return;
     } else if (transactions != null) {
       lanes.finished(List.of(turn));
-    } else if (turn.trouble().crashes() >= Trouble.WATCHED) {
-      finisher.commitNow(turn); // Before the next suspect gets its chance to crash.
-    } else if (lanes.isAlone()) {
-      finisher.commitNow(turn); // Nothing could share the commit.
+    } else if (lanes.isAlone() || turn.trouble().crashes() >= Trouble.WATCHED) {
+      // Nothing could share the commit, or it must come before the next suspect can crash.
+      finisher.commitNow(turn);
     } else {
       finisher.add(turn);
     }

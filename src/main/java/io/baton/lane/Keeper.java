@@ -27,6 +27,12 @@ final class Keeper {
   /** Nothing is known to need it. It bounds the harm of a hint that went astray. */
   private static final Duration ROUTINE_SWEEP = Duration.ofSeconds(10);
 
+  private enum Progress {
+    NONE,
+    MORE,
+    PASS_ENDED
+  }
+
   private final Tenure tenure;
   private final Ledger ledger;
   private final Persistence persistence;
@@ -152,23 +158,20 @@ final class Keeper {
       }
       lanes.closeIdle(linger);
       persistence.run(this::flushReleases);
-      Deadline before = nextPass;
-      boolean more = sweepOnePage();
-      boolean passEnded = !nextPass.equals(before);
+      Progress progress = sweepOnePage();
       boolean asked = reviewWanted.getAndSet(false);
-      if (asked || (passEnded && passesToReview > 0)) {
+      if (asked || (progress == Progress.PASS_ENDED && passesToReview > 0)) {
         passesToReview =
             asked ? (cursor != null ? 1 : 0) + (passWanted.get() ? 1 : 0) : passesToReview - 1;
         lanes.review(persistence.call(() -> ledger.backlog().heads(lanes.batches())));
       }
-      if (!more) {
+      if (progress != Progress.MORE) {
         bell.await(cursor != null || passWanted.get() ? TICK_MILLIS / 10 : TICK_MILLIS);
       }
     }
   }
 
-  /** Returns whether it could go on at once. */
-  private boolean sweepOnePage() throws InterruptedException {
+  private Progress sweepOnePage() throws InterruptedException {
     if (cursor == null && (urgent.getAndSet(false) || (nextPass.passed() && passWanted.get()))) {
       passWanted.set(false);
       cursor = "";
@@ -176,13 +179,13 @@ final class Keeper {
     }
     String after = cursor;
     if (after == null) {
-      return false;
+      return Progress.NONE;
     }
     int page = Math.min(PAGE, maxLanes / 4);
     boolean crowded = lanes.size() + page > maxLanes && lanes.makeRoom(page) < page;
     lanes.setCrowded(crowded);
     if (crowded) {
-      return false;
+      return Progress.NONE;
     }
     long start = System.nanoTime();
     List<String> batches = persistence.call(() -> ledger.backlog().batches(after, page));
@@ -192,12 +195,12 @@ final class Keeper {
     persistence.run(() -> claim(mine, false));
     if (batches.size() == page) {
       cursor = batches.get(page - 1);
-      return true;
+      return Progress.MORE;
     }
     cursor = null;
     // Fruitless searching takes at most a fifth of the time.
     nextPass = Deadline.in(Duration.ofNanos(4 * passNanos).plusMillis(50));
-    return false;
+    return Progress.PASS_ENDED;
   }
 
   /** A batch that is backing off can do without a lane until it is due, if lanes are scarce. */

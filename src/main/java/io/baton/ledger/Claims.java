@@ -39,7 +39,7 @@ public final class Claims {
       Member member, Collection<String> batches, Predicate<Head> wanted, OptionalLong fixedEpoch) {
     return sql.transaction(
         () -> {
-          long epoch = fixedEpoch.orElse(nextEpoch(sql));
+          long epoch = fixedEpoch.orElse(nextEpoch(sql)); // Always called, for its lock.
           Set<Long> live = Roster.members(sql);
           if (!live.contains(member.id())) {
             throw Roster.expelled();

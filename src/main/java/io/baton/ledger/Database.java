@@ -86,16 +86,8 @@ public final class Database implements AutoCloseable {
   /**
    * Migrates the tables if need be, and opens a topic's part of them.
    *
+   * @param owner for a ledger that this node must have to itself, in a database that others share
    * @throws Refusal if waiting will not help; any other exception is an outage
-   */
-  public Ledger open(String topic, String strategy) {
-    return open(topic, strategy, null);
-  }
-
-  /**
-   * As above, for a ledger that this node must have to itself.
-   *
-   * @param owner keeps it apart from other nodes' in a database that they share
    */
   public Ledger open(String topic, String strategy, @Nullable String owner) {
     try {

@@ -227,7 +227,7 @@ public final class TopicRunner {
             broker,
             topology.nodeQueue(),
             new Subscription.Window(64, memory.intake() / 2),
-            topology::ensure,
+            topology.forNodeQueue(),
             () -> true);
     Strategy strategy =
         topic.hasLeader()

@@ -7,6 +7,7 @@ import io.baton.operate.Views.Page;
 import io.baton.operate.Views.TopicView;
 import io.baton.support.Text;
 import java.io.IOException;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import org.springframework.http.HttpStatus;
@@ -20,6 +21,8 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.context.request.WebRequest;
+import org.springframework.web.server.ResponseStatusException;
 
 /** The HTTP API. Ids go in the query, since they can hold '/'. */
 @RestController
@@ -121,8 +124,15 @@ final class Api {
 
   @PostMapping("/{topic}/dead/redrive")
   Views.Redriven redrive(
-      @PathVariable String topic, @RequestParam(required = false) @Nullable String msgID)
+      @PathVariable String topic,
+      @RequestParam(required = false) @Nullable String msgID,
+      WebRequest request)
       throws IOException, InterruptedException {
+    if (!Set.of("msgID")
+        .containsAll(request.getParameterMap().keySet())) { // A typo would move all.
+      throw new ResponseStatusException(
+          HttpStatus.BAD_REQUEST, "The only parameter is msgID. Leave it out to redrive all.");
+    }
     return operations.redrive(topic, msgID);
   }
 

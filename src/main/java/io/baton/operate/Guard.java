@@ -75,7 +75,7 @@ final class Guard extends OncePerRequestFilter {
     HEADERS.forEach(response::setHeader);
     if (isFromAnotherSite(request) && !isLinkToTheConsole(request)) {
       refuse(response, HttpStatus.FORBIDDEN, "Another web site may not call Baton.");
-    } else if (PROBE.matcher(request.getRequestURI()).matches()) {
+    } else if (PROBE.matcher(path(request)).matches()) {
       chain.doFilter(request, response);
     } else if (token == null && !LOOPBACK_NAME.matcher(request.getServerName()).matches()) {
       // A site can point its own name at 127.0.0.1, and is then the same origin to the browser.
@@ -106,11 +106,14 @@ final class Guard extends OncePerRequestFilter {
     return isStaticFile(request) && "document".equals(request.getHeader("Sec-Fetch-Dest"));
   }
 
-  /** Judges the path as it was sent, so that no escape or dot segment can pass for a file. */
+  /** As it was sent, so that no escape or dot segment can pass for a file or a probe. */
+  private static String path(HttpServletRequest request) {
+    return request.getRequestURI().substring(request.getContextPath().length());
+  }
+
   private static boolean isStaticFile(HttpServletRequest request) {
-    String path = request.getRequestURI().substring(request.getContextPath().length());
     return ("GET".equals(request.getMethod()) || "HEAD".equals(request.getMethod()))
-        && STATIC_FILE.matcher(path).matches();
+        && STATIC_FILE.matcher(path(request)).matches();
   }
 
   private static boolean bears(HttpServletRequest request, String token) {

@@ -70,6 +70,7 @@ final class Meters implements MeterBinder {
           "dead", "Messages that were moved from the ledger to the dead queue", TopicView::dead);
       source.counter(
           "duplicates", "Messages that were dropped as duplicates", TopicView::duplicates);
+      source.counter("conflicts", "Duplicates with another body or batch", TopicView::conflicts);
     }
   }
 

@@ -61,6 +61,11 @@ public final class TopicBean {
     return counts().leader();
   }
 
+  @ManagedAttribute(description = "The leader's address")
+  public @Nullable String getLeaderIp() {
+    return counts().leaderIp();
+  }
+
   @ManagedAttribute(description = "Under pinned, the address that should lead")
   public @Nullable String getPin() {
     return counts().pin();

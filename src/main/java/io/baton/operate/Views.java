@@ -27,6 +27,7 @@ final class Views {
       String topic,
       String strategy,
       @Nullable String leader,
+      @Nullable String leaderIp,
       @Nullable String pin,
       boolean paused,
       long waiting,
@@ -39,10 +40,12 @@ final class Views {
     static TopicView of(TopicRunner runner, Ledger ledger) {
       Reports.Counts counts = ledger.reports().counts();
       Topic topic = runner.topic();
+      Optional<Leadership.Leader> leader = runner.leadership().flatMap(Leadership::leader);
       return new TopicView(
           topic.name(),
           topic.strategyName(),
-          runner.leadership().flatMap(Leadership::leader).orElse(null),
+          leader.map(Leadership.Leader::id).orElse(null),
+          leader.map(node -> node.ip().toString()).orElse(null),
           runner.leadership().flatMap(Leadership::pin).map(Ip::toString).orElse(null),
           ledger.orders().pause().on(),
           counts.waiting(),

@@ -212,7 +212,7 @@ public final class ClaimStrategy implements Strategy {
   public Optional<String> hindrance() {
     Stay current = stay;
     if (plant.calls().allHung()) {
-      return Optional.of("every handler thread hangs past its timeout");
+      return plant.calls().hindrance();
     }
     return current != null && current.membership().isFresh()
         ? Optional.empty()

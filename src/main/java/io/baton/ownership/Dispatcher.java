@@ -43,7 +43,7 @@ public final class Dispatcher implements Inlet {
         return;
       }
       LoggerFactory.getLogger(Dispatcher.class)
-          .warn("Dropped a notice; the sweep makes up for it: {}", Text.cause(e));
+          .warn("Dropped a notice from another node: {}", Text.cause(e));
     }
     delivery.settle();
   }

@@ -341,7 +341,7 @@ public final class LeaderStrategy implements Strategy, Leadership {
   @Override
   public Optional<String> hindrance() {
     if (plant.calls().allHung()) {
-      return Optional.of("every handler thread hangs past its timeout");
+      return plant.calls().hindrance();
     }
     if (ledgerAway) {
       return Optional.of("the ledger is unavailable");
@@ -439,10 +439,10 @@ public final class LeaderStrategy implements Strategy, Leadership {
   }
 
   @Override
-  public Optional<String> leader() {
+  public Optional<Leader> leader() {
     return isMine()
-        ? Optional.of(self.id() + " at " + choice.ip())
-        : otherLeader().map(node -> node.node() + " at " + node.ip());
+        ? Optional.of(new Leader(self.id(), choice.ip()))
+        : otherLeader().map(node -> new Leader(node.node(), node.ip()));
   }
 
   @Override

@@ -6,8 +6,15 @@ import java.util.Optional;
 
 /** What an operator sees of a strategy with one leader. */
 public interface Leadership {
-  /** The id and address of the node that consumes the intake. */
-  Optional<String> leader();
+  /** The node that consumes the intake. */
+  record Leader(String id, Ip ip) {
+    @Override
+    public String toString() {
+      return id + " at " + ip;
+    }
+  }
+
+  Optional<Leader> leader();
 
   boolean isMine();
 

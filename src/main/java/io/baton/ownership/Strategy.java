@@ -28,6 +28,7 @@ public interface Strategy extends Settlement {
   /** The engine, while this node may own batches. */
   @Nullable Work work();
 
+  /** Reads an announcement, which is whole only on the node that stored it. */
   default Announcement open(Notice announcement) {
     return Announcement.unpack(announcement.body());
   }

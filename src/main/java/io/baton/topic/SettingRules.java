@@ -55,6 +55,10 @@ final class SettingRules {
         token == null || token.matches("[!-~]{1,1024}"),
         "baton.api.token",
         "must be 1 to 1024 printable ASCII characters without spaces.");
+    require(
+        token == null || !token.contains("${"),
+        "baton.api.token",
+        "holds a placeholder whose variable is not set, and would be easy to guess.");
     String id = settings.node().id();
     require(
         id == null || NODE.matcher(id).matches(),

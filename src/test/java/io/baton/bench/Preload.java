@@ -24,7 +24,7 @@ final class Preload {
     pool.setUsername(server.user());
     pool.setPassword(server.password());
     try (Database database = new Database(pool, Duration.ofSeconds(60), 1)) {
-      Arrivals arrivals = database.open(topic, "claim").arrivals();
+      Arrivals arrivals = database.open(topic, "claim", null).arrivals();
       Arrivals.Term term = arrivals.beginTerm();
       for (int left = load.messages(); left > 0; left -= GROUP, term = term.next()) {
         arrivals.store(

@@ -67,6 +67,7 @@ record DeadQueueChecks(Subject topic, Node node, Jmx jmx) {
     topic.recorder().behave(call -> 200);
 
     assertThat(node.post(topic.api("/dead/redrive?msgID=unknown")).statusCode()).isEqualTo(404);
+    assertThat(node.post(topic.api("/dead/redrive?msgId=typo")).statusCode()).isEqualTo(400);
     assertThat(redriven("?msgID=%s", "bad/2")).isEqualTo(1);
     Call again = topic.awaitHandled("bad/2");
     assertThat(again.position()).isEqualTo(5);

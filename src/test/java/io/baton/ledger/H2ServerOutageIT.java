@@ -24,7 +24,7 @@ class H2ServerOutageIT {
     pool.setUsername(server.user());
     pool.setPassword(server.password());
     try (Database database = new Database(pool, Duration.ofSeconds(10), 1)) {
-      Reports reports = database.open("orders", "claim").reports();
+      Reports reports = database.open("orders", "claim", null).reports();
 
       link.cut();
       assertThatThrownBy(reports::counts).matches(Database::isConnectionLost);

@@ -92,11 +92,11 @@ abstract class LedgerContract extends RetentionContract {
   @Test
   void topicsShareNothing() {
     store(arrival("1", "a"));
-    Ledger other = node().open("invoices", "claim");
+    Ledger other = node().open("invoices", "claim", null);
 
     assertThat(other.arrivals().known(List.of("1"))).isEmpty();
     assertThat(other.id()).isNotEqualTo(ledger.id());
-    assertThat(node().open("orders", "claim").id()).isEqualTo(ledger.id());
+    assertThat(node().open("orders", "claim", null).id()).isEqualTo(ledger.id());
   }
 
   @Nested
@@ -117,7 +117,7 @@ abstract class LedgerContract extends RetentionContract {
           .hasMessageContaining("from the strategy claim")
           .hasMessageContaining("baton.topics.orders.strategy is now " + strategy);
     }
-    assertThat(node.open("orders", "claim").reports().counts().waiting()).isOne();
+    assertThat(node.open("orders", "claim", null).reports().counts().waiting()).isOne();
 
     handled(join("a"), "1");
     assertThat(node.open("orders", "pinned", "a").reports().counts().waiting()).isZero();
@@ -293,7 +293,7 @@ abstract class LedgerContract extends RetentionContract {
     store(arrival("1", "a"));
     ledger.orders().keep(new Orders.Pause(true, 1));
     assertThat(claim(member, "a")).isEmpty();
-    assertThat(node().open("orders", "claim").roster().roll().paused()).isTrue();
+    assertThat(node().open("orders", "claim", null).roster().roll().paused()).isTrue();
     ledger.orders().keep(new Orders.Pause(false, 2));
     assertThat(claim(member, "a")).hasSize(1);
     assertThat(ledger.reports().claims()).containsExactly(Map.entry(member.id(), 1L));
@@ -370,9 +370,9 @@ abstract class LedgerContract extends RetentionContract {
             .load();
     users.baseline();
 
-    assertThat(together(4, i -> node().open("orders", "claim").id()))
+    assertThat(together(4, i -> node().open("orders", "claim", null).id()))
         .hasSize(4)
-        .containsOnly(node().open("orders", "claim").id());
+        .containsOnly(node().open("orders", "claim", null).id());
     assertThat(server.number("SELECT id FROM orders")).isEqualTo(7);
     assertThat(users.info().current().getVersion().getVersion()).isEqualTo("41");
   }

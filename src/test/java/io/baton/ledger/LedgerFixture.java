@@ -30,7 +30,7 @@ abstract class LedgerFixture {
   @BeforeEach
   void open() {
     server = create();
-    ledger = node().open("orders", "claim");
+    ledger = node().open("orders", "claim", null);
     term = ledger.arrivals().beginTerm();
   }
 

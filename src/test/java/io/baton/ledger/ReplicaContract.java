@@ -61,7 +61,7 @@ abstract class ReplicaContract {
 
   @Test
   void forgettingReachesPastAPageOfBatchesAndNoOtherTopic() {
-    Ledger other = fixture.node().open("invoices", "claim");
+    Ledger other = fixture.node().open("invoices", "claim", null);
     other
         .arrivals()
         .store(other.arrivals().beginTerm(), List.of(arrival("1", "a")), Numbering.OFF, 0, 0);
@@ -168,8 +168,8 @@ abstract class ReplicaContract {
     replica.keep(moved);
 
     Database restarted = fixture.node();
-    assertThat(restarted.open("orders", "claim").replica().pin()).hasValue(moved);
-    assertThat(restarted.open("invoices", "claim").replica().pin()).isEmpty();
+    assertThat(restarted.open("orders", "claim", null).replica().pin()).hasValue(moved);
+    assertThat(restarted.open("invoices", "claim", null).replica().pin()).isEmpty();
   }
 
   @Test

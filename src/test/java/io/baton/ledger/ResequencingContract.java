@@ -60,7 +60,7 @@ abstract class ResequencingContract extends RoundTripContract {
     assertThat(ledger.backlog().batches("", 10)).isEmpty();
     assertThat(ledger.gaps().resolveDue(PATIENT, true)).isEmpty();
     assertThat(gap().parked()).isFalse();
-    ledger = node().open("orders", "claim");
+    ledger = node().open("orders", "claim", null);
     term = ledger.arrivals().beginTerm();
 
     assertThat(send(PATIENT, 1).stored()).extracting(Stored::msgId).isEqualTo(upTo("a", 3));
@@ -199,7 +199,7 @@ abstract class ResequencingContract extends RoundTripContract {
 
   @Test
   void aSkipThatRacesTheMissingMessageLosesAndReordersNothing() {
-    Gaps elsewhere = node().open("orders", "claim").gaps();
+    Gaps elsewhere = node().open("orders", "claim", null).gaps();
     AtomicBoolean done = new AtomicBoolean();
     CompletableFuture<Void> watch =
         CompletableFuture.runAsync(

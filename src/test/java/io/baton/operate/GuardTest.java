@@ -71,6 +71,15 @@ class GuardTest {
   }
 
   @Test
+  void theProbesStayOpenBelowAContextPath() throws Exception {
+    var request = new MockHttpServletRequest("GET", "/baton/actuator/health/readiness");
+    request.setContextPath("/baton");
+    var response = new MockHttpServletResponse();
+    guard(TOKEN, new byte[4]).doFilter(request, response, new MockFilterChain());
+    assertThat(response.getStatus()).isEqualTo(200);
+  }
+
+  @Test
   void anotherSiteIsRefused() throws Exception {
     assertThat(
             status(Map.of(), "/api", "Host", "localhost:8080", "Origin", "http://localhost:8080"))

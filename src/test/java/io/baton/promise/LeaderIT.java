@@ -133,6 +133,7 @@ class LeaderIT {
     assertAnswer(hundred.get(path(pinned, "/message?msgID=order-1-1")), 200, "handled");
     assertAnswer(ten.post(path(lowest, "/pin?ip=10.0.0.10")), 409, "Only the strategy pinned");
     assertAnswer(ten.post(path(pinned, "/pin?ip=10.0.0")), 400, "IPv4 or IPv6");
+    assertAnswer(ten.get(path(lowest, "")), 200, "\"leader\":\"nine\",\"leaderIp\":\"10.0.0.9\"");
     assertThat(gauge(ten, pinned)).isOne();
   }
 

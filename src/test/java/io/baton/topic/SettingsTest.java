@@ -45,6 +45,7 @@ class SettingsTest {
           management-url=broker:15672       | baton.management-url must be like
           management-url=http://me:pw@host  | baton.management-url must be like
           api.token=two words               | baton.api.token must be
+          api.token=${NOT_SET}              | baton.api.token holds a placeholder
           topics.a.strategy=pinned          | so baton.topics.a.pinned-ip must be
           topics.a.pinned-ip=10.0.0.7       | is claim, which does not use baton.topics.a.pinned-ip
           topics.a.window=10                | is claim, which does not use baton.topics.a.window
