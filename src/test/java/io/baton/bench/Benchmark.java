@@ -339,8 +339,8 @@ class Benchmark {
     try (Connection connection = rig.broker().connect()) {
       Channel channel = connection.createChannel();
       String queue = drainer.queue(load.next());
-      Rig.await("the consumers")
-          .until(() -> channel.consumerCount(queue) == drainer.probes().size());
+      // The count leaves out those that stand by.
+      Rig.await("the active consumer").until(() -> channel.consumerCount(queue) > 0);
       long start = System.nanoTime();
       for (int i = 0; i < load.messages(); i++) {
         LockSupport.parkNanos(start + i * 2_000_000L - System.nanoTime());
