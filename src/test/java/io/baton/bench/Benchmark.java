@@ -2,23 +2,20 @@ package io.baton.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.Connection;
 import io.baton.bench.BatonDrainer.Attached;
+import io.baton.bench.Plot.Bar;
 import io.baton.bench.Results.Case;
 import io.baton.bench.Rival.Kind;
 import io.baton.demo.Database;
-import io.baton.demo.Producer;
-import io.baton.demo.Sent;
 import io.baton.rig.NodePlan;
 import io.baton.rig.Rig;
 import io.baton.rig.TcpProxy;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -38,14 +35,16 @@ class Benchmark {
   private static final int RUN = 100_000;
 
   /** The JIT needs about this many messages to compile a node's hot path. */
-  private static final int WARM_UP = Integer.getInteger("bench.warmup", 400_000);
+  private static final int WARM_UP = Integer.getInteger("bench.warmup", 600_000);
 
   private static final Results RESULTS = new Results(ROUNDS);
+  private static final Plot PLOT = new Plot();
 
   @RegisterExtension final Rig rig = new Rig();
 
   @AfterAll
-  static void report() {
+  static void report() throws IOException {
+    PLOT.save(Path.of("target", "performance.svg"));
     System.out.printf(
         "%nRabbitMQ %s, Java %s, %d cores. Messages a second, unless a unit is named.%n%s",
         Rig.sharedBroker().version(),
@@ -70,6 +69,7 @@ class Benchmark {
         (double) size(ledger, "message", "finish") / baton.count("Handled"));
     Load own = new Load(RUN / 2, Load.OWN, 0);
     baton.drain(rig, own);
+    baton.drain(rig, own);
     RESULTS.interleave(
         drain("Baton", baton, Load.of(RUN)),
         drain("Recipe, 16 queues", rival(Kind.RECIPE, 16, seen), Load.of(RUN / 5)),
@@ -85,12 +85,12 @@ class Benchmark {
     RESULTS.interleave(
         drain(
             "Baton, transactional",
-            warm(BatonDrainer.of(inTransaction, node), RUN / 4),
+            warm(BatonDrainer.of(inTransaction, node), RUN / 2),
             Load.of(RUN / 5)));
     double rate = RESULTS.median("Baton");
-    RESULTS.ratio("Baton / the recipe's best", rate / RESULTS.best("Recipe"), "3.5");
+    RESULTS.ratio("Baton / the recipe's best", rate / RESULTS.best("Recipe").median(), "3.5");
     RESULTS.ratio(
-        "Baton / the same with no transaction", rate / RESULTS.best("No transaction"), "");
+        "Baton / the same with no transaction", rate / RESULTS.best("No transaction").median(), "");
     RESULTS.ratio("Baton / the limit", rate / RESULTS.median("The limit"), "0.45");
     RESULTS.ratio(
         "A batchNo for each message / 1,000 batches",
@@ -99,6 +99,16 @@ class Benchmark {
     RESULTS.ratio("No batchNo / 1,000 batches", RESULTS.median("Baton, no batchNo") / rate, "0.7");
     RESULTS.ratio(
         "10 ms handler / the ideal 6,400", RESULTS.median("Baton, 10 ms handler") / 6400, "0.9");
+    PLOT.panel(
+        "Empty handler",
+        new Bar("Baton", RESULTS.spread("Baton")),
+        new Bar("The recipe's best", RESULTS.best("Recipe")),
+        new Bar("One pinned consumer", RESULTS.spread("Recipe, 1 queue")),
+        new Bar("The limit, with no database", RESULTS.spread("The limit")));
+    PLOT.panel(
+        "10 ms handler",
+        new Bar("Baton", RESULTS.spread("Baton, 10 ms handler")),
+        new Bar("The recipe, 64 queues", RESULTS.best("10 ms handler, recipe")));
   }
 
   @Test
@@ -107,7 +117,7 @@ class Benchmark {
     Database ledger = rig.postgres();
     NodePlan plan = BatonDrainer.plan(rig).ledger(ledger);
     TcpProxy link = plan.proxyLedger();
-    link.delay(Duration.ofNanos(500_000));
+
     String topic = BatonDrainer.topic(rig, plan);
     BatonDrainer baton = warm(BatonDrainer.of(topic, Attached.start(rig, plan, "a")), WARM_UP);
     Database direct = rig.postgres();
@@ -118,6 +128,11 @@ class Benchmark {
             direct.user(),
             direct.password());
     Rival pinned = rival(Kind.RECIPE, 1, seen);
+    Rival unsafe = rival(Kind.AUTOCOMMIT, 1, seen);
+    for (Drainer each : List.of(baton, pinned, unsafe)) {
+      each.drain(rig, new Load(WARM_UP / 30, 1, 0)); // A lone batch takes a path of its own.
+    }
+    link.delay(Duration.ofNanos(500_000));
     RESULTS.interleave(
         new Case(
             "1 ms away: Baton",
@@ -132,16 +147,25 @@ class Benchmark {
         drain("1 ms away: recipe, 16 queues", rival(Kind.RECIPE, 16, seen), Load.of(RUN / 8)),
         drain("1 ms away: recipe, 64 queues", rival(Kind.RECIPE, 64, seen), Load.of(RUN / 8)),
         drain("1 ms away: one batch, Baton", baton, new Load(3000, 1, 0)),
-        drain("1 ms away: recipe, 1 queue", pinned, new Load(1500, 1, 0)));
+        drain("1 ms away: recipe, 1 queue", pinned, new Load(1500, 1, 0)),
+        drain("1 ms away: no transaction, 1 queue", unsafe, new Load(3000, 1, 0)));
     RESULTS.ratio(
         "1 ms away: Baton / the recipe's best",
-        RESULTS.median("1 ms away: Baton") / RESULTS.best("1 ms away: recipe"),
+        RESULTS.median("1 ms away: Baton") / RESULTS.best("1 ms away: recipe").median(),
         "5");
     RESULTS.ratio(
         "1 ms away: one batch / one pinned consumer",
         RESULTS.median("1 ms away: one batch, Baton")
             / RESULTS.median("1 ms away: recipe, 1 queue"),
         "2");
+    PLOT.panel(
+        "Database 1 ms away",
+        new Bar("Baton", RESULTS.spread("1 ms away: Baton")),
+        new Bar("The recipe's best", RESULTS.best("1 ms away: recipe")));
+    PLOT.panel(
+        "Database 1 ms away, one batch",
+        new Bar("Baton", RESULTS.spread("1 ms away: one batch, Baton")),
+        new Bar("One pinned consumer", RESULTS.spread("1 ms away: recipe, 1 queue")));
   }
 
   @Test
@@ -165,11 +189,11 @@ class Benchmark {
         idle(nodes.get(0), all, ledger);
       } else if (nodes.size() == 2) {
         Rival bare = new Rival(rig, Kind.BARE, 1, ledger);
-        latency(all, 20);
-        latency(bare, 5);
+        Latency.of(rig, all, WARM_UP / 6000); // Small groups take a path of their own.
+        Latency.of(rig, bare, 5);
         RESULTS.interleave(
-            new Case("p99 in ms, Baton on two nodes", () -> latency(all, 8)),
-            new Case("p99 in ms, bare consumer", () -> latency(bare, 8)));
+            new Case("p99 in ms, Baton on two nodes", () -> Latency.of(rig, all, 10).millis(99)),
+            new Case("p99 in ms, bare consumer", () -> Latency.of(rig, bare, 10).millis(99)));
       }
     }
     RESULTS.ratio(
@@ -201,7 +225,7 @@ class Benchmark {
     for (String strategy : List.of("pinned", "lowest-ip")) {
       RESULTS.ratio(
           strategy + " / the recipe",
-          RESULTS.median("H2: " + strategy) / RESULTS.best("Beside H2"),
+          RESULTS.median("H2: " + strategy) / RESULTS.best("Beside H2").median(),
           "1");
     }
   }
@@ -215,15 +239,21 @@ class Benchmark {
 
     Attached node = Attached.start(rig, plan, "a");
     BatonDrainer baton = warm(BatonDrainer.of(topic, node), WARM_UP / 2);
-    fromLedger(baton, ledger, 1, "warm-up");
+    fromLedger(baton, ledger, RUN);
+    fromLedger(baton, ledger, RUN);
     for (int round = 0; round < ROUNDS; round++) {
-      fromLedger(baton, ledger, 1, "100,000 waiting");
+      RESULTS.add("100,000 waiting", fromLedger(baton, ledger, RUN).whole());
+      Rates large = fromLedger(baton, ledger, 10 * RUN);
+      RESULTS.add("1,000,000 waiting, all of them", large.whole());
+      RESULTS.add("1,000,000 waiting, the first 100,000", large.first());
     }
-    fromLedger(baton, ledger, 10, "1,000,000 waiting");
-    RESULTS.ratio(
-        "1,000,000 waiting / 100,000",
-        RESULTS.median("1,000,000 waiting") / RESULTS.median("100,000 waiting"),
-        "0.8");
+    for (String name :
+        List.of("1,000,000 waiting, all of them", "1,000,000 waiting, the first 100,000")) {
+      RESULTS.ratio(
+          name + " / 100,000 waiting",
+          RESULTS.median(name) / RESULTS.median("100,000 waiting"),
+          "0.8");
+    }
     RESULTS.interleave(drain("Over 1,000,000 retained", baton, Load.of(RUN)));
     RESULTS.interleave(
         new Case(
@@ -293,70 +323,43 @@ class Benchmark {
     return millis[times / 2];
   }
 
-  /**
-   * Drains a backlog that waits in the ledger, with a sample for each 100,000. The first has the
-   * name.
-   */
-  private void fromLedger(BatonDrainer baton, Database ledger, int runs, String name)
+  private record Rates(double first, double whole) {}
+
+  /** Drains a backlog that waits in a ledger which holds nothing else. */
+  private static Rates fromLedger(BatonDrainer baton, Database ledger, int messages)
       throws Exception {
     baton.order("pause");
-    Preload.into(ledger, baton.topic(), Load.of(runs * RUN));
+    ledger.execute("TRUNCATE baton_message, baton_finish");
+    Preload.into(ledger, baton.topic(), Load.of(messages));
     baton.reset(0, false);
     long start = System.nanoTime();
     baton.order("resume");
-    for (int run = 1; run <= runs; run++) {
-      baton.await((long) run * RUN);
-      long end = System.nanoTime();
-      if (!name.equals("warm-up")) {
-        RESULTS.add(run == 1 ? name : "The rest of that backlog", RUN * 1e9 / (end - start));
-      }
-      start = end;
-    }
+    baton.await(RUN);
+    double first = RUN * 1e9 / (System.nanoTime() - start);
+    baton.await(messages);
+    double whole = messages * 1e9 / (System.nanoTime() - start);
     baton.stop();
-    baton.verify((long) runs * RUN);
+    baton.verify(messages);
+    return new Rates(first, whole);
   }
 
   private void idle(Attached node, BatonDrainer baton, Database ledger)
       throws InterruptedException {
-    int seconds = 20;
+    int seconds = 10;
     baton.start();
-    Thread.sleep(5000); // The JIT is still at work.
-    long commits = commits(ledger);
-    Duration cpu = node.cpu();
-    Thread.sleep(seconds * 1000L);
-    RESULTS.ratio(
-        "An idle node, in % of a core",
-        node.cpu().minus(cpu).toMillis() / 10.0 / seconds, "under 2");
-    RESULTS.add("An idle node's queries a second", (double) (commits(ledger) - commits) / seconds);
-    baton.stop();
-  }
-
-  /** The 99th percentile from publish to handler, at 500 messages a second. */
-  private double latency(Drainer drainer, int seconds) throws Exception {
-    Load load = Load.of(500 * seconds);
-    drainer.reset(0, true);
-    drainer.start();
-    try (Connection connection = rig.broker().connect()) {
-      Channel channel = connection.createChannel();
-      String queue = drainer.queue(load.next());
-      // The count leaves out those that stand by.
-      Rig.await("the active consumer").until(() -> channel.consumerCount(queue) > 0);
-      long start = System.nanoTime();
-      for (int i = 0; i < load.messages(); i++) {
-        LockSupport.parkNanos(start + i * 2_000_000L - System.nanoTime());
-        Sent message = new Sent(Probe.PREFIX + System.nanoTime(), "batch-" + i % Load.BATCHES, "");
-        channel.basicPublish("", queue, Producer.properties(message), Load.BODY);
-      }
-      drainer.await(load.messages());
+    Thread.sleep(20_000); // The JIT is still at work on the run before.
+    for (int round = 0; round < ROUNDS; round++) {
+      long commits = commits(ledger);
+      Duration cpu = node.cpu();
+      Thread.sleep(seconds * 1000L);
+      RESULTS.add(
+          "An idle node, in % of a core", node.cpu().minus(cpu).toMillis() / 10.0 / seconds);
+      RESULTS.add(
+          "An idle node's queries a second", (double) (commits(ledger) - commits) / seconds);
     }
-    drainer.stop();
-    drainer.verify(load.messages());
-    long[] nanos =
-        drainer.probes().stream()
-            .flatMapToLong(probe -> LongStream.of(probe.getLatencies()))
-            .sorted()
-            .toArray();
-    return nanos[nanos.length * 99 / 100] / 1e6;
+    RESULTS.ratio(
+        "An idle node, in % of a core", RESULTS.median("An idle node, in % of a core"), "under 2");
+    baton.stop();
   }
 
   private Case drain(String name, Drainer drainer, Load load) {

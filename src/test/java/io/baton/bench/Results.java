@@ -2,6 +2,7 @@ package io.baton.bench;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -12,6 +13,8 @@ import java.util.concurrent.Callable;
 final class Results {
   /** One thing to measure. */
   record Case(String name, Callable<Double> run) {}
+
+  record Spread(double lowest, double median, double highest) {}
 
   private final Map<String, List<Double>> samples = new LinkedHashMap<>();
   private final List<String> ratios = new ArrayList<>();
@@ -39,17 +42,22 @@ final class Results {
     System.out.printf("  %-52s %10s%n", name, format(value));
   }
 
-  double median(String name) {
+  Spread spread(String name) {
     double[] sorted = samples.get(name).stream().mapToDouble(value -> value).sorted().toArray();
-    return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+    int last = sorted.length - 1;
+    return new Spread(sorted[0], (sorted[last / 2] + sorted[(last + 1) / 2]) / 2, sorted[last]);
   }
 
-  /** The highest median of those whose names begin so. */
-  double best(String start) {
+  double median(String name) {
+    return spread(name).median();
+  }
+
+  /** Of those whose names begin so, the one with the highest median. */
+  Spread best(String start) {
     return samples.keySet().stream()
         .filter(name -> name.startsWith(start))
-        .mapToDouble(this::median)
-        .max()
+        .map(this::spread)
+        .max(Comparator.comparingDouble(Spread::median))
         .orElseThrow();
   }
 
