@@ -214,14 +214,13 @@ class Benchmark {
     String pinned = BatonDrainer.topic(rig, plan, "strategy", "pinned", "pinned-ip", "10.0.0.1");
     String lowest = BatonDrainer.topic(rig, plan, "strategy", "lowest-ip");
     Attached node = Attached.start(rig, plan, "a");
+    Database seen = rig.postgres();
     RESULTS.interleave(
         drain("H2: claim", warm(BatonDrainer.of(claim, node), WARM_UP / 4), Load.of(RUN / 2)),
         drain("H2: pinned", warm(BatonDrainer.of(pinned, node), WARM_UP / 4), Load.of(RUN / 2)),
         drain("H2: lowest-ip", warm(BatonDrainer.of(lowest, node), WARM_UP / 4), Load.of(RUN / 2)),
-        drain(
-            "Beside H2: recipe, 16 queues",
-            rival(Kind.RECIPE, 16, rig.postgres()),
-            Load.of(RUN / 5)));
+        drain("Beside H2: recipe, 16 queues", rival(Kind.RECIPE, 16, seen), Load.of(RUN / 5)),
+        drain("Beside H2: recipe, 64 queues", rival(Kind.RECIPE, 64, seen), Load.of(RUN / 5)));
     for (String strategy : List.of("pinned", "lowest-ip")) {
       RESULTS.ratio(
           strategy + " / the recipe",
