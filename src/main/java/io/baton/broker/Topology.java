@@ -30,6 +30,9 @@ public final class Topology {
   /** Set from when this process made its node queue until it has seen that the broker kept it. */
   private @Nullable Deadline infancy;
 
+  /** Whether this process made its node queue, and did not find it. */
+  private volatile boolean madeNodeQueue;
+
   public Topology(Broker broker, Topic topic, String nodeId) {
     this.link = broker.declarations();
     this.topic = topic;
@@ -127,7 +130,7 @@ public final class Topology {
 
   /** One that another strategy left holds nothing that this one needs. */
   private void declareNodeQueue() throws IOException, InterruptedException {
-    if (infancy != null && infancy.passed() && hasConsumer(nodeQueue())) {
+    if (infancy != null && infancy.passed() && isNodeQueueInUse()) {
       infancy = null;
     }
     boolean missing =
@@ -135,7 +138,9 @@ public final class Topology {
     if (declared && !missing) {
       return;
     }
-    infancy = missing ? Deadline.in(INFANCY) : infancy;
+    if (missing) {
+      beginInfancy();
+    }
     try {
       declare(nodeQueue(), Arguments.node(topic));
     } catch (IOException e) {
@@ -146,9 +151,16 @@ public final class Topology {
     }
   }
 
-  private boolean hasConsumer(String queue) throws IOException, InterruptedException {
+  private void beginInfancy() {
+    infancy = Deadline.in(INFANCY);
+    madeNodeQueue = true;
+  }
+
+  /** A broken queue shows neither a consumer nor a message. */
+  private boolean isNodeQueueInUse() throws IOException, InterruptedException {
     try {
-      return consumers(queue) > 0;
+      AMQP.Queue.DeclareOk queue = link.use(channel -> channel.queueDeclarePassive(nodeQueue()));
+      return queue.getConsumerCount() > 0 || queue.getMessageCount() > 0;
     } catch (IOException e) {
       if (Link.replied(e, AMQP.NOT_FOUND)) {
         return false;
@@ -159,13 +171,15 @@ public final class Topology {
 
   private void replaceNodeQueue() throws IOException, InterruptedException {
     deleteNodeQueue();
-    infancy = Deadline.in(INFANCY);
+    beginInfancy();
     declare(nodeQueue(), Arguments.node(topic));
   }
 
   /** Keeps this node's queue usable. One that may hold receipts is never replaced. */
   public Subscription.Preparation forNodeQueue() {
     return new Subscription.Preparation() {
+      private boolean told;
+
       @Override
       public void run() throws IOException, InterruptedException {
         ensure();
@@ -174,9 +188,15 @@ public final class Topology {
       @Override
       public void refused() throws IOException, InterruptedException {
         synchronized (Topology.this) {
-          if (!topic.hasLeader() || infancy != null) {
+          if (!topic.hasLeader() || (infancy != null && !isNodeQueueInUse())) {
             warnOfReplacing(nodeQueue());
             replaceNodeQueue();
+          } else if (!told) {
+            told = true;
+            LOG.error(
+                "The queue {} takes no consumer, and may hold receipts, so it is kept. No node leads while it"
+                    + " confirms nothing. If that lasts on a healthy broker, delete it; Baton then declares it again.",
+                nodeQueue());
           }
         }
       }
@@ -254,9 +274,14 @@ public final class Topology {
     return link.use(channel -> channel.queueDeclarePassive(queue)).getConsumerCount();
   }
 
-  /** Removes this node's queues, which would otherwise fill until they expire. */
-  public void removeNode(boolean keepNotices) throws IOException, InterruptedException {
-    if (!keepNotices) {
+  /**
+   * Removes this node's queues, which would otherwise fill until they expire. With a leader, one
+   * stays, so that a node which comes back soon finds the receipts that it missed.
+   *
+   * @param joined whether this process came as far as taking part
+   */
+  public void removeNode(boolean joined) throws IOException, InterruptedException {
+    if (!topic.hasLeader() || (madeNodeQueue && !joined)) {
       deleteNodeQueue();
     }
     link.use(channel -> channel.queueDelete(willQueue()));

@@ -214,8 +214,7 @@ public final class TopicRunner {
   private void assemble(Self self, Ledger ledger) throws InterruptedException {
     Broker broker = site.broker();
     Memory memory = Memory.share(site.settings().topics().size());
-    // A node that comes back soon finds the receipts that it missed.
-    onStop(() -> topology.removeNode(topic.hasLeader() && agreed));
+    onStop(() -> topology.removeNode(agreed));
     topology.explainLimits();
     management = management();
     Herald herald = own(new Herald(broker, topology));

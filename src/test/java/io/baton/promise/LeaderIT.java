@@ -3,6 +3,7 @@ package io.baton.promise;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.baton.demo.Call;
@@ -67,6 +68,7 @@ class LeaderIT {
     onlyKillsRepeatedAnything();
 
     theMovedPinOutlastsARestart();
+    refusedStartKeepsTheQueueOfReceipts();
   }
 
   /** As text, 10.0.0.9 is the highest address, and by id its node is not the first. */
@@ -285,6 +287,17 @@ class LeaderIT {
     Verdict verdict = pinned.awaitVerdict();
     assertThat(verdict).matches(Verdict::isCleanButForRepeats);
     assertThat(verdict.repeated()).as("the kill's repeats, and no more").hasSize(ORDERS);
+  }
+
+  private void refusedStartKeepsTheQueueOfReceipts() {
+    Node mistaken =
+        at("10.0.0.100")
+            .topic("strategy", "pinned")
+            .topic("pinned-ip", "10.0.0.100")
+            .launch("hundred");
+    assertThat(mistaken.awaitExit()).isOne();
+    assertThat(mistaken.log()).contains("this one with pinned");
+    assertThatNoException().isThrownBy(() -> rig.broker().readyMessages(lowest.id("node.hundred")));
   }
 
   /** Kills it with a message of every order in the handler, and waits for ten to go on. */
