@@ -14,7 +14,7 @@ public final class Gaps {
   }
 
   /**
-   * Parks or skips the gaps whose time is up, and returns the skipped ones as text for a log.
+   * Parks or skips the gaps whose time is up, and returns them as text for a log.
    *
    * @param timeouts false to move on only the batches that lack nothing
    */
@@ -51,9 +51,9 @@ public final class Gaps {
     return sql.transaction(
         () -> {
           Arrivals.lock(sql);
-          List<String> skipped = new Placement(sql, numbering, 0).resolve(batches.get(), skip);
+          List<String> ended = new Placement(sql, numbering, 0).resolve(batches.get(), skip);
           Orders.nudge(sql);
-          return skipped;
+          return ended;
         });
   }
 }

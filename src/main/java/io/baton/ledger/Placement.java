@@ -85,33 +85,37 @@ final class Placement {
   }
 
   /**
-   * Ends the wait of these batches, or moves on those that were cut short. Returns what it skipped.
+   * Ends the wait of these batches, or moves on those that were cut short. Returns the gaps that it
+   * skipped or parked at.
    *
    * @param skip whether to pass over the missing numbers, and not to park at them
    */
   List<String> resolve(Collection<String> batches, boolean skip) {
     Map<String, Gap> gaps = gaps(batches);
     readEnds(gaps.keySet());
-    List<String> skipped = new ArrayList<>();
+    List<String> ended = new ArrayList<>();
     for (Early first : firstEarly(gaps.keySet())) {
       End end = end(first.batch());
-      if (first.number() > end.next && skip) {
-        skipped.add(
-            "batchNo="
-                + Text.quote(Ids.batchNoOf(first.batch()))
-                + " missing="
-                + end.next
-                + ".."
-                + (first.number() - 1));
+      if (first.number() <= end.next) {
+        continue;
+      }
+      ended.add(
+          "batchNo="
+              + Text.quote(Ids.batchNoOf(first.batch()))
+              + " missing="
+              + end.next
+              + ".."
+              + (first.number() - 1));
+      if (skip) {
         end.next = first.number();
-      } else if (first.number() > end.next) {
+      } else {
         gaps.put(first.batch(), new Gap(first.batch(), end.next, Long.MAX_VALUE, true));
       }
     }
     readOn(gaps.keySet());
     gaps.keySet().forEach(this::advance);
     write(gaps.keySet(), gaps);
-    return skipped;
+    return ended;
   }
 
   private End end(String batch) {

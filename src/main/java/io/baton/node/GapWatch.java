@@ -30,6 +30,7 @@ final class GapWatch implements AutoCloseable {
 
   private void run() throws InterruptedException {
     Numbering numbering = Storer.numbering(topic);
+    String verb = numbering.skipsGaps() ? "Skipped" : "Parked a batch at";
     // After an outage the missing message may be in the intake, so the whole wait begins again.
     Deadline patience = Deadline.in(numbering.gapTimeout());
     while (true) {
@@ -40,7 +41,7 @@ final class GapWatch implements AutoCloseable {
           continue;
         }
         gaps.resolveDue(numbering, patience.passed())
-            .forEach(gap -> LOG.warn("Skipped a gap. topic={} {}", topic.name(), gap));
+            .forEach(gap -> LOG.warn("{} a gap. topic={} {}", verb, topic.name(), gap));
       } catch (DataAccessException | TransactionException e) {
         LOG.debug("Could not look for gaps", e);
       }

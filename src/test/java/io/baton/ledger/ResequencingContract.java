@@ -108,7 +108,8 @@ abstract class ResequencingContract extends RoundTripContract {
     ledger.gaps().resolveDue(PARKS, false);
     assertThat(gap().parked()).as("while timeouts are suspended").isFalse();
 
-    assertThat(ledger.gaps().resolveDue(PARKS, true)).isEmpty();
+    assertThat(ledger.gaps().resolveDue(PARKS, true)).containsExactly("batchNo=\"a\" missing=2..3");
+    assertThat(ledger.gaps().resolveDue(PARKS, true)).as("only once").isEmpty();
     send(PARKS, 3);
 
     assertThat(gap().parked()).isTrue();
