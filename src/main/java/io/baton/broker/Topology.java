@@ -178,7 +178,7 @@ public final class Topology {
   /** Keeps this node's queue usable. One that may hold receipts is never replaced. */
   public Subscription.Preparation forNodeQueue() {
     return new Subscription.Preparation() {
-      private boolean told;
+      private Deadline nextError = Deadline.now();
 
       @Override
       public void run() throws IOException, InterruptedException {
@@ -191,8 +191,8 @@ public final class Topology {
           if (!topic.hasLeader() || (infancy != null && !isNodeQueueInUse())) {
             warnOfReplacing(nodeQueue());
             replaceNodeQueue();
-          } else if (!told) {
-            told = true;
+          } else if (nextError.passed()) {
+            nextError = Deadline.in(Duration.ofMinutes(1));
             LOG.error(
                 "The queue {} takes no consumer, and may hold receipts, so it is kept. No node leads while it"
                     + " confirms nothing. If that lasts on a healthy broker, delete it; Baton then declares it again.",

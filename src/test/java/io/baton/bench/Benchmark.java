@@ -63,6 +63,7 @@ class Benchmark {
     Attached node = Attached.start(rig, plan, "a");
     BatonDrainer baton = warm(BatonDrainer.of(topic, node), WARM_UP);
     Database seen = rig.postgres();
+    Rival usual = rival(Kind.RECIPE, 16, seen);
     Rival widest = rival(Kind.RECIPE, 64, seen);
     RESULTS.add(
         "Ledger bytes for a finished message",
@@ -72,8 +73,8 @@ class Benchmark {
     baton.drain(rig, own);
     RESULTS.interleave(
         drain("Baton", baton, Load.of(RUN)),
-        drain("Recipe, 16 queues", rival(Kind.RECIPE, 16, seen), Load.of(RUN / 5)),
-        drain("The limit", warm(new Rival(rig, Kind.BARE, 1, seen), RUN), Load.of(RUN)),
+        drain("Recipe, 16 queues", usual, Load.of(RUN / 5)),
+        limit(warm(new Rival(rig, Kind.BARE, 1, seen), RUN)),
         drain("Recipe, 1 queue", rival(Kind.RECIPE, 1, seen), Load.of(RUN / 20)),
         drain("Recipe, 64 queues", widest, Load.of(RUN / 5)),
         drain("No transaction, 16 queues", rival(Kind.AUTOCOMMIT, 16, seen), Load.of(RUN / 5)),
@@ -86,7 +87,8 @@ class Benchmark {
         drain(
             "Baton, transactional",
             warm(BatonDrainer.of(inTransaction, node), RUN / 2),
-            Load.of(RUN / 5)));
+            Load.of(RUN / 5)),
+        drain("Beside transactional: recipe, 16 queues", usual, Load.of(RUN / 5)));
     double rate = RESULTS.median("Baton");
     RESULTS.ratio("Baton / the recipe's best", rate / RESULTS.best("Recipe").median(), "3.5");
     RESULTS.ratio(
@@ -159,7 +161,7 @@ class Benchmark {
             / RESULTS.median("1 ms away: recipe, 1 queue"),
         "2");
     PLOT.panel(
-        "Database 1 ms away",
+        "Database 1 ms away, through a proxy on the same cores",
         new Bar("Baton", RESULTS.spread("1 ms away: Baton")),
         new Bar("The recipe's best", RESULTS.best("1 ms away: recipe")));
     PLOT.panel(
@@ -359,6 +361,17 @@ class Benchmark {
     RESULTS.ratio(
         "An idle node, in % of a core", RESULTS.median("An idle node, in % of a core"), "under 2");
     baton.stop();
+  }
+
+  private Case limit(Rival bare) {
+    return new Case(
+        "The limit",
+        () -> {
+          long start = System.nanoTime();
+          Load.of(RUN).publish(rig, bare::queue);
+          RESULTS.add("Filling one queue", RUN * 1e9 / (System.nanoTime() - start));
+          return bare.drainPublished(Load.of(RUN));
+        });
   }
 
   private Case drain(String name, Drainer drainer, Load load) {

@@ -23,6 +23,10 @@ interface Drainer {
   /** Messages a second, from the start of the consumers to the last call. */
   default double drain(Rig rig, Load load) throws Exception {
     load.publish(rig, this::queue);
+    return drainPublished(load);
+  }
+
+  default double drainPublished(Load load) throws Exception {
     reset(load.delayMillis(), false);
     long start = System.nanoTime();
     start();

@@ -25,6 +25,7 @@ record Load(int messages, int batches, int delayMillis) {
   static final int BATCHES = 1000;
   static final byte[] BODY = ("\"" + "x".repeat(254) + "\"").getBytes(UTF_8);
 
+  private static final String BATCH = "batch-";
   private static final AtomicLong NUMBERS = new AtomicLong();
 
   static Load of(int messages) {
@@ -37,10 +38,12 @@ record Load(int messages, int batches, int delayMillis) {
 
   Sent numbered(long number) {
     String batchNo =
-        batches == NONE
-            ? null
-            : "batch-" + (batches == OWN ? number : Math.floorMod(number, batches));
+        batches == NONE ? null : BATCH + (batches == OWN ? number : Math.floorMod(number, batches));
     return new Sent(Probe.PREFIX + number, batchNo, "");
+  }
+
+  static long batchNumber(Sent message) {
+    return Long.parseLong(message.batchNo().substring(BATCH.length()));
   }
 
   /** Returns when the broker has confirmed them all. */

@@ -60,9 +60,10 @@ final class Rival implements Drainer {
     return List.of(probe);
   }
 
+  /** As evenly as the luckiest hash would, since the busiest queue sets the time. */
   @Override
   public String queue(Sent message) {
-    return workers.get(Math.floorMod(message.batchNo().hashCode(), workers.size())).queue;
+    return workers.get((int) (Load.batchNumber(message) % workers.size())).queue;
   }
 
   @Override
