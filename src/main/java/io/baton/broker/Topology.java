@@ -133,8 +133,7 @@ public final class Topology {
     if (infancy != null && infancy.passed() && isNodeQueueInUse()) {
       infancy = null;
     }
-    boolean missing =
-        isMissing("queue", nodeQueue(), channel -> channel.queueDeclarePassive(nodeQueue()));
+    boolean missing = isQueueMissing(nodeQueue());
     if (declared && !missing) {
       return;
     }
@@ -241,7 +240,7 @@ public final class Topology {
 
   private void queue(String name, Map<String, Object> arguments)
       throws IOException, InterruptedException {
-    if (!declared || isMissing("queue", name, channel -> channel.queueDeclarePassive(name))) {
+    if (!declared || isQueueMissing(name)) {
       declare(name, arguments);
     }
   }
@@ -249,6 +248,10 @@ public final class Topology {
   private void declare(String name, Map<String, Object> arguments)
       throws IOException, InterruptedException {
     link.use(channel -> channel.queueDeclare(name, true, false, false, arguments));
+  }
+
+  private boolean isQueueMissing(String name) throws IOException, InterruptedException {
+    return isMissing("queue", name, channel -> channel.queueDeclarePassive(name));
   }
 
   private boolean isMissing(String kind, String name, Link.Use<?> probe)

@@ -66,7 +66,6 @@ public record Announcement(long group, List<Slice> slices) {
     }
     ByteBuffer out = ByteBuffer.allocate(size).putLong(group).putInt(slices.size());
     for (Slice slice : slices) {
-
       put(out, slice.batch().getBytes(UTF_8));
       out.putLong(slice.messages().get(0).position()).putInt(slice.messages().size());
       for (Stored message : slice.messages()) {

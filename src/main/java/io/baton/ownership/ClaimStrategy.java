@@ -211,8 +211,9 @@ public final class ClaimStrategy implements Strategy {
   @Override
   public Optional<String> hindrance() {
     Stay current = stay;
-    if (plant.calls().allHung()) {
-      return plant.calls().hindrance();
+    Optional<String> hung = plant.calls().hindrance();
+    if (hung.isPresent()) {
+      return hung;
     }
     return current != null && current.membership().isFresh()
         ? Optional.empty()

@@ -340,8 +340,9 @@ public final class LeaderStrategy implements Strategy, Leadership {
 
   @Override
   public Optional<String> hindrance() {
-    if (plant.calls().allHung()) {
-      return plant.calls().hindrance();
+    Optional<String> hung = plant.calls().hindrance();
+    if (hung.isPresent()) {
+      return hung;
     }
     if (ledgerAway) {
       return Optional.of("the ledger is unavailable");
