@@ -191,11 +191,11 @@ class Benchmark {
         idle(nodes.get(0), all, ledger);
       } else if (nodes.size() == 2) {
         Rival bare = new Rival(rig, Kind.BARE, 1, ledger);
-        Latency.of(rig, all, WARM_UP / 6000); // Small groups take a path of their own.
-        Latency.of(rig, bare, 5);
+        Latency.p99Millis(rig, all, WARM_UP / 6000); // Small groups take a path of their own.
+        Latency.p99Millis(rig, bare, 5);
         RESULTS.interleave(
-            new Case("p99 in ms, Baton on two nodes", () -> Latency.of(rig, all, 10).millis(99)),
-            new Case("p99 in ms, bare consumer", () -> Latency.of(rig, bare, 10).millis(99)));
+            new Case("p99 in ms, Baton on two nodes", () -> Latency.p99Millis(rig, all, 10)),
+            new Case("p99 in ms, bare consumer", () -> Latency.p99Millis(rig, bare, 10)));
       }
     }
     RESULTS.ratio(

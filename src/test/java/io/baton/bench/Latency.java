@@ -8,9 +8,11 @@ import io.baton.rig.Rig;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
 
-/** The times from publish to handler, in rising order, at 500 messages a second. */
-record Latency(long[] nanos) {
-  static Latency of(Rig rig, Drainer drainer, int seconds) throws Exception {
+/** The time from publish to handler, at 500 messages a second. */
+final class Latency {
+  private Latency() {}
+
+  static double p99Millis(Rig rig, Drainer drainer, int seconds) throws Exception {
     Load load = Load.of(500 * seconds);
     drainer.reset(0, true);
     drainer.start();
@@ -22,7 +24,8 @@ record Latency(long[] nanos) {
       long start = System.nanoTime();
       for (int i = 0; i < load.messages(); i++) {
         LockSupport.parkNanos(start + i * 2_000_000L - System.nanoTime());
-        Sent message = new Sent(Probe.PREFIX + System.nanoTime(), "batch-" + i % Load.BATCHES, "");
+        Sent message =
+            new Sent(Probe.PREFIX + System.nanoTime(), Load.BATCH + i % Load.BATCHES, "");
         channel.basicPublish("", queue, Producer.properties(message), Load.BODY);
       }
       drainer.await(load.messages());
@@ -34,10 +37,6 @@ record Latency(long[] nanos) {
             .flatMapToLong(probe -> LongStream.of(probe.getLatencies()))
             .sorted()
             .toArray();
-    return new Latency(nanos);
-  }
-
-  double millis(int percentile) {
-    return nanos[nanos.length * percentile / 100] / 1e6;
+    return nanos[nanos.length * 99 / 100] / 1e6;
   }
 }

@@ -25,7 +25,7 @@ record Load(int messages, int batches, int delayMillis) {
   static final int BATCHES = 1000;
   static final byte[] BODY = ("\"" + "x".repeat(254) + "\"").getBytes(UTF_8);
 
-  private static final String BATCH = "batch-";
+  static final String BATCH = "batch-";
   private static final AtomicLong NUMBERS = new AtomicLong();
 
   static Load of(int messages) {

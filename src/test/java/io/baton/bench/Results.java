@@ -1,7 +1,6 @@
 package io.baton.bench;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -70,17 +69,12 @@ final class Results {
     StringBuilder text =
         new StringBuilder("\n| Measured | Median | Lowest to highest |\n|---|--:|--:|\n");
     samples.forEach(
-        (name, values) ->
-            text.append(
-                "| %s | %s | %s |%n"
-                    .formatted(
-                        name,
-                        format(median(name)),
-                        values.size() == 1
-                            ? ""
-                            : format(Collections.min(values))
-                                + " to "
-                                + format(Collections.max(values)))));
+        (name, values) -> {
+          Spread spread = spread(name);
+          String range =
+              values.size() == 1 ? "" : format(spread.lowest()) + " to " + format(spread.highest());
+          text.append("| %s | %s | %s |%n".formatted(name, format(spread.median()), range));
+        });
     return text
         + "\n| Comparison | Result | Target |\n|---|--:|--:|\n"
         + String.join("\n", ratios)
