@@ -1,8 +1,8 @@
 package io.baton;
 
-import io.baton.node.Check;
+import io.baton.app.CheckCommand;
+import io.baton.config.Settings;
 import io.baton.support.Refusal;
-import io.baton.topic.Settings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -66,7 +66,7 @@ public class Baton {
     defaults.put("logging.level.root", "warn");
     // It would warn that Camel has run for less than a second.
     defaults.put("logging.level.org.apache.camel.spring.boot.SpringBootCamelContext", "error");
-    Check check = new Check(Baton.class);
+    CheckCommand check = new CheckCommand(Baton.class);
     check.setDefaultProperties(defaults);
     return check.verdict(args);
   }

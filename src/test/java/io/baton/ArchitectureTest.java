@@ -1,11 +1,16 @@
 package io.baton;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.baton.support.Loop;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -19,17 +24,8 @@ class ArchitectureTest {
   /** Each may use only those before it. */
   private static final List<String> LAYERS =
       List.of(
-          "support",
-          "message",
-          "topic",
-          "handler",
-          "ledger",
-          "broker",
-          "intake",
-          "lane",
-          "ownership",
-          "node",
-          "operate");
+          "support", "message", "config", "route", "ledger", "broker", "intake", "lane", "call",
+          "cluster", "runtime", "operate", "app");
 
   private static final String DEMO = "io.baton.demo..";
 
@@ -74,12 +70,63 @@ class ArchitectureTest {
         .check(MAIN);
   }
 
-  /** The handler package is no part of the engine: it adapts camel-jdbc for the user's SQL. */
+  @Test
+  void subpackagesFormNoCycle() {
+    slices().matching("io.baton.(**)").should().beFreeOfCycles().check(MAIN);
+  }
+
+  @Test
+  void theEngineDoesNotOwnTheProcess() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("io.baton", "io.baton.app..", DEMO)
+        .should()
+        .callMethod(System.class, "exit", int.class)
+        .orShould()
+        .callMethod(Runtime.class, "halt", int.class)
+        .orShould()
+        .callMethod(System.class, "setProperty", String.class, String.class)
+        .orShould()
+        .dependOnClassesThat()
+        .resideInAPackage("ch.qos.logback..")
+        .check(MAIN);
+    fields()
+        .that()
+        .areStatic()
+        .and()
+        .areDeclaredInClassesThat()
+        .resideOutsideOfPackage(DEMO)
+        .should()
+        .beFinal()
+        .andShould()
+        .notHaveRawType(resideInAPackage("java.util.concurrent.."))
+        .check(MAIN);
+  }
+
+  @Test
+  void constructorsStartNoThreads() {
+    for (Class<?> runner : List.of(Thread.class, Loop.class)) {
+      noClasses()
+          .that()
+          .resideOutsideOfPackage(DEMO)
+          .should()
+          .callMethodWhere(
+              describe(
+                  "a constructor starts it",
+                  call ->
+                      call.getOrigin().isConstructor()
+                          && call.getTargetOwner().isEquivalentTo(runner)
+                          && call.getName().equals("start")))
+          .check(MAIN);
+    }
+  }
+
+  /** The endpoints are no part of the engine: one adapts camel-jdbc for the user's SQL. */
   @Test
   void onlyTheLedgerSpeaksSql() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("io.baton.ledger..", "io.baton.handler..", DEMO)
+        .resideOutsideOfPackages("io.baton.ledger..", "io.baton.route.endpoint..", DEMO)
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("java.sql..", "org.springframework.jdbc.core..")

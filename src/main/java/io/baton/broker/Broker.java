@@ -17,6 +17,7 @@ import com.rabbitmq.client.impl.NetworkConnection;
 import io.baton.support.Causes;
 import io.baton.support.Outage;
 import io.baton.support.Refusal;
+import io.baton.support.Scheduler;
 import io.baton.support.Text;
 import io.baton.support.Threads;
 import java.io.IOException;
@@ -38,11 +39,17 @@ public final class Broker implements AutoCloseable {
   private final ConnectionFactory factory;
   private final List<Address> addresses;
   private final String nodeId;
+  private final Scheduler scheduler;
   private final Outage outage = new Outage("broker");
   private final Map<String, Connection> shared = new ConcurrentHashMap<>();
 
   public Broker(
-      ConnectionFactory configured, List<Address> addresses, String nodeId, Duration lease) {
+      ConnectionFactory configured,
+      List<Address> addresses,
+      String nodeId,
+      Duration lease,
+      Scheduler scheduler) {
+    this.scheduler = scheduler;
     this.addresses = addresses;
     this.nodeId = nodeId;
     factory = configured.clone();
@@ -86,12 +93,12 @@ public final class Broker implements AutoCloseable {
   }
 
   /** For declarations. Apart from publishes, which a broker that is short of memory holds up. */
-  Link declarations() {
-    return new Link(() -> shared("baton.declare").createChannel());
+  ReopeningChannel declarations() {
+    return new ReopeningChannel(() -> shared("baton.declare").createChannel());
   }
 
-  Link publishes() {
-    return new Link(
+  ReopeningChannel publishes() {
+    return new ReopeningChannel(
         () -> {
           Channel channel = shared("baton.publish").createChannel();
           channel.confirmSelect();
@@ -147,17 +154,21 @@ public final class Broker implements AutoCloseable {
   }
 
   /** Where the management API usually is, and how to log in there. */
-  public Management.Login managementLogin(@Nullable String url) {
+  public ManagementClient.Login managementLogin(@Nullable String url) {
     String host = addresses.get(0).getHost();
     String usual =
         (factory.isSSL() ? "https://" : "http://")
             + (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host)
             + (factory.isSSL() ? ":15671" : ":15672");
     String credentials = factory.getUsername() + ":" + factory.getPassword();
-    return new Management.Login(
+    return new ManagementClient.Login(
         requireNonNullElse(url, usual),
         factory.getVirtualHost(),
         () -> "Basic " + Base64.getEncoder().encodeToString(credentials.getBytes(UTF_8)));
+  }
+
+  Scheduler scheduler() {
+    return scheduler;
   }
 
   public Outage outage() {

@@ -14,12 +14,18 @@ public final class DeadQueue {
   /** With the producer's headers, a frame can be too large to hold one more. */
   private static final int MAX_PROPERTIES_BYTES = 120_000;
 
-  private final Link link;
+  private final ReopeningChannel link;
   private final String queue;
+  private final String topic;
 
   public DeadQueue(Broker broker, Topology topology) {
     this.link = broker.publishes();
     this.queue = topology.dead();
+    this.topic = topology.topic().name();
+  }
+
+  public String topic() {
+    return topic;
   }
 
   /** Returns once the queue has confirmed it. */

@@ -111,7 +111,7 @@ public final class Feed {
       synchronized (publishing) {
         channel.confirmSelect();
         channel.basicPublish(exchange, "", notice.properties(), notice.body());
-        if (channel.waitForConfirms(Link.CONFIRM_MILLIS)) {
+        if (channel.waitForConfirms(ReopeningChannel.CONFIRM_MILLIS)) {
           return true;
         }
       }

@@ -1,10 +1,10 @@
 package io.baton.broker;
 
 import com.rabbitmq.client.AMQP;
+import io.baton.config.Topic;
+import io.baton.config.TopicSettings;
 import io.baton.support.Deadline;
 import io.baton.support.Refusal;
-import io.baton.topic.Topic;
-import io.baton.topic.TopicSettings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
@@ -22,7 +22,7 @@ public final class Topology {
   /** A broker that is killed sooner after making a quorum queue can come back with a broken one. */
   private static final Duration INFANCY = Duration.ofSeconds(5);
 
-  private final Link link;
+  private final ReopeningChannel link;
   private final Topic topic;
   private final String nodeId;
   private boolean declared;
@@ -37,6 +37,10 @@ public final class Topology {
     this.link = broker.declarations();
     this.topic = topic;
     this.nodeId = nodeId;
+  }
+
+  public Topic topic() {
+    return topic;
   }
 
   public String intake() {
@@ -71,18 +75,18 @@ public final class Topology {
           topic.exchange(),
           topic.settings().strategy() == TopicSettings.Strategy.PINNED ? "direct" : "fanout");
       exchange(nodes(), "fanout");
-      queue(dead(), Arguments.dead());
+      queue(dead(), QueueArguments.dead());
       declareIntake();
       declareNodeQueue();
-      queue(willQueue(), Arguments.will(nodes()));
+      queue(willQueue(), QueueArguments.will(nodes()));
       for (String key : topic.routingKeys()) {
         link.use(channel -> channel.queueBind(intake(), topic.exchange(), key));
       }
       link.use(channel -> channel.queueBind(nodeQueue(), nodes(), ""));
       declared = true;
     } catch (IOException e) {
-      String reply = Link.reply(e).map(AMQP.Channel.Close::getReplyText).orElse("");
-      if (Link.replied(e, AMQP.ACCESS_REFUSED)) {
+      String reply = ReopeningChannel.reply(e).map(AMQP.Channel.Close::getReplyText).orElse("");
+      if (ReopeningChannel.replied(e, AMQP.ACCESS_REFUSED)) {
         throw new Refusal(
             "The broker refuses: " + reply + ".",
             "Give this user configure, write and read on baton."
@@ -90,7 +94,7 @@ public final class Topology {
                 + ".*, write on amq.default, and read on the topic's exchange.",
             e);
       }
-      if (Link.replied(e, AMQP.PRECONDITION_FAILED)) {
+      if (ReopeningChannel.replied(e, AMQP.PRECONDITION_FAILED)) {
         throw new Refusal(
             "A queue exists with arguments that Baton cannot run on: " + reply + ".",
             "Move its messages elsewhere and delete it; Baton then declares it.",
@@ -102,16 +106,16 @@ public final class Topology {
 
   /** AMQP cannot show a queue's arguments, but a refused declaration names one that differs. */
   private void declareIntake() throws IOException, InterruptedException {
-    Map<String, Object> arguments = Arguments.intake(topic.settings().queue(), dead());
+    Map<String, Object> arguments = QueueArguments.intake(topic.settings().queue(), dead());
     Map<String, String> differences = new TreeMap<>();
     while (true) {
       try {
         queue(intake(), arguments);
         break;
       } catch (IOException e) {
-        Arguments.Difference difference =
-            Link.reply(e)
-                .flatMap(close -> Arguments.difference(close.getReplyText()))
+        QueueArguments.Difference difference =
+            ReopeningChannel.reply(e)
+                .flatMap(close -> QueueArguments.difference(close.getReplyText()))
                 .filter(
                     found -> found.isOnlyALimit(topic) && !differences.containsKey(found.name()))
                 .orElseThrow(() -> e);
@@ -141,9 +145,9 @@ public final class Topology {
       beginInfancy();
     }
     try {
-      declare(nodeQueue(), Arguments.node(topic));
+      declare(nodeQueue(), QueueArguments.node(topic));
     } catch (IOException e) {
-      if (!Link.replied(e, AMQP.PRECONDITION_FAILED) || consumers(nodeQueue()) > 0) {
+      if (!ReopeningChannel.replied(e, AMQP.PRECONDITION_FAILED) || consumers(nodeQueue()) > 0) {
         throw e;
       }
       replaceNodeQueue();
@@ -161,7 +165,7 @@ public final class Topology {
       AMQP.Queue.DeclareOk queue = link.use(channel -> channel.queueDeclarePassive(nodeQueue()));
       return queue.getConsumerCount() > 0 || queue.getMessageCount() > 0;
     } catch (IOException e) {
-      if (Link.replied(e, AMQP.NOT_FOUND)) {
+      if (ReopeningChannel.replied(e, AMQP.NOT_FOUND)) {
         return false;
       }
       throw e;
@@ -171,12 +175,12 @@ public final class Topology {
   private void replaceNodeQueue() throws IOException, InterruptedException {
     deleteNodeQueue();
     beginInfancy();
-    declare(nodeQueue(), Arguments.node(topic));
+    declare(nodeQueue(), QueueArguments.node(topic));
   }
 
   /** Keeps this node's queue usable. One that may hold receipts is never replaced. */
-  public Subscription.Preparation forNodeQueue() {
-    return new Subscription.Preparation() {
+  public QueueConsumer.Preparation forNodeQueue() {
+    return new QueueConsumer.Preparation() {
       private Deadline nextError = Deadline.now();
 
       @Override
@@ -206,7 +210,7 @@ public final class Topology {
   synchronized void replaceWillQueue() throws IOException, InterruptedException {
     warnOfReplacing(willQueue());
     link.use(channel -> channel.queueDelete(willQueue()));
-    declare(willQueue(), Arguments.will(nodes()));
+    declare(willQueue(), QueueArguments.will(nodes()));
   }
 
   private static void warnOfReplacing(String queue) {
@@ -254,13 +258,13 @@ public final class Topology {
     return isMissing("queue", name, channel -> channel.queueDeclarePassive(name));
   }
 
-  private boolean isMissing(String kind, String name, Link.Use<?> probe)
+  private boolean isMissing(String kind, String name, ReopeningChannel.Use<?> probe)
       throws IOException, InterruptedException {
     try {
       link.use(probe);
       return false;
     } catch (IOException e) {
-      if (!Link.replied(e, AMQP.NOT_FOUND)) {
+      if (!ReopeningChannel.replied(e, AMQP.NOT_FOUND)) {
         throw e;
       }
       if (declared) {

@@ -20,19 +20,19 @@ public final class Will implements AutoCloseable {
   private static final Duration ARRIVAL = Duration.ofSeconds(3);
 
   private final String process;
-  private final Subscription subscription;
+  private final QueueConsumer subscription;
   private final AtomicLong issued = new AtomicLong();
   private volatile @Nullable Delivery token;
   private volatile Deadline expected = Deadline.now();
 
   public Will(Broker broker, Topology topology, String process) {
     this.process = process;
-    Link link = broker.publishes();
+    ReopeningChannel link = broker.publishes();
     subscription =
-        new Subscription(
+        new QueueConsumer(
             broker,
             topology.willQueue(),
-            new Subscription.Window(10, Long.MAX_VALUE),
+            new QueueConsumer.Window(10, Long.MAX_VALUE),
             () -> {
               topology.ensure();
               issue(link, topology);
@@ -40,7 +40,8 @@ public final class Will implements AutoCloseable {
             () -> !isTokenLost());
   }
 
-  private void issue(Link link, Topology topology) throws IOException, InterruptedException {
+  private void issue(ReopeningChannel link, Topology topology)
+      throws IOException, InterruptedException {
     Notice will = new Notice(TYPE, Map.of(PROCESS, process, NUMBER, issued.incrementAndGet()));
     try {
       link.publish("", topology.willQueue(), will.properties(), will.body());

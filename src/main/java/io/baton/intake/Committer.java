@@ -1,18 +1,20 @@
 package io.baton.intake;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.baton.broker.DeadQueue;
 import io.baton.broker.Feed;
+import io.baton.config.Topic;
 import io.baton.ledger.Arrivals;
-import io.baton.ledger.Fenced;
-import io.baton.ledger.Numbering;
-import io.baton.ledger.Stored;
+import io.baton.ledger.Ledger;
+import io.baton.ledger.LedgerRetry;
+import io.baton.ledger.model.Fenced;
+import io.baton.ledger.model.Numbering;
+import io.baton.ledger.model.StoredMessage;
 import io.baton.support.Deadline;
-import io.baton.support.Outage;
+import io.baton.support.Loop;
+import io.baton.support.Scheduler;
 import io.baton.support.Text;
-import io.baton.support.Threads;
-import io.baton.topic.Topic;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -22,70 +24,60 @@ import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.dao.DataAccessException;
-import org.springframework.transaction.TransactionException;
 
 /**
- * Commits and settles one group at a time. Under load it does so on a thread of its own, while the
- * storer routes the next.
+ * Commits one group at a time, and has it acknowledged. Under load it does so on a thread of its
+ * own, while the storer routes the next.
  */
-final class Committer implements AutoCloseable {
+final class Committer implements LedgerRetry.Policy {
   private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
 
-  /** After this long, another node may do better. */
+  /** When the database has failed for this long, another node may have better luck with it. */
   private static final Duration PATIENCE = Duration.ofSeconds(2);
 
   /** A group that has been through the ingress route. */
   record Routed(
-      Feed source, List<Incoming> members, Group group, List<Settlement.Outcome> outcomes) {}
+      Feed source, List<Incoming> members, Group group, List<AckPolicy.Committed> outcomes) {}
 
   private final Topic topic;
   private final Numbering numbering;
   private final Arrivals arrivals;
-  private final Outage outage;
+  private final LedgerRetry retry;
   private final DeadQueue dead;
-  private final Settlement settlement;
+  private final StoreListener listener;
   private final BlockingQueue<Routed> handed = new ArrayBlockingQueue<>(1);
   private final Semaphore idle = new Semaphore(1);
-  private final Thread thread;
-  private volatile boolean closed;
+  private final Loop loop;
   private Arrivals.Term term = new Arrivals.Term(0, 0);
+  private AckPolicy acks = group -> {};
 
   Committer(
-      Topic topic,
-      Numbering numbering,
-      Arrivals arrivals,
-      Outage outage,
-      DeadQueue dead,
-      Settlement settlement) {
+      Topic topic, Ledger ledger, DeadQueue dead, StoreListener listener, Scheduler scheduler) {
     this.topic = topic;
-    this.numbering = numbering;
-    this.arrivals = arrivals;
-    this.outage = outage;
+    this.numbering = Storer.numbering(topic);
+    this.arrivals = ledger.arrivals();
+    this.retry = new LedgerRetry(ledger.outage(), this);
     this.dead = dead;
-    this.settlement = settlement;
-    thread =
-        Threads.start(
-            topic.id("committer"),
-            () -> {
-              while (true) {
-                commitOrClose(handed.take());
-              }
-            });
+    this.listener = listener;
+    loop = scheduler.loop(topic.id("committer"), this::commitNext);
   }
 
-  /** Fences every earlier storer. False if this node should not store from the feed after all. */
-  boolean begin(Feed source) throws InterruptedException {
+  void start() {
+    loop.start();
+  }
+
+  private Duration commitNext() throws InterruptedException {
+    commitOrClose(handed.take());
+    return Duration.ZERO;
+  }
+
+  /** Fences every earlier storer (invariant 3), unless this node should not store after all. */
+  void begin(Feed source) throws InterruptedException {
     awaitIdle();
-    if (!settlement.begin(source)) {
-      return false;
-    }
-    term = persist(arrivals::beginTerm);
-    return true;
+    acks = listener.begin(source).orElseThrow(CannotStore::new);
+    term = retry.call(arrivals::beginTerm);
   }
 
   boolean isIdle() {
@@ -101,7 +93,7 @@ final class Committer implements AutoCloseable {
   void submit(Routed routed, boolean inBackground) throws InterruptedException {
     idle.acquire();
     if (inBackground) {
-      handed.put(routed);
+      handed.add(routed);
     } else {
       commitOrClose(routed);
     }
@@ -111,18 +103,18 @@ final class Committer implements AutoCloseable {
     boolean settled = false;
     try {
       if (routed.source().isOpen()) {
-        commit(routed.group(), routed.members(), routed.outcomes());
+        commit(routed);
         settled = true;
         routed
             .source()
             .release(
                 routed.members().stream().mapToLong(incoming -> incoming.delivery.bytes()).sum());
       }
-    } catch (GiveUp | Fenced | IOException e) {
+    } catch (CannotStore | Fenced | IOException e) {
       giveBack(routed.source(), e);
     } finally {
       if (!settled) {
-        routed.source().close(); // Or the next group's acknowledgement would cover this one.
+        routed.source().close(); // Invariant 2: the next group's ack would cover this one.
       }
       idle.release();
     }
@@ -135,18 +127,20 @@ final class Committer implements AutoCloseable {
     Thread.sleep(250);
   }
 
-  private void commit(Group group, List<Incoming> members, List<Settlement.Outcome> outcomes)
-      throws IOException, InterruptedException {
-    List<Stored> stored = List.of();
+  private void commit(Routed routed) throws IOException, InterruptedException {
+    Group group = routed.group();
+    List<Incoming> members = routed.members();
+    List<StoredMessage> stored = List.of();
     boolean commits = !group.staged().isEmpty() || group.duplicates() > 0;
     if (commits) {
       Optional<Arrivals.Result> result =
-          persist(
+          retry.call(
               () ->
                   arrivals.store(
                       term, group.staged(), numbering, group.duplicates(), group.conflicts()));
       if (result.isEmpty() && !numbering.equals(Numbering.OFF)) {
-        throw new GiveUp(); // Which were refused was lost with the answer. They will be again.
+        // The lost answer named the refused messages. Their redelivery is refused again.
+        throw new CannotStore();
       }
       stored = result.map(Arrivals.Result::stored).orElse(null);
       result.ifPresent(placed -> refuse(placed.refused(), members));
@@ -161,10 +155,13 @@ final class Committer implements AutoCloseable {
             Text.quote(incoming.reason));
       }
     }
-    settlement.committed(commits ? term.group() : 0, stored, outcomes);
+    acks.committed(routed.outcomes());
+    if (commits) {
+      listener.stored(routed.source(), term.group(), stored);
+    }
   }
 
-  /** Also a later message that was dropped as a duplicate of one that has now not been stored. */
+  /** Marks the refused messages as dead, and any that was dropped as a duplicate of one of them. */
   private static void refuse(Map<String, String> reasons, List<Incoming> members) {
     for (Incoming incoming : reasons.isEmpty() ? List.<Incoming>of() : members) {
       incoming.accepted.stream()
@@ -174,30 +171,28 @@ final class Committer implements AutoCloseable {
     }
   }
 
-  /** Repeats a ledger call for a short while. */
-  <T> T persist(Supplier<T> statement) {
-    Deadline deadline = Deadline.in(PATIENCE);
-    Object witness = Thread.currentThread();
-    try {
-      while (true) {
-        try {
-          return statement.get();
-        } catch (DataAccessException | TransactionException e) {
-          outage.failed(witness, e);
-          if (deadline.passed() || closed) {
-            throw new GiveUp();
-          }
-          LockSupport.parkNanos(MILLISECONDS.toNanos(100));
-        }
-      }
-    } finally {
-      outage.recovered(witness); // If the database is still away, the lease says so.
-    }
+  /** Repeats a ledger call for a short while, and then throws {@link CannotStore}. */
+  LedgerRetry retry() {
+    return retry;
   }
 
   @Override
-  public void close() {
-    closed = true;
-    thread.interrupt();
+  public void awaitNextTry(Duration failingFor) throws InterruptedException {
+    if (failingFor.compareTo(PATIENCE) >= 0 || !loop.isStarted()) {
+      throw new CannotStore();
+    }
+    Thread.sleep(100);
+  }
+
+  /** Gives the commit that is under way until the deadline. */
+  void stop(Deadline deadline) {
+    try {
+      if (idle.tryAcquire(deadline.nanosLeft(), NANOSECONDS)) {
+        idle.release();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    loop.stop(Duration.ZERO);
   }
 }

@@ -1,8 +1,8 @@
 package io.baton.intake;
 
 import io.baton.ledger.Arrivals;
-import io.baton.ledger.Payload;
-import io.baton.ledger.State;
+import io.baton.ledger.model.MessageState;
+import io.baton.ledger.model.Payload;
 import io.baton.message.Envelope;
 import io.baton.message.Ids;
 import io.baton.message.Unreadable;
@@ -75,10 +75,10 @@ final class Group {
   synchronized boolean admit(Incoming incoming, Message message) {
     Ids ids = Ids.of(message);
     Arrivals.Known first = find(ids.msgId());
-    if (first == null || (first.state() == State.DEAD && incoming.isRedrive())) {
+    if (first == null || (first.state() == MessageState.DEAD && incoming.isRedrive())) {
       return true;
     }
-    if (incoming.isRedrive() && first.state() == State.WAITING && first.bury()) {
+    if (incoming.isRedrive() && first.state() == MessageState.WAITING && first.bury()) {
       throw new Unreadable("Redriven before the ledger had it as dead; redrive it again");
     }
     duplicates++;
@@ -96,7 +96,7 @@ final class Group {
   synchronized void stage(Incoming incoming, Message message) {
     Ids ids = Ids.of(message);
     Arrivals.Known first = find(ids.msgId());
-    if (first != null && first.state() != State.DEAD) {
+    if (first != null && first.state() != MessageState.DEAD) {
       throw new Unreadable(
           "Its msgID is in the ledger, and the ingress route did not deduplicate it");
     }
@@ -121,7 +121,11 @@ final class Group {
     known.put(
         ids.msgId(),
         new Arrivals.Known(
-            ids.msgId(), ids.batch(), Payload.digest(envelope.body()), State.WAITING, false));
+            ids.msgId(),
+            ids.batch(),
+            Payload.digest(envelope.body()),
+            MessageState.WAITING,
+            false));
   }
 
   Map<String, Arrivals.Known> known() {

@@ -2,13 +2,13 @@ package io.baton.intake;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import io.baton.broker.Delivery;
-import io.baton.handler.Failures;
 import io.baton.message.Envelope;
 import io.baton.message.Headers;
 import io.baton.message.Identity;
 import io.baton.message.Ids;
 import io.baton.message.Limits;
 import io.baton.message.Unreadable;
+import io.baton.route.endpoint.Failures;
 import io.baton.support.Causes;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;

@@ -1,6 +1,6 @@
 package io.baton.intake;
 
-import io.baton.support.Pipe;
+import io.baton.support.RouteClient;
 import org.apache.camel.Message;
 import org.apache.camel.Processor;
 import org.apache.camel.spi.IdempotentRepository;
@@ -13,7 +13,7 @@ class IntakeSteps {
   @Bean
   Processor batonIdentify() {
     return exchange -> {
-      Incoming incoming = Pipe.attached(exchange, Incoming.class);
+      Incoming incoming = RouteClient.attached(exchange, Incoming.class);
       Message message = exchange.getMessage();
       incoming.identity.of(incoming.headers.readWithIds(message)).setOn(message);
     };
@@ -21,17 +21,20 @@ class IntakeSteps {
 
   @Bean
   Processor batonAccept() {
-    return exchange -> Pipe.attached(exchange, Incoming.class).accepted.add(exchange.getMessage());
+    return exchange ->
+        RouteClient.attached(exchange, Incoming.class).accepted.add(exchange.getMessage());
   }
 
   @Bean
   Processor batonCheck() {
-    return exchange -> Pipe.attached(exchange, Submission.class).check(exchange.getMessage());
+    return exchange ->
+        RouteClient.attached(exchange, Submission.class).check(exchange.getMessage());
   }
 
   @Bean
   Processor batonPublish() {
-    return exchange -> Pipe.attached(exchange, Submission.class).publish(exchange.getMessage());
+    return exchange ->
+        RouteClient.attached(exchange, Submission.class).publish(exchange.getMessage());
   }
 
   @Bean
@@ -42,7 +45,7 @@ class IntakeSteps {
   @Bean
   Processor batonStore() {
     return exchange ->
-        Pipe.attached(exchange, Group.class)
-            .stage(Pipe.attached(exchange, Incoming.class), exchange.getMessage());
+        RouteClient.attached(exchange, Group.class)
+            .stage(RouteClient.attached(exchange, Incoming.class), exchange.getMessage());
   }
 }

@@ -1,6 +1,6 @@
 package io.baton.intake;
 
-import io.baton.support.Pipe;
+import io.baton.support.RouteClient;
 import org.apache.camel.Exchange;
 import org.apache.camel.spi.IdempotentRepository;
 import org.apache.camel.support.service.ServiceSupport;
@@ -9,8 +9,8 @@ import org.apache.camel.support.service.ServiceSupport;
 final class LedgerIds extends ServiceSupport implements IdempotentRepository {
   @Override
   public boolean add(Exchange exchange, String key) {
-    return Pipe.attached(exchange, Group.class)
-        .admit(Pipe.attached(exchange, Incoming.class), exchange.getMessage());
+    return RouteClient.attached(exchange, Group.class)
+        .admit(RouteClient.attached(exchange, Incoming.class), exchange.getMessage());
   }
 
   @Override

@@ -5,24 +5,25 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.baton.broker.DeadQueue;
 import io.baton.broker.Delivery;
+import io.baton.broker.DeliveryListener;
 import io.baton.broker.Feed;
-import io.baton.broker.Inlet;
+import io.baton.config.Topic;
+import io.baton.config.TopicSettings;
 import io.baton.ledger.Arrivals;
 import io.baton.ledger.Database;
 import io.baton.ledger.Ledger;
-import io.baton.ledger.Numbering;
 import io.baton.ledger.Reports;
+import io.baton.ledger.model.Numbering;
 import io.baton.message.Identity;
 import io.baton.support.Causes;
-import io.baton.support.Outage;
-import io.baton.support.Pipe;
+import io.baton.support.Deadline;
+import io.baton.support.Loop;
+import io.baton.support.RouteClient;
+import io.baton.support.Scheduler;
 import io.baton.support.Text;
-import io.baton.support.Threads;
-import io.baton.topic.Steps;
-import io.baton.topic.Topic;
-import io.baton.topic.TopicSettings;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -40,33 +41,33 @@ import org.slf4j.LoggerFactory;
  * is tried again in place, or the feed is closed and the broker delivers it all again, to whichever
  * node is next.
  */
-public final class Storer implements Inlet, AutoCloseable {
+public final class Storer implements DeliveryListener, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Storer.class);
 
   /** Larger groups save little more, and make each message wait longer for its commit. */
   private static final int MAX_MESSAGES = 2000;
 
   private static final int MAX_BYTES = 4 << 20;
+  private static final Duration STOP_PATIENCE = Duration.ofSeconds(5);
 
   /** Room for one group in the commit, one in the route, one filling, and one on the way. */
-  public static final int PREFETCH = 4 * MAX_MESSAGES;
+  private static final int PREFETCH = 4 * MAX_MESSAGES;
 
   private final Topic topic;
   private final Identity identity;
   private final Numbering numbering;
-  private final Pipe ingress;
+  private final RouteClient ingress;
   private final Arrivals arrivals;
   private final Reports reports;
   private final Committer committer;
   private final BlockingQueue<Incoming> waiting = new LinkedBlockingQueue<>();
-  private final Thread thread;
-  private final AtomicBoolean held = new AtomicBoolean();
-  private volatile boolean closed;
+  private final Loop loop;
+  private final AtomicBoolean waitIsLogged = new AtomicBoolean();
 
   private @Nullable Feed feed;
   private long maxBodyBytes;
 
-  /** At least what is unfinished in the ledger, under max-backlog. */
+  /** Under max-backlog, an estimate of what is unfinished in the ledger. It is never too low. */
   private long backlog;
 
   /** The group that may still be in its commit. */
@@ -77,19 +78,32 @@ public final class Storer implements Inlet, AutoCloseable {
 
   public Storer(
       Topic topic,
-      Pipe ingress,
+      RouteClient ingress,
       Ledger ledger,
-      Outage outage,
       DeadQueue dead,
-      Settlement settlement) {
+      StoreListener listener,
+      Scheduler scheduler) {
     this.topic = topic;
     this.identity = topic.identity();
     this.numbering = numbering(topic);
     this.ingress = ingress;
     this.arrivals = ledger.arrivals();
     this.reports = ledger.reports();
-    committer = new Committer(topic, numbering, arrivals, outage, dead, settlement);
-    thread = Threads.start(topic.id("storer"), this::run);
+    committer = new Committer(topic, ledger, dead, listener, scheduler);
+    loop = scheduler.loop(topic.id("storer"), this::storeNext);
+  }
+
+  public void start() {
+    committer.start();
+    loop.start();
+  }
+
+  /** How many of the intake's messages may be unacknowledged. The broker's limits miss these. */
+  public static int prefetch(Topic topic) {
+    return (int)
+        (topic.hasLeader()
+            ? Math.min(topic.window(), topic.maxBacklog())
+            : Math.max(1, Math.min(PREFETCH, topic.maxBacklog() / 4)));
   }
 
   public static Numbering numbering(Topic topic) {
@@ -109,7 +123,7 @@ public final class Storer implements Inlet, AutoCloseable {
       if (incoming.reason == null) {
         steps.run(
             exchange -> {
-              Pipe.attach(exchange, Incoming.class, incoming);
+              RouteClient.attach(exchange, Incoming.class, incoming);
               incoming.headers.showOn(exchange);
             });
       }
@@ -124,20 +138,17 @@ public final class Storer implements Inlet, AutoCloseable {
     waiting.add(incoming);
   }
 
-  private void run() throws InterruptedException {
-    while (!closed) {
-      List<Incoming> group = nextGroup();
-      if (group.isEmpty()) {
-        continue;
-      }
+  private Duration storeNext() throws InterruptedException {
+    List<Incoming> group = nextGroup();
+    if (!group.isEmpty()) {
       Feed source = group.get(0).delivery.feed();
       try {
         store(source, group);
-      } catch (GiveUp e) {
-        committer.giveBack(source, e);
+      } catch (CannotStore | InterruptedException e) {
+        committer.giveBack(source, e); // Invariant 2.
       }
     }
-    committer.awaitIdle();
+    return Duration.ZERO;
   }
 
   private List<Incoming> nextGroup() throws InterruptedException {
@@ -160,16 +171,15 @@ public final class Storer implements Inlet, AutoCloseable {
 
   private void store(Feed source, List<Incoming> members) throws InterruptedException {
     if (source != feed) {
-      if (!committer.begin(source)) {
-        throw new GiveUp();
-      }
-      maxBodyBytes = committer.persist(arrivals::maxBodyBytes);
+      committer.begin(source);
+      maxBodyBytes = committer.retry().call(arrivals::maxBodyBytes);
       backlog = topic.maxBacklog();
       feed = source;
       replaying = true;
     }
     awaitRoom(source, members.size());
-    // The next group takes what this one stages as stored and waiting. That must then be certain.
+    // A group may be routed during the last one's commit only if that commit cannot refuse any of
+    // its messages, since their ids count as stored from here on.
     boolean overlaps =
         numbering.equals(Numbering.OFF)
             && topic.settings().maxBacklog() == null
@@ -182,27 +192,35 @@ public final class Storer implements Inlet, AutoCloseable {
         new Group(
             topic.name(),
             maxBodyBytes,
-            ids -> committer.persist(() -> arrivals.known(ids)),
+            this::known,
             uncommitted == null ? Map.of() : uncommitted.known());
     group.learn(
         members.stream()
             .flatMap(incoming -> incoming.accepted.stream())
             .map(Incoming::msgId)
             .toList());
-    List<Settlement.Outcome> outcomes = new ArrayList<>();
+    List<AckPolicy.Committed> outcomes = new ArrayList<>();
     for (Incoming incoming : members) {
       int from = group.staged().size();
       if (!isReplay(incoming, group)) {
         incoming.accepted.forEach(message -> route(incoming, message, group));
       }
       outcomes.add(
-          new Settlement.Outcome(
+          new AckPolicy.Committed(
               incoming.delivery, List.copyOf(group.staged().subList(from, group.staged().size()))));
     }
-    held.set(false);
+    waitIsLogged.set(false);
     boolean inBackground = overlaps && !waiting.isEmpty();
     before = inBackground ? group : null;
     committer.submit(new Committer.Routed(source, members, group, outcomes), inBackground);
+  }
+
+  private List<Arrivals.Known> known(Collection<String> msgIds) {
+    try {
+      return committer.retry().call(() -> arrivals.known(msgIds));
+    } catch (InterruptedException e) {
+      throw new CannotStore();
+    }
   }
 
   /** Leaves the rest in the intake while the ledger holds max-backlog. */
@@ -211,9 +229,9 @@ public final class Storer implements Inlet, AutoCloseable {
       return;
     }
     while (backlog >= topic.maxBacklog()
-        && (backlog = committer.persist(reports::counts).waiting()) >= topic.maxBacklog()) {
-      if (closed || !source.isOpen()) {
-        throw new GiveUp();
+        && (backlog = committer.retry().call(reports::counts).waiting()) >= topic.maxBacklog()) {
+      if (!loop.isStarted() || !source.isOpen()) {
+        throw new CannotStore();
       }
       Thread.sleep(50);
     }
@@ -233,14 +251,14 @@ public final class Storer implements Inlet, AutoCloseable {
   private void route(Incoming incoming, Message message, Group group) {
     Exchange exchange = ingress.newExchange();
     exchange.setIn(message);
-    Pipe.attach(exchange, Incoming.class, incoming);
-    Pipe.attach(exchange, Group.class, group);
+    RouteClient.attach(exchange, Incoming.class, incoming);
+    RouteClient.attach(exchange, Group.class, group);
     incoming.headers.showProducersOn(exchange);
     ingress.send(exchange);
     Exception error = exchange.getException();
     if (error != null) {
-      if (isOutage(error) || Causes.find(error, GiveUp.class).isPresent()) {
-        throw new GiveUp();
+      if (isOutage(error) || Causes.find(error, CannotStore.class).isPresent()) {
+        throw new CannotStore();
       }
       incoming.refuse(error);
     }
@@ -248,8 +266,8 @@ public final class Storer implements Inlet, AutoCloseable {
 
   /** A step that failed for these reasons says nothing about the message. */
   private boolean isOutage(Exception error) {
-    boolean away = Pipe.isStoppedRoute(error) || Database.isConnectionLost(error);
-    if (away && !held.getAndSet(true)) {
+    boolean away = RouteClient.isStoppedRoute(error) || Database.isConnectionLost(error);
+    if (away && !waitIsLogged.getAndSet(true)) {
       LOG.warn(
           "A step in the intake waits, and the messages with it. topic={} cause={}",
           topic.name(),
@@ -261,8 +279,8 @@ public final class Storer implements Inlet, AutoCloseable {
   /** Ends after the group in hand, so that all that was stored is acknowledged. */
   @Override
   public void close() {
-    closed = true;
-    Threads.join(thread, Duration.ofSeconds(5));
-    committer.close();
+    Deadline deadline = Deadline.in(STOP_PATIENCE);
+    loop.stopAfterRun(STOP_PATIENCE);
+    committer.stop(deadline);
   }
 }

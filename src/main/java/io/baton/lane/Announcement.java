@@ -2,8 +2,8 @@ package io.baton.lane;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.baton.ledger.Payload;
-import io.baton.ledger.Stored;
+import io.baton.ledger.model.Payload;
+import io.baton.ledger.model.StoredMessage;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,12 +22,12 @@ public record Announcement(long group, List<Slice> slices) {
   private static final int MAX_ONE_PAYLOAD = 64 << 10;
 
   /** The consecutive messages that a group added to one batch. */
-  public record Slice(long group, String batch, List<Stored> messages) {}
+  public record Slice(long group, String batch, List<StoredMessage> messages) {}
 
-  public static Announcement of(long group, List<Stored> stored) {
+  public static Announcement of(long group, List<StoredMessage> stored) {
     Map<String, Slice> slices = new LinkedHashMap<>();
     long bytes = 0;
-    for (Stored message : stored) {
+    for (StoredMessage message : stored) {
       boolean fits =
           message.bytes() <= MAX_ONE_PAYLOAD && bytes + message.bytes() <= MAX_PAYLOAD_BYTES;
       bytes += fits ? message.bytes() : 0;
@@ -50,7 +50,7 @@ public record Announcement(long group, List<Slice> slices) {
                         ? new Slice(
                             group,
                             slice.batch(),
-                            slice.messages().stream().map(Stored::withoutPayload).toList())
+                            slice.messages().stream().map(StoredMessage::withoutPayload).toList())
                         : slice)
             .toList());
   }
@@ -59,7 +59,7 @@ public record Announcement(long group, List<Slice> slices) {
     int size = Long.BYTES + Integer.BYTES;
     for (Slice slice : slices) {
       size += 16 + 3 * slice.batch().length();
-      for (Stored message : slice.messages()) {
+      for (StoredMessage message : slice.messages()) {
         size +=
             25 + 3 * message.msgId().length() + (message.payload() == null ? 0 : message.bytes());
       }
@@ -68,7 +68,7 @@ public record Announcement(long group, List<Slice> slices) {
     for (Slice slice : slices) {
       put(out, slice.batch().getBytes(UTF_8));
       out.putLong(slice.messages().get(0).position()).putInt(slice.messages().size());
-      for (Stored message : slice.messages()) {
+      for (StoredMessage message : slice.messages()) {
         put(out, message.msgId().getBytes(UTF_8));
         Payload payload = message.payload();
         out.putLong(message.group()).putInt(message.bytes()).put((byte) (payload == null ? 0 : 1));
@@ -92,13 +92,13 @@ public record Announcement(long group, List<Slice> slices) {
     for (int left = in.getInt(); left > 0; left--) {
       String batch = new String(get(in), UTF_8);
       long position = in.getLong();
-      List<Stored> messages = new ArrayList<>(2);
+      List<StoredMessage> messages = new ArrayList<>(2);
       for (int count = in.getInt(); count > 0; count--) {
         String msgId = new String(get(in), UTF_8);
         long storedBy = in.getLong();
         int bytes = in.getInt();
         messages.add(
-            new Stored(
+            new StoredMessage(
                 batch,
                 position++,
                 msgId,

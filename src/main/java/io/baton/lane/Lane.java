@@ -1,12 +1,12 @@
 package io.baton.lane;
 
-import io.baton.ledger.Head;
-import io.baton.ledger.Stored;
-import io.baton.ledger.Trouble;
+import io.baton.ledger.model.BatchHead;
+import io.baton.ledger.model.FailureHistory;
+import io.baton.ledger.model.StoredMessage;
 import java.util.ArrayDeque;
 
 /** A claimed batch on its owner. {@link Lanes} guards every field. */
-final class Lane {
+public final class Lane {
   enum Phase {
     /** Nothing is known to wait. */
     IDLE,
@@ -34,7 +34,7 @@ final class Lane {
   /** An announcement from before this group may be of an earlier, purged run of the batch. */
   final long firstGroup;
 
-  final ArrayDeque<Stored> cache = new ArrayDeque<>(2);
+  final ArrayDeque<StoredMessage> cache = new ArrayDeque<>(2);
   long cachedBytes;
   Phase phase = Phase.IDLE;
 
@@ -44,7 +44,7 @@ final class Lane {
   /** The head's. */
   long position;
 
-  Trouble trouble;
+  FailureHistory history;
   long avoid;
 
   /** The ledger may hold messages beyond the cache. */
@@ -58,12 +58,12 @@ final class Lane {
 
   int finished;
 
-  Lane(Head head, long epoch) {
+  Lane(BatchHead head, long epoch) {
     this.batch = head.batch();
     this.epoch = epoch;
     this.firstGroup = head.group();
     this.position = head.position();
-    this.trouble = head.trouble();
+    this.history = head.history();
     this.avoid = head.avoid();
   }
 
@@ -72,7 +72,7 @@ final class Lane {
     return position + cache.size();
   }
 
-  static int weight(Stored message) {
+  static int weight(StoredMessage message) {
     return OVERHEAD_BYTES + (message.payload() == null ? 0 : message.bytes());
   }
 }

@@ -5,12 +5,12 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.baton.lane.Lane.Phase;
 import io.baton.ledger.Backlog;
 import io.baton.ledger.Claims;
-import io.baton.ledger.Head;
-import io.baton.ledger.Stored;
-import io.baton.ledger.Trouble;
+import io.baton.ledger.model.BatchHead;
+import io.baton.ledger.model.FailureHistory;
+import io.baton.ledger.model.StoredMessage;
 import io.baton.message.Ids;
 import io.baton.support.Deadline;
-import io.baton.support.Memory;
+import io.baton.support.MemoryBudget;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -22,17 +22,17 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The lanes of one tenure, and every change of their phase. It does no I/O. */
-final class Lanes {
+public final class Lanes {
   /** When batches wait for a lane, a lane makes way after about this many messages. */
   private static final int TURN_WHEN_CROWDED = 32;
 
   /** What lanes need from the threads around them. No method may block. */
-  interface Needs {
+  public interface Needs {
     void run(Lane lane);
 
     void load(Lane lane);
 
-    void wake(Lane lane, Duration after);
+    public void wake(Lane lane, Duration after);
 
     /** With {@code handOver}, messages may be left, which some node must look for. */
     void release(String batch, boolean handOver);
@@ -40,7 +40,7 @@ final class Lanes {
 
   private final Map<String, Lane> lanes = new HashMap<>();
   private final Tenure tenure;
-  private final Memory memory;
+  private final MemoryBudget memory;
   private final Needs needs;
   private long cachedBytes;
 
@@ -51,17 +51,14 @@ final class Lanes {
   private boolean crowded;
   private boolean closed;
 
-  Lanes(Tenure tenure, Memory memory, Needs needs) {
+  public Lanes(Tenure tenure, MemoryBudget memory, Needs needs) {
     this.tenure = tenure;
     this.memory = memory;
     this.needs = needs;
   }
 
-  synchronized boolean has(String batch) {
-    return lanes.containsKey(batch);
-  }
-
-  synchronized List<String> missing(Collection<String> batches) {
+  /** Those of the batches that have no lane. */
+  public synchronized List<String> missing(Collection<String> batches) {
     return batches.stream().filter(batch -> !lanes.containsKey(batch)).toList();
   }
 
@@ -69,11 +66,16 @@ final class Lanes {
     return List.copyOf(lanes.keySet());
   }
 
-  synchronized int size() {
+  /** How many lanes may be open at once. */
+  int capacity() {
+    return memory.maxLanes();
+  }
+
+  public synchronized int size() {
     return lanes.size();
   }
 
-  /** Those that have work. An idle lane makes way at once. */
+  /** How many lanes have work. Idle ones are not counted, since they make way at once. */
   synchronized int occupied() {
     return lanes.size() - idle;
   }
@@ -94,7 +96,7 @@ final class Lanes {
       idle++;
       lane.guest = !tenure.wants(lane.batch, 0);
       lane.leaving = !tenure.wants(lane.batch, lane.avoid);
-      if (claim.head().dueInMillis() > 0 && !lane.trouble.bury()) {
+      if (claim.head().dueInMillis() > 0 && !lane.history.bury()) {
         rest(lane, Duration.ofMillis(claim.head().dueInMillis()));
       } else if (!announced || lane.leaving) {
         advance(lane);
@@ -103,11 +105,11 @@ final class Lanes {
   }
 
   /**
-   * Returns false if the batch has no lane.
+   * Gives a lane newly stored messages. Returns false if the batch has no lane.
    *
-   * @param latest whatever was stored behind the slice will be told later
+   * @param latest true if whatever was stored after the slice is still to be announced
    */
-  synchronized boolean offer(Announcement.Slice slice, boolean latest) {
+  public synchronized boolean offer(Announcement.Slice slice, boolean latest) {
     Lane lane = lanes.get(slice.batch());
     if (lane == null) {
       return false;
@@ -126,7 +128,7 @@ final class Lanes {
     return true;
   }
 
-  private void cache(Lane lane, Stored message) {
+  private void cache(Lane lane, StoredMessage message) {
     if (message.position() < lane.next()) {
       return;
     }
@@ -139,13 +141,13 @@ final class Lanes {
       lane.behind = true;
       return;
     }
-    Stored kept = fits ? message : message.withoutPayload(); // A head always has a place.
+    StoredMessage kept = fits ? message : message.withoutPayload(); // A head always has a place.
     lane.cache.add(kept);
     account(lane, Lane.weight(kept));
   }
 
   /** Whether the caller's is the only lane at work. */
-  boolean isAlone() {
+  public boolean isAlone() {
     return active == 1;
   }
 
@@ -212,11 +214,11 @@ final class Lanes {
   }
 
   /** Takes what was read, where each lane had asked for {@code count} messages. */
-  synchronized void loaded(Set<Lane> asked, List<Stored> messages, int count) {
-    Map<String, List<Stored>> byBatch =
-        messages.stream().collect(Collectors.groupingBy(Stored::batch));
+  synchronized void loaded(Set<Lane> asked, List<StoredMessage> messages, int count) {
+    Map<String, List<StoredMessage>> byBatch =
+        messages.stream().collect(Collectors.groupingBy(StoredMessage::batch));
     for (Lane lane : asked) {
-      List<Stored> read = byBatch.getOrDefault(lane.batch, List.of());
+      List<StoredMessage> read = byBatch.getOrDefault(lane.batch, List.of());
       if (lane.phase == Phase.CLOSED || lane.phase == Phase.RESTING) {
         lane.behind = true;
         continue;
@@ -235,23 +237,23 @@ final class Lanes {
   }
 
   /** Takes the head out (invariant 2). Null if the lane was closed while it was queued. */
-  synchronized @Nullable Turn start(Lane lane) {
+  public synchronized @Nullable Turn start(Lane lane) {
     if (lane.phase != Phase.QUEUED) {
       return null;
     }
     move(lane, Phase.RUNNING);
-    return new Turn(lane, lane.cache.getFirst(), lane.trouble);
+    return new Turn(lane, lane.cache.getFirst(), lane.history);
   }
 
   /** The ledger has recorded these as finished (invariant 2). */
-  synchronized void finished(List<Turn> turns) {
+  public synchronized void finished(List<Turn> turns) {
     for (Turn turn : turns) {
       Lane lane = turn.lane();
       if (lane.phase == Phase.RUNNING) {
         account(lane, -Lane.weight(lane.cache.removeFirst()));
         lane.position++;
         lane.finished++;
-        lane.trouble = Trouble.NONE;
+        lane.history = FailureHistory.NONE;
         lane.avoid = 0;
         advance(lane);
       }
@@ -259,11 +261,11 @@ final class Lanes {
   }
 
   /** The head is to be tried again. Meanwhile the lane holds no thread and no message. */
-  synchronized void retry(Turn turn, Trouble trouble, Duration after) {
+  public synchronized void retry(Turn turn, FailureHistory history, Duration after) {
     Lane lane = turn.lane();
     if (lane.phase == Phase.RUNNING) {
-      lane.trouble = lane.trouble.bury() ? trouble.toBury() : trouble;
-      rest(lane, lane.trouble.bury() && !turn.trouble().bury() ? Duration.ZERO : after);
+      lane.history = lane.history.bury() ? history.toBury() : history;
+      rest(lane, lane.history.bury() && !turn.history().bury() ? Duration.ZERO : after);
     }
   }
 
@@ -278,46 +280,46 @@ final class Lanes {
     needs.wake(lane, time);
   }
 
-  synchronized void wake(Lane lane) {
+  public synchronized void wake(Lane lane) {
     if (lane.phase == Phase.RESTING && System.nanoTime() - lane.since >= 0) {
       advance(lane);
     }
   }
 
   /** Gives the batch up, for whichever node should have it to read its state from the ledger. */
-  synchronized void giveUp(Turn turn) {
+  public synchronized void giveUp(Turn turn) {
     if (turn.lane().phase == Phase.RUNNING) {
       close(turn.lane(), true);
     }
   }
 
   /** Catches up with what no announcement brought: lost ones, and operators' orders. */
-  synchronized void review(List<Head> heads) {
-    for (Head head : heads) {
+  synchronized void review(List<BatchHead> heads) {
+    for (BatchHead head : heads) {
       Lane lane = lanes.get(head.batch());
       if (lane == null) {
         continue;
       }
       lane.behind = true;
       boolean current = head.position() == lane.position;
-      if (current && head.trouble().bury()) {
-        lane.trouble = lane.trouble.toBury();
+      if (current && head.history().bury()) {
+        lane.history = lane.history.toBury();
       }
       boolean due =
           current
               && head.dueInMillis() <= 0
-              && head.trouble().attempts() >= lane.trouble.attempts();
+              && head.history().attempts() >= lane.history.attempts();
       if (lane.phase == Phase.IDLE && head.position() > lane.position) {
         close(lane, true);
       } else if (lane.phase == Phase.IDLE
-          || (lane.phase == Phase.RESTING && (due || lane.trouble.bury()))) {
+          || (lane.phase == Phase.RESTING && (due || lane.history.bury()))) {
         advance(lane);
       }
     }
   }
 
   /** Hands over the batches that should be elsewhere now. */
-  synchronized void rebalance() {
+  public synchronized void rebalance() {
     for (Lane lane : List.copyOf(lanes.values())) {
       lane.leaving = !tenure.wants(lane.batch, lane.avoid);
       lane.guest = !tenure.wants(lane.batch, 0);
@@ -358,14 +360,14 @@ final class Lanes {
     this.crowded = crowded;
   }
 
-  synchronized void awaitEmpty(Deadline deadline) throws InterruptedException {
+  public synchronized void awaitEmpty(Deadline deadline) throws InterruptedException {
     while (!lanes.isEmpty() && !deadline.passed()) {
       NANOSECONDS.timedWait(this, deadline.nanosLeft());
     }
   }
 
   /** Drops every lane, running or not. The claims fall with the membership. */
-  synchronized void drop() {
+  public synchronized void drop() {
     closed = true;
     lanes.values().forEach(lane -> move(lane, Phase.CLOSED));
     lanes.clear();

@@ -1,8 +1,8 @@
 package io.baton.lane;
 
-import io.baton.ledger.Member;
-import io.baton.ledger.State;
-import io.baton.ledger.Stored;
+import io.baton.ledger.model.Member;
+import io.baton.ledger.model.MessageState;
+import io.baton.ledger.model.StoredMessage;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -35,7 +35,8 @@ public interface Tenure {
   }
 
   /** Called when the ledger has these as finished. Their lanes go on only if it returns true. */
-  default boolean finished(List<Stored> messages, State state) throws InterruptedException {
+  default boolean finished(List<StoredMessage> messages, MessageState state)
+      throws InterruptedException {
     return true;
   }
 

@@ -1,13 +1,18 @@
 package io.baton.lane;
 
-import io.baton.ledger.Stored;
-import io.baton.ledger.Trouble;
+import io.baton.ledger.model.FailureHistory;
+import io.baton.ledger.model.StoredMessage;
 import java.util.List;
 
 /** A lane's head on its way through the handler. */
-record Turn(Lane lane, Stored message, Trouble trouble) {
+public record Turn(Lane lane, StoredMessage message, FailureHistory history) {
+  /** The epoch of the claim under which it runs. */
+  public long epoch() {
+    return lane.epoch;
+  }
+
   /** The messages that have failed before. */
-  static List<Stored> troubled(List<Turn> turns) {
-    return turns.stream().filter(turn -> turn.trouble().attempts() > 0).map(Turn::message).toList();
+  public static List<StoredMessage> troubled(List<Turn> turns) {
+    return turns.stream().filter(turn -> turn.history().attempts() > 0).map(Turn::message).toList();
   }
 }

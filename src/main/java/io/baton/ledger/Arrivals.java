@@ -1,5 +1,10 @@
 package io.baton.ledger;
 
+import io.baton.ledger.model.Fenced;
+import io.baton.ledger.model.MessageState;
+import io.baton.ledger.model.Numbering;
+import io.baton.ledger.model.Payload;
+import io.baton.ledger.model.StoredMessage;
 import io.baton.message.Ids;
 import java.util.Collection;
 import java.util.List;
@@ -10,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** What the storer does to the ledger. */
 public final class Arrivals {
   /** An id that the ledger holds. */
-  public record Known(String msgId, String batch, int digest, State state, boolean bury) {}
+  public record Known(String msgId, String batch, int digest, MessageState state, boolean bury) {}
 
   /**
    * A message to store.
@@ -31,7 +36,7 @@ public final class Arrivals {
    * @param stored what has got a position, early messages of earlier groups included
    * @param refused by msgID, why a message was not stored
    */
-  public record Result(List<Stored> stored, Map<String, String> refused) {}
+  public record Result(List<StoredMessage> stored, Map<String, String> refused) {}
 
   /** A storer's right to store, and the number of the last group that was stored. */
   public record Term(long number, long group) {

@@ -2,6 +2,12 @@ package io.baton.ledger;
 
 import static java.util.Objects.requireNonNull;
 
+import io.baton.ledger.dialect.Rows;
+import io.baton.ledger.model.BatchHead;
+import io.baton.ledger.model.FailureHistory;
+import io.baton.ledger.model.MessageState;
+import io.baton.ledger.model.Payload;
+import io.baton.ledger.model.StoredMessage;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -28,62 +34,63 @@ public final class Backlog {
   }
 
   /** Leaves out the batches in which nothing waits. */
-  public List<Head> heads(Collection<String> batches) {
+  public List<BatchHead> heads(Collection<String> batches) {
     return sql.lookUp(
         "t.batch, t.pos, t.msg_id, t.group_no, t.due_at - $now AS due_in, t.avoid, t.attempts, t.crashes, t.parked, t.bury",
         "baton_waiting",
-        sql.firstOfBatch(State.WAITING),
+        sql.firstOfBatch(MessageState.WAITING),
         Rows.keys(batches),
         (row, i) ->
-            new Head(
+            new BatchHead(
                 row.getString(1),
                 row.getLong(2),
                 row.getString(3),
                 row.getLong(4),
                 row.getLong(5),
                 row.getLong(6),
-                new Trouble(row.getInt(7), row.getInt(8), row.getBoolean(9), row.getBoolean(10))));
+                new FailureHistory(
+                    row.getInt(7), row.getInt(8), row.getBoolean(9), row.getBoolean(10))));
   }
 
   /**
    * Up to {@code count} messages from each cursor on, in order, with the payloads that are small.
    */
-  public List<Stored> read(Collection<Cursor> cursors, int count, int maxPayload) {
+  public List<StoredMessage> read(Collection<Cursor> cursors, int count, int maxPayload) {
     Rows keys =
         new Rows()
             .text("k", cursors, Cursor::batch)
             .number("k_from", cursors, Cursor::position)
             .number("k_to", cursors, cursor -> cursor.position() + count)
             .number("k_max", cursors, cursor -> maxPayload);
-    List<Stored> messages =
+    List<StoredMessage> messages =
         new ArrayList<>(
             sql.lookUp(
                 "t.batch, t.pos, t.msg_id, t.bytes, CASE WHEN t.bytes <= k_max THEN t.properties END AS properties,"
                     + " CASE WHEN t.bytes <= k_max THEN t.body END AS body, t.group_no",
                 "baton_waiting",
-                "t.state = 0 AND t.batch = k AND t.pos >= k_from AND t.pos < k_to",
+                "t.state = $waiting AND t.batch = k AND t.pos >= k_from AND t.pos < k_to",
                 keys,
                 (row, i) ->
-                    new Stored(
+                    new StoredMessage(
                         row.getString(1),
                         row.getLong(2),
                         row.getString(3),
                         row.getLong(7),
                         row.getInt(4),
                         payload(row, 5))));
-    messages.sort(Comparator.comparingLong(Stored::position));
+    messages.sort(Comparator.comparingLong(StoredMessage::position));
     return messages;
   }
 
   /** Empty if the message is finished. */
-  public Optional<Payload> payload(Stored message) {
+  public Optional<Payload> payload(StoredMessage message) {
     return sql.first(
         "SELECT properties, body FROM baton_waiting" + Entries.WAITING_ROW,
         (row, i) -> requireNonNull(payload(row, 1)),
         Entries.key(message));
   }
 
-  public Optional<String> lastError(Stored message) {
+  public Optional<String> lastError(StoredMessage message) {
     return sql.first(
         "SELECT last_error FROM baton_waiting"
             + Entries.WAITING_ROW

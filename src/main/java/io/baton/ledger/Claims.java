@@ -1,5 +1,10 @@
 package io.baton.ledger;
 
+import io.baton.ledger.dialect.Rows;
+import io.baton.ledger.model.BatchHead;
+import io.baton.ledger.model.FailureHistory;
+import io.baton.ledger.model.Fenced;
+import io.baton.ledger.model.Member;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -12,7 +17,7 @@ import java.util.function.Predicate;
 /** Who owns which batch. A claim holds until its member releases it or is expelled. */
 public final class Claims {
   /** A batch that was won, and where to go on with it. */
-  public record Claim(Head head, long epoch) {}
+  public record Claim(BatchHead head, long epoch) {}
 
   /**
    * What became of a request.
@@ -36,15 +41,18 @@ public final class Claims {
    * @throws Fenced if the member has been expelled
    */
   public Result claim(
-      Member member, Collection<String> batches, Predicate<Head> wanted, OptionalLong fixedEpoch) {
+      Member member,
+      Collection<String> batches,
+      Predicate<BatchHead> wanted,
+      OptionalLong fixedEpoch) {
     return sql.transaction(
         () -> {
           long epoch = fixedEpoch.orElse(nextEpoch(sql)); // Always called, for its lock.
           Set<Long> live = Roster.members(sql);
           if (!live.contains(member.id())) {
-            throw Roster.expelled();
+            throw Fenced.expelled();
           }
-          if (new Orders(sql).pause().on()) {
+          if (new OperatorCommands(sql).pause().on()) {
             return new Result(List.of(), Set.of());
           }
           Set<String> free = new HashSet<>(batches);
@@ -58,16 +66,16 @@ public final class Claims {
             }
           }
           // Read after the owners: whatever the last owner finished is visible by now.
-          List<Head> heads = backlog.heads(free);
+          List<BatchHead> heads = backlog.heads(free);
           heads.forEach(head -> free.remove(head.batch()));
-          List<Head> won = heads.stream().filter(wanted).toList();
+          List<BatchHead> won = heads.stream().filter(wanted).toList();
           sql.save(
               "baton_claim",
               won,
               head -> owners.containsKey(head.batch()),
               some ->
                   new Rows()
-                      .text("batch", some, Head::batch)
+                      .text("batch", some, BatchHead::batch)
                       .number("member", some, head -> member.id())
                       .text("node_id", some, head -> member.nodeId())
                       .text("node_ip", some, head -> member.nodeIp())
@@ -78,18 +86,19 @@ public final class Claims {
   }
 
   /** Counts a crash against the heads that were taken from a dead member. */
-  private List<Head> blame(List<Head> heads, Set<String> orphans) {
+  private List<BatchHead> blame(List<BatchHead> heads, Set<String> orphans) {
     List<Object[]> blamed = new ArrayList<>();
-    List<Head> updated = new ArrayList<>();
-    for (Head head : heads) {
-      Trouble was = head.trouble();
+    List<BatchHead> updated = new ArrayList<>();
+    for (BatchHead head : heads) {
+      FailureHistory was = head.history();
       if (orphans.contains(head.batch())
-          && was.crashes() < Trouble.WATCHED
+          && was.crashes() < FailureHistory.WATCHED
           && head.dueInMillis() <= 0) {
         blamed.add(new Object[] {head.batch(), head.position(), head.msgId()});
-        Trouble now = new Trouble(was.attempts(), was.crashes() + 1, was.parked(), was.bury());
+        FailureHistory now =
+            new FailureHistory(was.attempts(), was.crashes() + 1, was.parked(), was.bury());
         updated.add(
-            new Head(
+            new BatchHead(
                 head.batch(), head.position(), head.msgId(), head.group(), 0, head.avoid(), now));
       } else {
         updated.add(head);

@@ -3,6 +3,7 @@ package io.baton.ledger;
 import static java.util.Objects.requireNonNullElse;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.baton.ledger.dialect.Dialect;
 import io.baton.support.Causes;
 import io.baton.support.Outage;
 import io.baton.support.Refusal;
@@ -46,7 +47,7 @@ public final class Database implements AutoCloseable {
     this.dialect = Dialect.of(handlers.getJdbcUrl());
     this.handlers = handlers;
     if (handlers.getExceptionOverrideClassName() == null) {
-      handlers.setExceptionOverride(new Eviction());
+      handlers.setExceptionOverride(new ConnectionEviction());
     }
     Duration patience = Duration.ofSeconds(Math.max(10, lease.toSeconds()));
     engine =
@@ -97,8 +98,7 @@ public final class Database implements AutoCloseable {
       LeaseConnection own =
           new LeaseConnection(
               handlers, dialect.timeouts(Duration.ofSeconds(2)), sessionSetup(lease));
-      Ledger ledger =
-          Ledger.open(id -> new Sql(engine, dialect, id), own, handlers, name, strategy);
+      Ledger ledger = Ledger.open(id -> new Sql(engine, dialect, id), own, this, name, strategy);
       leases.add(own);
       return ledger;
     } catch (SQLException e) {

@@ -1,5 +1,8 @@
 package io.baton.ledger;
 
+import io.baton.ledger.dialect.Rows;
+import io.baton.ledger.model.MessageState;
+import io.baton.ledger.model.StoredMessage;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -10,7 +13,7 @@ import java.util.stream.Stream;
 final class Entries {
   /** Follows the table baton_waiting and selects one row, by the arguments of {@link #key}. */
   static final String WAITING_ROW =
-      " WHERE topic_id = $topic AND state = 0 AND batch = ? AND pos = ? AND msg_id = ?";
+      " WHERE topic_id = $topic AND state = $waiting AND batch = ? AND pos = ? AND msg_id = ?";
 
   /** An id that the ledger holds. */
   record Entry(
@@ -19,10 +22,10 @@ final class Entries {
       long position,
       long group,
       int digest,
-      State state,
+      MessageState state,
       boolean bury) {
-    Stored stored() {
-      return new Stored(batch, position, msgId, group, 0, null);
+    StoredMessage stored() {
+      return new StoredMessage(batch, position, msgId, group, 0, null);
     }
   }
 
@@ -41,15 +44,15 @@ final class Entries {
         "t.msg_id = k",
         Rows.keys(msgIds),
         (row, i) -> {
-          State state = State.read(row, "state");
-          boolean handled = state == State.WAITING && row.getObject(7) == null;
+          MessageState state = MessageState.of(row.getInt("state"));
+          boolean handled = state == MessageState.WAITING && row.getObject(7) == null;
           return new Entry(
               row.getString(1),
               row.getString(2),
               row.getLong(3),
               row.getLong(4),
               row.getInt(5),
-              handled ? State.HANDLED : state,
+              handled ? MessageState.HANDLED : state,
               row.getBoolean(7));
         });
   }
@@ -61,14 +64,14 @@ final class Entries {
   }
 
   /** The arguments of a statement that ends in {@link #WAITING_ROW}. */
-  static Object[] key(Stored message, Object... before) {
+  static Object[] key(StoredMessage message, Object... before) {
     return Stream.concat(
             Stream.of(before), Stream.of(message.batch(), message.position(), message.msgId()))
         .toArray();
   }
 
   /** Returns how many of them were waiting. */
-  int deleteWaiting(List<Stored> messages) {
+  int deleteWaiting(List<StoredMessage> messages) {
     return sql.batch(
         "DELETE FROM baton_waiting" + WAITING_ROW, messages.stream().map(Entries::key).toList());
   }

@@ -2,6 +2,8 @@ package io.baton.ledger;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.baton.ledger.dialect.Rows;
+import io.baton.ledger.model.StoredMessage;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -38,12 +40,13 @@ final class Finishes {
     this.sql = sql;
   }
 
-  static Rows rows(List<Stored> messages, String nodeId, String nodeIp) {
+  static Rows rows(List<StoredMessage> messages, String nodeId, String nodeIp) {
     var groups =
         messages.stream()
             .collect(
                 Collectors.groupingBy(
-                    Stored::group, Collectors.mapping(Stored::msgId, Collectors.toList())))
+                    StoredMessage::group,
+                    Collectors.mapping(StoredMessage::msgId, Collectors.toList())))
             .entrySet();
     return new Rows()
         .number("group_no", groups, Map.Entry::getKey)
@@ -55,7 +58,7 @@ final class Finishes {
             "msg_ids", groups, group -> String.join(SEPARATOR, group.getValue()).getBytes(UTF_8));
   }
 
-  void write(List<Stored> messages, String nodeId, String nodeIp) {
+  void write(List<StoredMessage> messages, String nodeId, String nodeIp) {
     sql.insert("baton_finish", rows(messages, nodeId, nodeIp));
   }
 

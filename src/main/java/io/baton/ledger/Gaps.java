@@ -1,5 +1,6 @@
 package io.baton.ledger;
 
+import io.baton.ledger.model.Numbering;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -52,7 +53,7 @@ public final class Gaps {
         () -> {
           Arrivals.lock(sql);
           List<String> ended = new Placement(sql, numbering, 0).resolve(batches.get(), skip);
-          Orders.nudge(sql);
+          OperatorCommands.nudge(sql);
           return ended;
         });
   }

@@ -1,16 +1,20 @@
 package io.baton.ledger;
 
+import io.baton.support.Outage;
 import io.baton.support.Refusal;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.IntFunction;
-import javax.sql.DataSource;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DuplicateKeyException;
 
-/** One topic's part of the ledger. A method that throws has met an outage, and may be repeated. */
+/**
+ * One topic's part of the ledger. A method that throws Spring's {@code DataAccessException} has met
+ * an outage, and may be repeated.
+ */
 public final class Ledger {
   private final String id;
+  private final Outage outage;
   private final Arrivals arrivals;
   private final Backlog backlog;
   private final Claims claims;
@@ -19,11 +23,12 @@ public final class Ledger {
   private final Gaps gaps;
   private final Retention retention;
   private final Replica replica;
-  private final Orders orders;
+  private final OperatorCommands commands;
   private final Outcomes outcomes;
   private final Outcomes transactionalOutcomes;
 
-  private Ledger(String id, Sql sql, LeaseConnection leases, DataSource handlers) {
+  private Ledger(String id, Sql sql, LeaseConnection leases, Database database) {
+    this.outage = database.outage();
     this.id = id;
     arrivals = new Arrivals(sql);
     backlog = new Backlog(sql);
@@ -33,15 +38,15 @@ public final class Ledger {
     gaps = new Gaps(sql);
     retention = new Retention(sql, backlog);
     replica = new Replica(sql, backlog);
-    orders = new Orders(sql);
+    commands = new OperatorCommands(sql);
     outcomes = new Outcomes(sql);
-    transactionalOutcomes = new Outcomes(sql.on(handlers));
+    transactionalOutcomes = new Outcomes(sql.on(database.handlerPool()));
   }
 
   static Ledger open(
       IntFunction<Sql> forTopic,
       LeaseConnection leases,
-      DataSource handlers,
+      Database database,
       String topic,
       String strategy) {
     Sql any = forTopic.apply(0);
@@ -74,7 +79,7 @@ public final class Ledger {
                 "SELECT ledger_id FROM baton_topic WHERE topic_id = $topic",
                 (row, i) -> row.getString(1))
             .orElseThrow();
-    return new Ledger(id, sql, leases, handlers);
+    return new Ledger(id, sql, leases, database);
   }
 
   /** Another strategy would take what waits in the ledger for something else, and could lose it. */
@@ -109,6 +114,11 @@ public final class Ledger {
     return id;
   }
 
+  /** Whether the database is away. All topics share it. */
+  public Outage outage() {
+    return outage;
+  }
+
   public Arrivals arrivals() {
     return arrivals;
   }
@@ -141,8 +151,8 @@ public final class Ledger {
     return reports;
   }
 
-  public Orders orders() {
-    return orders;
+  public OperatorCommands commands() {
+    return commands;
   }
 
   public Outcomes outcomes() {

@@ -1,5 +1,10 @@
 package io.baton.ledger;
 
+import io.baton.ledger.model.FailureHistory;
+import io.baton.ledger.model.Fenced;
+import io.baton.ledger.model.Member;
+import io.baton.ledger.model.MessageState;
+import io.baton.ledger.model.StoredMessage;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -25,7 +30,7 @@ public final class Outcomes {
    *
    * @param troubled those of them that have failed before
    */
-  public int handled(Member member, List<Stored> messages, List<Stored> troubled) {
+  public int handled(Member member, List<StoredMessage> messages, List<StoredMessage> troubled) {
     int slot = Math.floorMod(messages.get(0).msgId().hashCode(), Roster.SLOTS);
     OptionalInt atOnce =
         troubled.isEmpty() ? sql.finishAtOnce(member, slot, messages) : OptionalInt.empty();
@@ -35,30 +40,31 @@ public final class Outcomes {
                 member,
                 slot,
                 () -> {
-                  troubled.forEach(message -> keepTrouble(member, slot, message, State.HANDLED));
+                  troubled.forEach(
+                      message -> keepTrouble(member, slot, message, MessageState.HANDLED));
                   return finish(member, slot, messages, "handled");
                 }));
   }
 
   /** For a message that the dead queue has confirmed. A redriven copy of it is left alone. */
-  public void dead(Member member, Stored message) {
+  public void dead(Member member, StoredMessage message) {
     fenced(
         member,
         0,
         () ->
-            keepTrouble(member, 0, message, State.DEAD)
+            keepTrouble(member, 0, message, MessageState.DEAD)
                 ? finish(member, 0, List.of(message), "dead")
                 : 0);
   }
 
   /** Copies what an operator may ask for to the row that stays. False if it does not wait. */
-  private boolean keepTrouble(Member member, int slot, Stored message, State end) {
+  private boolean keepTrouble(Member member, int slot, StoredMessage message, MessageState end) {
     record Kept(int attempts, @Nullable String error, boolean parked) {}
     Optional<Kept> found =
         sql.first(
             "SELECT attempts, last_error, parked FROM baton_waiting"
                 + Entries.WAITING_ROW
-                + (end == State.DEAD ? " AND bury" : "")
+                + (end == MessageState.DEAD ? " AND bury" : "")
                 + " FOR UPDATE",
             (row, i) -> new Kept(row.getInt(1), row.getString(2), row.getBoolean(3)),
             Entries.key(message));
@@ -66,7 +72,7 @@ public final class Outcomes {
         kept -> {
           sql.update(
               "UPDATE baton_message SET state = ?, failures = ?, last_error = ? WHERE topic_id = $topic AND msg_id = ?",
-              end == State.DEAD ? 2 : 0,
+              end.code(),
               kept.attempts(),
               kept.error(),
               message.msgId());
@@ -85,7 +91,7 @@ public final class Outcomes {
     }
   }
 
-  private int finish(Member member, int slot, List<Stored> messages, String counter) {
+  private int finish(Member member, int slot, List<StoredMessage> messages, String counter) {
     int finished = new Entries(sql).deleteWaiting(messages);
     if (finished > 0) {
       new Finishes(sql).write(messages, member.nodeId(), member.nodeIp());
@@ -101,8 +107,8 @@ public final class Outcomes {
    */
   public void failed(
       Member member,
-      Stored message,
-      Trouble trouble,
+      StoredMessage message,
+      FailureHistory history,
       String error,
       Duration wait,
       boolean elsewhere) {
@@ -110,7 +116,7 @@ public final class Outcomes {
         member,
         0,
         () -> {
-          if (trouble.parked()) {
+          if (history.parked()) {
             count(
                 member,
                 0,
@@ -128,9 +134,9 @@ public final class Outcomes {
               Entries.key(
                   message,
                   error,
-                  trouble.attempts(),
-                  trouble.crashes(),
-                  trouble.bury(),
+                  history.attempts(),
+                  history.crashes(),
+                  history.bury(),
                   wait.toMillis(),
                   elsewhere ? member.id() : 0));
         });
@@ -142,7 +148,7 @@ public final class Outcomes {
   }
 
   /** Written before a call that may kill this process. */
-  public void crashesIfNoReturn(Member member, Stored message, int crashes) {
+  public void crashesIfNoReturn(Member member, StoredMessage message, int crashes) {
     fenced(
         member,
         0,
@@ -161,7 +167,7 @@ public final class Outcomes {
                   member.id(),
                   slot)
               .isEmpty()) {
-            throw Roster.expelled();
+            throw Fenced.expelled();
           }
           return write.get();
         });

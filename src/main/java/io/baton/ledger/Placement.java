@@ -3,6 +3,11 @@ package io.baton.ledger;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.ledger.Arrivals.Arrival;
+import io.baton.ledger.dialect.Rows;
+import io.baton.ledger.model.MessageState;
+import io.baton.ledger.model.Numbering;
+import io.baton.ledger.model.Payload;
+import io.baton.ledger.model.StoredMessage;
 import io.baton.message.Ids;
 import io.baton.support.Text;
 import java.util.ArrayList;
@@ -24,14 +29,14 @@ final class Placement {
   /** Early messages read in one transaction. A longer run goes on in the next. */
   private static final int MAX_EARLY = 20_000;
 
-  private static final String EARLY = "t.state = 3 AND t.batch = k AND ";
+  private static final String EARLY = "t.state = $early AND t.batch = k AND ";
 
   private record Early(
       String batch, long number, String msgId, long group, int bytes, long storedAt) {}
 
   private record Gap(String batch, long missing, long dueAt, boolean parked) {}
 
-  private record Row(Arrival arrival, long position, boolean early) {}
+  private record Row(Arrival arrival, long position, MessageState state) {}
 
   /** One batch's end, and its messages that have yet to get a position. */
   private static final class End {
@@ -48,7 +53,7 @@ final class Placement {
   private final Map<String, End> ends = new HashMap<>();
   private final List<Row> rows = new ArrayList<>();
   private final List<Object[]> promotions = new ArrayList<>();
-  private final List<Stored> stored = new ArrayList<>();
+  private final List<StoredMessage> stored = new ArrayList<>();
   private final Map<String, String> refused = new HashMap<>();
 
   Placement(Sql sql, Numbering numbering, long groupNo) {
@@ -169,7 +174,7 @@ final class Placement {
   }
 
   private List<Early> firstEarly(Collection<String> batches) {
-    return early(sql.firstOfBatch(State.EARLY), Rows.keys(batches));
+    return early(sql.firstOfBatch(MessageState.EARLY), Rows.keys(batches));
   }
 
   private void hold(Early early) {
@@ -209,9 +214,9 @@ final class Placement {
   }
 
   private void append(Arrival arrival, long position) {
-    rows.add(new Row(arrival, position, false));
+    rows.add(new Row(arrival, position, MessageState.WAITING));
     stored.add(
-        new Stored(
+        new StoredMessage(
             arrival.ids().batch(),
             position,
             arrival.ids().msgId(),
@@ -228,10 +233,12 @@ final class Placement {
         append(requireNonNull(end.arrived.remove(end.next)), ++end.tail);
       } else {
         promotions.add(new Object[] {++end.tail, batch, early.number(), early.msgId()});
-        stored.add(new Stored(batch, end.tail, early.msgId(), early.group(), early.bytes(), null));
+        stored.add(
+            new StoredMessage(batch, end.tail, early.msgId(), early.group(), early.bytes(), null));
       }
     }
-    end.arrived.forEach((number, arrival) -> rows.add(new Row(arrival, number, true)));
+    end.arrived.forEach(
+        (number, arrival) -> rows.add(new Row(arrival, number, MessageState.EARLY)));
   }
 
   private void write(Set<String> numbered, Map<String, Gap> gaps) {
@@ -249,7 +256,7 @@ final class Placement {
               : tails.number("next_number", batches, batch -> end(batch).next);
         });
     sql.updateEach(
-        "DELETE FROM baton_message WHERE topic_id = $topic AND state = 2 AND msg_id",
+        "DELETE FROM baton_message WHERE topic_id = $topic AND state = $dead AND msg_id",
         rows.stream()
             .map(Row::arrival)
             .filter(Arrival::redriven)
@@ -266,7 +273,7 @@ final class Placement {
             .bytes("properties", rows, row -> row.arrival().payload().properties())
             .bytes("body", rows, row -> row.arrival().payload().body()));
     String promote =
-        " SET state = 0, pos = ? WHERE topic_id = $topic AND state = 3 AND batch = ? AND pos = ? AND msg_id = ?";
+        " SET state = $waiting, pos = ? WHERE topic_id = $topic AND state = $early AND batch = ? AND pos = ? AND msg_id = ?";
     sql.batch("UPDATE baton_waiting" + promote, promotions);
     sql.batch("UPDATE baton_message" + promote, promotions);
     writeGaps(
@@ -283,7 +290,7 @@ final class Placement {
             .text("msg_id", rows, row -> row.arrival().ids().msgId())
             .text("batch", rows, row -> row.arrival().ids().batch())
             .number("pos", rows, Row::position)
-            .number("state", rows, row -> row.early() ? 3 : 0)
+            .number("state", rows, row -> row.state().code())
             .number("group_no", rows, row -> groupNo));
   }
 

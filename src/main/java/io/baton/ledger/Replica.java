@@ -1,5 +1,9 @@
 package io.baton.ledger;
 
+import io.baton.ledger.dialect.Rows;
+import io.baton.ledger.model.BatchHead;
+import io.baton.ledger.model.MessageState;
+import io.baton.ledger.model.StoredMessage;
 import io.baton.message.Ids;
 import java.util.HashSet;
 import java.util.List;
@@ -15,7 +19,8 @@ public final class Replica {
   private static final int PAGE = 1000;
 
   /** Says that a message is finished. */
-  public record Receipt(String msgId, String batch, long position, int digest, State state) {}
+  public record Receipt(
+      String msgId, String batch, long position, int digest, MessageState state) {}
 
   /**
    * Where an operator has moved the pin.
@@ -42,16 +47,16 @@ public final class Replica {
           for (List<String> page = backlog.batches("", PAGE);
               !page.isEmpty();
               page = backlog.batches(page.get(page.size() - 1), PAGE)) {
-            List<Head> heads =
+            List<BatchHead> heads =
                 backlog.heads(page).stream().filter(head -> !Ids.isLone(head.batch())).toList();
             sql.replace(
                 "baton_batch",
                 new Rows()
-                    .text("batch", heads, Head::batch)
+                    .text("batch", heads, BatchHead::batch)
                     .number("tail", heads, head -> head.position() - 1));
           }
           sql.update("DELETE FROM baton_claim WHERE topic_id = $topic");
-          String waiting = " FROM baton_waiting WHERE topic_id = $topic AND state = 0";
+          String waiting = " FROM baton_waiting WHERE topic_id = $topic AND state = $waiting";
           deleteIds(
               sql.query("SELECT msg_id" + waiting + " FOR UPDATE", (row, i) -> row.getString(1)));
           return Arrivals.received(sql, -sql.update("DELETE" + waiting));
@@ -74,14 +79,14 @@ public final class Replica {
               receipts.stream()
                   .filter(receipt -> isNews(receipt, entries.get(receipt.msgId()), leading))
                   .toList();
-          List<Stored> outdated =
+          List<StoredMessage> outdated =
               news.stream()
                   .map(receipt -> entries.get(receipt.msgId()))
                   .filter(Objects::nonNull)
                   .map(Entries.Entry::stored)
                   .toList();
           int wereWaiting = new Entries(sql).deleteWaiting(outdated);
-          deleteIds(outdated.stream().map(Stored::msgId).toList());
+          deleteIds(outdated.stream().map(StoredMessage::msgId).toList());
           insert(news, group, nodeId, nodeIp);
           if (!leading) {
             Map<String, Long> tails =
@@ -97,7 +102,7 @@ public final class Replica {
                     .text("batch", tails.entrySet(), Map.Entry::getKey)
                     .number("tail", tails.entrySet(), Map.Entry::getValue));
           }
-          long dead = news.stream().filter(receipt -> receipt.state() == State.DEAD).count();
+          long dead = news.stream().filter(receipt -> receipt.state() == MessageState.DEAD).count();
           sql.update(
               "UPDATE baton_tally SET handled = handled + ?, dead = dead + ? WHERE topic_id = $topic AND member = 0",
               news.size() - dead,
@@ -119,14 +124,14 @@ public final class Replica {
             .text("batch", news, Receipt::batch)
             .number("pos", news, Receipt::position)
             .number("digest", news, Receipt::digest)
-            .number("state", news, receipt -> receipt.state() == State.DEAD ? 2 : 0)
+            .number("state", news, receipt -> receipt.state().code())
             .number("group_no", news, receipt -> group));
     new Finishes(sql)
         .write(
             news.stream()
                 .map(
                     receipt ->
-                        new Stored(
+                        new StoredMessage(
                             receipt.batch(), receipt.position(), receipt.msgId(), group, 0, null))
                 .toList(),
             nodeId,
@@ -135,8 +140,8 @@ public final class Replica {
 
   private static boolean isNews(Receipt receipt, Entries.@Nullable Entry known, boolean leading) {
     return known == null
-        || (known.state() == State.WAITING && !leading)
-        || (known.state() == State.DEAD && receipt.state() == State.HANDLED);
+        || (known.state() == MessageState.WAITING && !leading)
+        || (known.state() == MessageState.DEAD && receipt.state() == MessageState.HANDLED);
   }
 
   /** Of the messages that were finished last, those that this node finished. */
@@ -148,7 +153,7 @@ public final class Replica {
             .forEach(finish -> mine.addAll(finish.msgIds()));
     return new Entries(sql)
         .find(mine).stream()
-            .filter(entry -> entry.state() != State.WAITING)
+            .filter(entry -> entry.state() != MessageState.WAITING)
             .map(
                 entry ->
                     new Receipt(

@@ -2,6 +2,8 @@ package io.baton.ledger;
 
 import static java.util.Objects.requireNonNull;
 
+import io.baton.ledger.dialect.Rows;
+import io.baton.ledger.model.MessageState;
 import io.baton.message.Ids;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -29,7 +31,7 @@ public final class Reports {
   /** A message's row. The node and the time of finishing are null while it waits. */
   public record Row(
       Ids ids,
-      State state,
+      MessageState state,
       long position,
       int attempts,
       boolean parked,
@@ -125,7 +127,7 @@ public final class Reports {
             .findAny()
             .flatMap(
                 entry ->
-                    entry.state() == State.HANDLED || entry.state() == State.DEAD
+                    entry.state() == MessageState.HANDLED || entry.state() == MessageState.DEAD
                         ? finished(entry)
                         : unfinished(entry).or(() -> message(msgId))); // It has just moved on.
   }
@@ -136,7 +138,7 @@ public final class Reports {
             + ROW
             + " FROM baton_waiting t WHERE topic_id = $topic AND state = ? AND batch = ? AND pos = ? AND msg_id = ?",
         Reports::row,
-        Entries.key(entry.stored(), entry.state() == State.EARLY ? 3 : 0));
+        Entries.key(entry.stored(), entry.state().code()));
   }
 
   private Optional<Row> finished(Entries.Entry entry) {
@@ -151,7 +153,7 @@ public final class Reports {
                             entry.stored().ids(),
                             entry.state(),
                             entry.position(),
-                            row.getInt(1) + (entry.state() == State.HANDLED ? 1 : 0),
+                            row.getInt(1) + (entry.state() == MessageState.HANDLED ? 1 : 0),
                             false,
                             row.getString(2),
                             Instant.ofEpochMilli(row.getLong(3)),
@@ -192,7 +194,7 @@ public final class Reports {
         sql.lookUp(
             ROW,
             "baton_waiting",
-            sql.firstOfBatch(State.EARLY),
+            sql.firstOfBatch(MessageState.EARLY),
             Rows.keys(gaps.keySet()),
             (row, i) -> {
               long[] gap = requireNonNull(gaps.get(row.getString("batch")));
@@ -208,7 +210,7 @@ public final class Reports {
             sql.lookUp(
                 ROW,
                 "baton_waiting",
-                sql.firstOfBatch(State.WAITING),
+                sql.firstOfBatch(MessageState.WAITING),
                 keys,
                 (row, i) -> Map.entry(row.getString("batch"), row(row, i))));
     Map<String, Long> tails = sql.numbers("baton_batch", "tail", batches);
@@ -243,7 +245,7 @@ public final class Reports {
   private static Row row(ResultSet row, int index) throws SQLException {
     return new Row(
         Ids.fromLedger(row.getString("msg_id"), row.getString("batch")),
-        State.read(row, "state"),
+        MessageState.of(row.getInt("state")),
         row.getLong("pos"),
         row.getInt("attempts"),
         row.getBoolean("parked"),

@@ -1,5 +1,6 @@
 package io.baton.ledger;
 
+import io.baton.ledger.model.MessageState;
 import io.baton.message.Ids;
 import java.time.Duration;
 import java.util.HashSet;
@@ -49,7 +50,7 @@ public final class Retention {
                         entry ->
                             entry != null
                                 && entry.group() == finish.group()
-                                && entry.state() != State.WAITING)
+                                && entry.state() != MessageState.WAITING)
                     .toList());
           }
           Set<String> owned =

@@ -1,5 +1,8 @@
 package io.baton.ledger;
 
+import io.baton.ledger.dialect.Rows;
+import io.baton.ledger.model.Fenced;
+import io.baton.ledger.model.Member;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -73,7 +76,7 @@ public final class Roster {
     String renew =
         "UPDATE baton_node SET beats = beats + 1, seen_at = $now, will = ?, accepting = ? WHERE topic_id = $topic AND member = ?";
     if (connection.use(() -> leaseSql.update(renew, will, accepting, member.id())) == 0) {
-      throw expelled();
+      throw Fenced.expelled();
     }
   }
 
@@ -160,9 +163,5 @@ public final class Roster {
     return Set.copyOf(
         sql.query(
             "SELECT member FROM baton_node WHERE topic_id = $topic", (row, i) -> row.getLong(1)));
-  }
-
-  static Fenced expelled() {
-    return new Fenced("This node was silent for too long, and its batches were taken over");
   }
 }

@@ -2,6 +2,11 @@ package io.baton.ledger;
 
 import static java.util.Objects.requireNonNull;
 
+import io.baton.ledger.dialect.Dialect;
+import io.baton.ledger.dialect.Rows;
+import io.baton.ledger.model.Member;
+import io.baton.ledger.model.MessageState;
+import io.baton.ledger.model.StoredMessage;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
@@ -17,13 +22,18 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.RecoverableDataAccessException;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowMapper;
 import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.TransactionException;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** One topic's access to one pool. In a statement, $topic is the topic's id and $now the clock. */
+/**
+ * One topic's access to one pool. In a statement, $topic is the topic's id, $now is the clock, and
+ * $waiting, $dead and $early are the codes of those {@link MessageState}s.
+ */
 final class Sql {
   private final JdbcTemplate jdbc;
   private final TransactionTemplate transactions;
@@ -44,7 +54,11 @@ final class Sql {
 
   /** Commits the work, or joins the transaction that this thread has open on the same pool. */
   <T> T transaction(Supplier<T> work) {
-    return requireNonNull(transactions.execute(status -> work.get()));
+    try {
+      return requireNonNull(transactions.execute(status -> work.get()));
+    } catch (TransactionException e) { // So that callers have one kind of exception to catch.
+      throw new RecoverableDataAccessException("A transaction of the ledger failed", e);
+    }
   }
 
   int update(String sql, @Nullable Object... arguments) {
@@ -120,9 +134,8 @@ final class Sql {
   }
 
   /** A look-up's condition for the first message t of the batch k in baton_waiting. */
-  @SuppressWarnings("EnumOrdinal") // The ordinal is what is stored.
-  String firstOfBatch(State state) {
-    return "t.state = " + state.ordinal() + " AND t.batch = k" + dialect.first(state.ordinal());
+  String firstOfBatch(MessageState state) {
+    return "t.state = " + state.code() + " AND t.batch = k" + dialect.first(state);
   }
 
   int updateEach(String sql, Collection<String> keys, Object... arguments) {
@@ -139,12 +152,18 @@ final class Sql {
         .sum();
   }
 
-  OptionalInt finishAtOnce(Member member, int slot, List<Stored> messages) {
-    return dialect.finishAtOnce(jdbc, this::expand, member, slot, messages);
+  OptionalInt finishAtOnce(Member member, int slot, List<StoredMessage> messages) {
+    return dialect.finishAtOnce(
+        jdbc,
+        this::expand,
+        member,
+        slot,
+        messages,
+        Finishes.rows(messages, member.nodeId(), member.nodeIp()));
   }
 
   List<String> waitingBatches(String after, int limit) {
-    return jdbc.queryForList(dialect.waitingBatches(topic, limit), String.class, after);
+    return jdbc.queryForList(fillIn(dialect.waitingBatches(limit)), String.class, after);
   }
 
   void compact() {
@@ -160,9 +179,15 @@ final class Sql {
   }
 
   private String expand(String sql) {
-    return expanded.computeIfAbsent(
-        sql,
-        text -> text.replace("$topic", Integer.toString(topic)).replace("$now", dialect.now()));
+    return expanded.computeIfAbsent(sql, this::fillIn);
+  }
+
+  private String fillIn(String sql) {
+    return sql.replace("$topic", Integer.toString(topic))
+        .replace("$now", dialect.now())
+        .replace("$waiting", Integer.toString(MessageState.WAITING.code()))
+        .replace("$dead", Integer.toString(MessageState.DEAD.code()))
+        .replace("$early", Integer.toString(MessageState.EARLY.code()));
   }
 
   /** Bounds each wait for the server, for the rest of this thread's transaction. */

@@ -1,6 +1,6 @@
 package io.baton.operate;
 
-import io.baton.broker.DeadDesk;
+import io.baton.broker.DeadQueueBrowser;
 import io.baton.operate.Views.BatchView;
 import io.baton.operate.Views.MessageView;
 import io.baton.operate.Views.Page;
@@ -13,7 +13,6 @@ import org.springframework.dao.DataAccessException;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ProblemDetail;
 import org.springframework.http.ResponseEntity;
-import org.springframework.transaction.TransactionException;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -136,8 +135,8 @@ final class Api {
     return operations.redrive(topic, msgID);
   }
 
-  @ExceptionHandler(DeadDesk.Busy.class)
-  ProblemDetail deadQueueBusy(DeadDesk.Busy error) {
+  @ExceptionHandler(DeadQueueBrowser.Busy.class)
+  ProblemDetail deadQueueBusy(DeadQueueBrowser.Busy error) {
     return ProblemDetail.forStatusAndDetail(HttpStatus.CONFLICT, error.getMessage());
   }
 
@@ -147,7 +146,7 @@ final class Api {
         HttpStatus.SERVICE_UNAVAILABLE, "The broker is unavailable: " + Text.cause(error));
   }
 
-  @ExceptionHandler({DataAccessException.class, TransactionException.class})
+  @ExceptionHandler(DataAccessException.class)
   ProblemDetail databaseAway(RuntimeException error) {
     return ProblemDetail.forStatusAndDetail(
         HttpStatus.SERVICE_UNAVAILABLE, "The database is unavailable: " + Text.cause(error));

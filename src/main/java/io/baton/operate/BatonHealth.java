@@ -2,8 +2,8 @@ package io.baton.operate;
 
 import io.baton.broker.Broker;
 import io.baton.ledger.Database;
-import io.baton.node.Node;
-import io.baton.node.TopicRunner;
+import io.baton.runtime.Node;
+import io.baton.runtime.TopicRunner;
 import io.baton.support.Outage;
 import java.util.Map;
 import java.util.Optional;
@@ -30,12 +30,16 @@ final class BatonHealth implements HealthIndicator {
     Map<String, String> topics = new TreeMap<>();
     boolean ready = true;
     for (TopicRunner runner : node.topics()) {
-      Optional<String> hindrance = runner.hindrance();
+      Optional<String> whyNotReady = runner.whyNotReady();
       topics.put(
           runner.topic().name(),
-          hindrance.orElse("ready")
-              + runner.leadership().map(lead -> "; " + lead.describe()).orElse(""));
-      ready &= hindrance.isEmpty();
+          whyNotReady.orElse("ready")
+              + runner
+                  .running()
+                  .flatMap(topic -> topic.cluster().leadership())
+                  .map(lead -> "; " + lead.describe())
+                  .orElse(""));
+      ready &= whyNotReady.isEmpty();
     }
     return (ready ? Health.up() : Health.down())
         .withDetail("broker", state(broker.outage()))

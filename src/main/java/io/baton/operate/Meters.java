@@ -1,9 +1,8 @@
 package io.baton.operate;
 
-import io.baton.node.Node;
-import io.baton.node.TopicRunner;
 import io.baton.operate.Views.TopicView;
-import io.baton.ownership.Strategy;
+import io.baton.runtime.Node;
+import io.baton.runtime.TopicRunner;
 import io.baton.support.Deadline;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -17,8 +16,6 @@ import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import org.springframework.stereotype.Component;
-import org.springframework.transaction.TransactionException;
-import org.springframework.web.server.ResponseStatusException;
 
 /** Each topic's gauges and counters, for /actuator/prometheus. */
 @Component
@@ -30,17 +27,15 @@ final class Meters implements MeterBinder {
   private final List<Source> sources = new CopyOnWriteArrayList<>();
 
   private final Node node;
-  private final Operations operations;
 
-  Meters(Node node, Operations operations) {
+  Meters(Node node) {
     this.node = node;
-    this.operations = operations;
   }
 
   @Override
   public void bindTo(MeterRegistry registry) {
     for (TopicRunner runner : node.topics()) {
-      Source source = new Source(runner, operations, registry);
+      Source source = new Source(runner, registry);
       sources.add(source);
       source.gauge(
           "waiting", "Unfinished messages in the ledger", () -> source.read(TopicView::waiting));
@@ -56,15 +51,15 @@ final class Meters implements MeterBinder {
       source.gauge(
           "consuming",
           "1 if any node consumes the intake, as far as this node knows",
-          () -> runner.isConsumed() ? 1 : 0);
+          () -> runner.running().filter(topic -> topic.health().isConsumed()).isPresent() ? 1 : 0);
       source.gauge(
           "ready",
           "1 if this node could take the topic's work",
-          () -> runner.hindrance().isEmpty() ? 1 : 0);
+          () -> runner.whyNotReady().isEmpty() ? 1 : 0);
       source.gauge(
           "batches",
           "The batches that this node owns",
-          () -> runner.strategy().map(Strategy::batches).orElse(0));
+          () -> runner.running().map(topic -> topic.cluster().batches()).orElse(0));
       source.counter("handled", "Messages that were handled", TopicView::handled);
       source.counter(
           "dead", "Messages that were moved from the ledger to the dead queue", TopicView::dead);
@@ -76,14 +71,12 @@ final class Meters implements MeterBinder {
 
   private static final class Source {
     private final TopicRunner runner;
-    private final Operations operations;
     private final MeterRegistry registry;
     private @Nullable TopicView view;
     private Deadline stale = Deadline.now();
 
-    Source(TopicRunner runner, Operations operations, MeterRegistry registry) {
+    Source(TopicRunner runner, MeterRegistry registry) {
       this.runner = runner;
-      this.operations = operations;
       this.registry = registry;
     }
 
@@ -105,8 +98,13 @@ final class Meters implements MeterBinder {
     synchronized double read(ToDoubleFunction<TopicView> value) {
       if (stale.passed()) {
         try {
-          view = runner.isDatabaseAway() ? null : operations.counts(runner.topic().name());
-        } catch (ResponseStatusException | DataAccessException | TransactionException e) {
+          view =
+              runner
+                  .running()
+                  .filter(topic -> topic.ledger().outage().cause().isEmpty())
+                  .map(TopicView::of)
+                  .orElse(null);
+        } catch (DataAccessException e) {
           view = null;
         }
         stale = Deadline.in(REUSE);

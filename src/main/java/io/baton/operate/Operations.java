@@ -5,22 +5,24 @@ import static org.springframework.http.HttpStatus.CONFLICT;
 import static org.springframework.http.HttpStatus.NOT_FOUND;
 import static org.springframework.http.HttpStatus.SERVICE_UNAVAILABLE;
 
-import io.baton.broker.DeadDesk;
+import io.baton.broker.DeadQueueBrowser;
+import io.baton.cluster.Leadership;
+import io.baton.cluster.NodeStatus;
 import io.baton.intake.Storer;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.Reports;
-import io.baton.ledger.State;
+import io.baton.ledger.model.MessageState;
+import io.baton.message.Envelope;
+import io.baton.message.Identity;
 import io.baton.message.Ids;
-import io.baton.node.Desk;
-import io.baton.node.Node;
-import io.baton.node.TopicRunner;
+import io.baton.message.Unreadable;
 import io.baton.operate.Views.BatchView;
 import io.baton.operate.Views.MessageView;
 import io.baton.operate.Views.Page;
 import io.baton.operate.Views.TopicView;
-import io.baton.ownership.Leadership;
-import io.baton.ownership.Presence;
-import io.baton.ownership.Strategy;
+import io.baton.runtime.Node;
+import io.baton.runtime.RunningTopic;
+import io.baton.runtime.TopicRunner;
 import io.baton.support.Deadline;
 import io.baton.support.Ip;
 import io.baton.support.Text;
@@ -53,22 +55,23 @@ final class Operations {
   }
 
   TopicView counts(String topic) {
-    return TopicView.of(runner(topic), started(topic));
+    return TopicView.of(running(topic));
   }
 
   /** Those that have started on this node. */
   Page<TopicView> topics() {
     return new Page<>(
         node.topics().stream()
-            .flatMap(runner -> runner.ledger().map(ledger -> TopicView.of(runner, ledger)).stream())
+            .flatMap(runner -> runner.running().map(TopicView::of).stream())
             .toList(),
         null);
   }
 
   Page<Views.NodeView> nodes(String topic) {
-    Map<String, Presence> byId =
+    Map<String, NodeStatus> byId =
         new TreeMap<>(); // For a moment, a node that has restarted is heard twice.
-    strategy(topic)
+    running(topic)
+        .cluster()
         .nodes()
         .forEach(
             one ->
@@ -78,10 +81,10 @@ final class Operations {
 
   /** A pause waits a while for the running calls. It stands even if they outlast that. */
   TopicView pause(String topic, boolean on) throws IOException, InterruptedException {
-    strategy(topic).pause(on);
+    running(topic).cluster().pause(on);
     LOG.info("An operator has {} the topic. topic={}", on ? "paused" : "resumed", topic);
     Deadline deadline = Deadline.in(PATIENCE);
-    while (on && !started(topic).reports().claims().isEmpty() && !deadline.passed()) {
+    while (on && !running(topic).ledger().reports().claims().isEmpty() && !deadline.passed()) {
       Thread.sleep(50);
     }
     return counts(topic);
@@ -89,9 +92,9 @@ final class Operations {
 
   /** A pin that no live node has is accepted, since its node may be about to start. */
   Views.PinView pin(String topic, String ip) throws IOException, InterruptedException {
-    started(topic);
     Leadership leadership =
-        runner(topic)
+        running(topic)
+            .cluster()
             .leadership()
             .filter(lead -> lead.pin().isPresent())
             .orElseThrow(
@@ -142,7 +145,7 @@ final class Operations {
 
   BatchView retry(String topic, @Nullable String batchNo, @Nullable String msgId) {
     Reports.Batch batch = find(topic, batchNo, msgId);
-    ledger(topic).orders().retryNow(head(batch).ids().msgId());
+    ledger(topic).commands().retryNow(head(batch).ids().msgId());
     return BatchView.of(batch);
   }
 
@@ -158,18 +161,18 @@ final class Operations {
               + ", and only the head can be skipped.");
     }
     ledger(topic)
-        .orders()
+        .commands()
         .bury(
             msgId,
             "Skipped by an operator"
                 + (head.lastError() == null ? "" : " after: " + head.lastError()));
     Deadline deadline = Deadline.in(PATIENCE);
     Reports.Row row = row(topic, msgId);
-    while (row.state() == State.WAITING && !deadline.passed()) {
+    while (row.state() == MessageState.WAITING && !deadline.passed()) {
       Thread.sleep(50);
       row = row(topic, msgId);
     }
-    if (row.state() == State.HANDLED) {
+    if (row.state() == MessageState.HANDLED) {
       throw new ResponseStatusException(
           CONFLICT, "The message was handled before it could be skipped.");
     }
@@ -188,21 +191,23 @@ final class Operations {
   }
 
   Views.DeadPage dead(String topic, int after, int limit) throws IOException, InterruptedException {
-    if (limit < 1 || limit > MAX_PAGE || after < 0 || after > DeadDesk.MAX_DEPTH) {
+    if (limit < 1 || limit > MAX_PAGE || after < 0 || after > DeadQueueBrowser.MAX_DEPTH) {
       throw new ResponseStatusException(
           BAD_REQUEST,
           "limit must be from 1 to "
               + MAX_PAGE
               + ", and after from 0 to "
-              + DeadDesk.MAX_DEPTH
+              + DeadQueueBrowser.MAX_DEPTH
               + ".");
     }
-    Desk desk = desk(topic);
-    DeadDesk.Seen<Views.DeadView> seen =
-        desk.dead().list(after, limit, message -> Views.DeadView.of(message, desk.idsOf(message)));
+    Identity identity = running(topic).topic().identity();
+    DeadQueueBrowser.Seen<Views.DeadView> seen =
+        running(topic)
+            .dead()
+            .list(after, limit, message -> Views.DeadView.of(message, idsOf(identity, message)));
     return new Views.DeadPage(
         seen.items(),
-        after + limit < Math.min(seen.total(), DeadDesk.MAX_DEPTH)
+        after + limit < Math.min(seen.total(), DeadQueueBrowser.MAX_DEPTH)
             ? Integer.toString(after + limit)
             : null,
         seen.total());
@@ -211,13 +216,14 @@ final class Operations {
   /** Without a msgID, all of them. */
   Views.Redriven redrive(String topic, @Nullable String msgId)
       throws IOException, InterruptedException {
-    Desk desk = desk(topic);
+    Identity identity = running(topic).topic().identity();
     int moved =
-        desk.dead()
+        running(topic)
+            .dead()
             .redrive(
                 message ->
                     msgId == null
-                        || desk.idsOf(message)
+                        || idsOf(identity, message)
                             .filter(ids -> ids.msgId().equals(msgId))
                             .isPresent());
     if (moved == 0 && msgId != null) {
@@ -226,14 +232,19 @@ final class Operations {
           "The dead queue has no message "
               + Text.quote(msgId)
               + " among its first "
-              + DeadDesk.MAX_DEPTH
+              + DeadQueueBrowser.MAX_DEPTH
               + ".");
     }
     return new Views.Redriven(moved);
   }
 
-  Desk desk(String topic) {
-    return runner(topic).desk().orElseThrow(Operations::notStarted);
+  /** Empty for a message that is dead because it has no usable ids. */
+  private static Optional<Ids> idsOf(Identity identity, Envelope message) {
+    try {
+      return Optional.of(identity.idsOf(message));
+    } catch (Unreadable e) {
+      return Optional.empty();
+    }
   }
 
   private static Reports.Row head(Reports.Batch batch) {
@@ -292,13 +303,9 @@ final class Operations {
     return id;
   }
 
-  private Strategy strategy(String topic) {
-    return runner(topic).strategy().orElseThrow(Operations::notStarted);
-  }
-
   /** The ledger that knows the topic's batches, which a standby's does not. */
   private Ledger ledger(String topic) {
-    Optional<Leadership> leadership = runner(topic).leadership();
+    Optional<Leadership> leadership = running(topic).cluster().leadership();
     if (leadership.isPresent() && !leadership.get().isMine()) {
       throw new ResponseStatusException(
           CONFLICT,
@@ -309,16 +316,17 @@ final class Operations {
                   .map(leader -> "Ask the leader, " + leader + ".")
                   .orElse("No node leads now."));
     }
-    return started(topic);
+    return running(topic).ledger();
   }
 
-  private Ledger started(String topic) {
-    return runner(topic).ledger().orElseThrow(Operations::notStarted);
-  }
-
-  private static ResponseStatusException notStarted() {
-    return new ResponseStatusException(
-        SERVICE_UNAVAILABLE, "The topic has not started on this node. /actuator/health says why.");
+  RunningTopic running(String topic) {
+    return runner(topic)
+        .running()
+        .orElseThrow(
+            () ->
+                new ResponseStatusException(
+                    SERVICE_UNAVAILABLE,
+                    "The topic has not started on this node. /actuator/health says why."));
   }
 
   private TopicRunner runner(String topic) {

@@ -7,13 +7,13 @@ import static org.springframework.http.HttpStatus.PAYLOAD_TOO_LARGE;
 import static org.springframework.http.HttpStatus.SERVICE_UNAVAILABLE;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
-import io.baton.broker.Publisher;
+import io.baton.broker.ExchangePublisher;
+import io.baton.intake.Submitter;
 import io.baton.message.Envelope;
 import io.baton.message.Headers;
 import io.baton.message.Ids;
 import io.baton.message.Limits;
 import io.baton.message.Unreadable;
-import io.baton.node.Desk;
 import io.baton.support.Causes;
 import io.baton.support.Text;
 import jakarta.servlet.http.HttpServletRequest;
@@ -64,7 +64,7 @@ final class PublishApi {
   @ResponseStatus(HttpStatus.ACCEPTED)
   void publish(@PathVariable String topic, HttpServletRequest request)
       throws IOException, InterruptedException {
-    Desk desk = operations.desk(topic);
+    Submitter submitter = operations.running(topic).submitter();
     long length = request.getContentLengthLong();
     requireFits(length);
     BasicProperties properties = properties(request);
@@ -72,7 +72,7 @@ final class PublishApi {
     in.mark(SMALL_BYTES + 1);
     byte[] start = in.readNBytes(SMALL_BYTES + 1);
     if (start.length <= SMALL_BYTES) {
-      submit(desk, new Envelope(properties, start));
+      submit(submitter, new Envelope(properties, start));
       return;
     }
     in.reset();
@@ -84,7 +84,7 @@ final class PublishApi {
     try {
       byte[] body = in.readNBytes(reserved);
       requireFits(in.read() < 0 ? body.length : body.length + 1L);
-      submit(desk, new Envelope(properties, body));
+      submit(submitter, new Envelope(properties, body));
     } finally {
       memory.release(reserved);
     }
@@ -97,14 +97,14 @@ final class PublishApi {
     }
   }
 
-  private static void submit(Desk desk, Envelope message) {
+  private static void submit(Submitter submitter, Envelope message) {
     try {
-      desk.submit(message);
+      submitter.submit(message);
     } catch (Exception e) {
       if (Causes.find(e, Unreadable.class).isPresent()) {
         throw new ResponseStatusException(BAD_REQUEST, Causes.root(e).getMessage());
       }
-      boolean tooLarge = Causes.find(e, Publisher.TooLarge.class).isPresent();
+      boolean tooLarge = Causes.find(e, ExchangePublisher.TooLarge.class).isPresent();
       throw new ResponseStatusException(
           tooLarge ? PAYLOAD_TOO_LARGE : SERVICE_UNAVAILABLE,
           "The message was not confirmed: " + Text.cause(e));

@@ -1,8 +1,8 @@
 package io.baton.operate;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.baton.node.Node;
-import io.baton.node.TopicRunner;
+import io.baton.runtime.Node;
+import io.baton.runtime.TopicRunner;
 import java.util.HashMap;
 import java.util.Map;
 import javax.management.ObjectName;

@@ -2,17 +2,17 @@ package io.baton.operate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.baton.broker.DeadDesk;
+import io.baton.broker.DeadQueueBrowser;
+import io.baton.cluster.Leadership;
+import io.baton.cluster.NodeStatus;
+import io.baton.config.Topic;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.Reports;
-import io.baton.ledger.State;
+import io.baton.ledger.model.MessageState;
 import io.baton.message.Envelope;
 import io.baton.message.Ids;
-import io.baton.node.TopicRunner;
-import io.baton.ownership.Leadership;
-import io.baton.ownership.Presence;
+import io.baton.runtime.RunningTopic;
 import io.baton.support.Ip;
-import io.baton.topic.Topic;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -37,17 +37,19 @@ final class Views {
       long parked,
       long duplicates,
       long conflicts) {
-    static TopicView of(TopicRunner runner, Ledger ledger) {
+    static TopicView of(RunningTopic running) {
+      Ledger ledger = running.ledger();
+      Optional<Leadership> leadership = running.cluster().leadership();
       Reports.Counts counts = ledger.reports().counts();
-      Topic topic = runner.topic();
-      Optional<Leadership.Leader> leader = runner.leadership().flatMap(Leadership::leader);
+      Topic topic = running.topic();
+      Optional<Leadership.Leader> leader = leadership.flatMap(Leadership::leader);
       return new TopicView(
           topic.name(),
           topic.strategyName(),
           leader.map(Leadership.Leader::id).orElse(null),
           leader.map(node -> node.ip().toString()).orElse(null),
-          runner.leadership().flatMap(Leadership::pin).map(Ip::toString).orElse(null),
-          ledger.orders().pause().on(),
+          leadership.flatMap(Leadership::pin).map(Ip::toString).orElse(null),
+          ledger.commands().pause().on(),
           counts.waiting(),
           counts.waiting() == 0 ? 0 : ledger.reports().oldestAge().toMillis() / 1000.0,
           counts.handled(),
@@ -75,13 +77,13 @@ final class Views {
           row.ids().msgId(),
           row.ids().batchNo(),
           row.state().name().toLowerCase(Locale.ROOT),
-          row.state() == State.EARLY ? null : row.position(),
+          row.state() == MessageState.EARLY ? null : row.position(),
           row.attempts(),
           row.lastError(),
           row.nodeId(),
           row.nodeIp(),
           row.storedAt(),
-          row.state() == State.WAITING ? row.dueAt() : null,
+          row.state() == MessageState.WAITING ? row.dueAt() : null,
           row.finishedAt());
     }
   }
@@ -138,7 +140,7 @@ final class Views {
       return new DeadView(
           ids.map(Ids::msgId).orElse(null),
           ids.map(Ids::batchNo).orElse(null),
-          DeadDesk.reason(message),
+          DeadQueueBrowser.reason(message),
           message.properties().getContentType(),
           body.length,
           new String(body, 0, Math.min(body.length, PREVIEW_BYTES), UTF_8));
@@ -148,7 +150,7 @@ final class Views {
   record DeadPage(List<DeadView> items, @Nullable String next, long total) {}
 
   record NodeView(String id, String ip, String state, @Nullable Long batches, long silentMillis) {
-    static NodeView of(Presence node) {
+    static NodeView of(NodeStatus node) {
       return new NodeView(
           node.id(),
           node.ip(),

@@ -4,7 +4,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,6 +41,20 @@ public final class Outage {
           LOG.info("The {} is available again after {} s", server, seconds);
         }
       }
+    }
+  }
+
+  /** Tries the server once. Returns null after a failure that waiting may mend. */
+  public <T> @Nullable T attempt(Object witness, Callable<T> step) throws InterruptedException {
+    try {
+      T result = step.call();
+      recovered(witness);
+      return result;
+    } catch (Refusal | InterruptedException e) {
+      throw e;
+    } catch (Exception e) {
+      failed(witness, e);
+      return null;
     }
   }
 

@@ -2,7 +2,7 @@ package io.baton.fault;
 
 import static net.bytebuddy.matcher.ElementMatchers.named;
 
-import io.baton.ledger.Fenced;
+import io.baton.ledger.model.Fenced;
 import io.baton.rig.Rig;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,9 +29,9 @@ final class Sabotage {
   /** The node takes its lease for granted, keeps its batches, and ignores the ledger's refusals. */
   static Sabotage noFencing() throws ClassNotFoundException {
     return new Sabotage()
-        .patch("ownership.Freshness", "isFresh", AlwaysTrue.class)
-        .patch("ownership.Freshness", "end", Skip.class)
-        .patch("ownership.Membership", "wants", AlwaysTrue.class)
+        .patch("cluster.Freshness", "isFresh", AlwaysTrue.class)
+        .patch("cluster.Freshness", "end", Skip.class)
+        .patch("cluster.claim.ClaimTenure", "wants", AlwaysTrue.class)
         .patch("ledger.Roster", "renew", IgnoreFence.class)
         .patch("ledger.Outcomes", "handled", IgnoreFence.class);
   }

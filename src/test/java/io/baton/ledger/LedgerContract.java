@@ -7,6 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.baton.ledger.Arrivals.Arrival;
 import io.baton.ledger.Arrivals.Term;
 import io.baton.ledger.Claims.Claim;
+import io.baton.ledger.model.FailureHistory;
+import io.baton.ledger.model.Fenced;
+import io.baton.ledger.model.Member;
+import io.baton.ledger.model.MessageState;
+import io.baton.ledger.model.Numbering;
+import io.baton.ledger.model.StoredMessage;
 import io.baton.message.Ids;
 import io.baton.support.Refusal;
 import java.time.Duration;
@@ -54,7 +60,7 @@ abstract class LedgerContract extends RetentionContract {
   void aLargePayloadIsLeftForLater() {
     store(arrival("x".repeat(200), "a"));
 
-    Stored read = ledger.backlog().read(List.of(new Backlog.Cursor("a", 1)), 1, 100).get(0);
+    StoredMessage read = ledger.backlog().read(List.of(new Backlog.Cursor("a", 1)), 1, 100).get(0);
 
     assertThat(read.payload()).isNull();
     assertThat(ledger.backlog().payload(read).orElseThrow().body()).hasSize(200);
@@ -157,7 +163,7 @@ abstract class LedgerContract extends RetentionContract {
     Claim next = claim(second, "a").get(0);
     assertThat(next.epoch()).isGreaterThan(epoch);
     assertThat(next.head().position()).isEqualTo(2);
-    assertThat(next.head().trouble()).isEqualTo(Trouble.NONE);
+    assertThat(next.head().history()).isEqualTo(FailureHistory.NONE);
   }
 
   @Test
@@ -204,12 +210,12 @@ abstract class LedgerContract extends RetentionContract {
             () ->
                 ledger
                     .outcomes()
-                    .failed(dead, stored("1"), Trouble.NONE, "late", Duration.ZERO, false))
+                    .failed(dead, stored("1"), FailureHistory.NONE, "late", Duration.ZERO, false))
         .isInstanceOf(Fenced.class);
     assertThatThrownBy(() -> ledger.roster().renew(dead, 0, true)).isInstanceOf(Fenced.class);
     assertThatThrownBy(() -> claim(dead, "a")).isInstanceOf(Fenced.class);
-    assertThat(claim(heir, "a").get(0).head().trouble().crashes()).isOne();
-    assertThat(head("a").trouble().crashes()).isOne();
+    assertThat(claim(heir, "a").get(0).head().history().crashes()).isOne();
+    assertThat(head("a").history().crashes()).isOne();
   }
 
   @Test
@@ -236,7 +242,7 @@ abstract class LedgerContract extends RetentionContract {
     assertThat(ledger.backlog().batches("", 10)).isEmpty();
     assertThat(ledger.arrivals().known(List.of("1")))
         .extracting(Arrivals.Known::state)
-        .containsExactly(State.HANDLED);
+        .containsExactly(MessageState.HANDLED);
   }
 
   @Test
@@ -247,10 +253,17 @@ abstract class LedgerContract extends RetentionContract {
     store(arrival("3", "d"));
     ledger
         .outcomes()
-        .failed(first, stored("1"), new Trouble(2, 0, true, false), "no", Duration.ZERO, false);
+        .failed(
+            first, stored("1"), new FailureHistory(2, 0, true, false), "no", Duration.ZERO, false);
     ledger
         .outcomes()
-        .failed(first, stored("2"), new Trouble(4, 0, false, true), "never", Duration.ZERO, false);
+        .failed(
+            first,
+            stored("2"),
+            new FailureHistory(4, 0, false, true),
+            "never",
+            Duration.ZERO,
+            false);
 
     handled(second, "11", "3");
     ledger.outcomes().handled(first, List.of(stored("1")), List.of(stored("1")));
@@ -271,13 +284,13 @@ abstract class LedgerContract extends RetentionContract {
     Member member = join("a");
     store(IntStream.range(0, 100).mapToObj(i -> arrival("m" + i, "a")).toArray(Arrival[]::new));
     for (int i = 0; i < 100; i++) {
-      Stored message = stored("m" + i);
+      StoredMessage message = stored("m" + i);
       assertThat(
               together(
                   2,
                   who -> {
                     if (who == 0) {
-                      ledger.orders().retryNow(message.msgId());
+                      ledger.commands().retryNow(message.msgId());
                       return 0;
                     }
                     return handled(member, message.msgId());
@@ -291,10 +304,10 @@ abstract class LedgerContract extends RetentionContract {
   void aPausedTopicGrantsNoClaim() {
     Member member = join("a");
     store(arrival("1", "a"));
-    ledger.orders().keep(new Orders.Pause(true, 1));
+    ledger.commands().keep(new OperatorCommands.Pause(true, 1));
     assertThat(claim(member, "a")).isEmpty();
     assertThat(node().open("orders", "claim", null).roster().roll().paused()).isTrue();
-    ledger.orders().keep(new Orders.Pause(false, 2));
+    ledger.commands().keep(new OperatorCommands.Pause(false, 2));
     assertThat(claim(member, "a")).hasSize(1);
     assertThat(ledger.reports().claims()).containsExactly(Map.entry(member.id(), 1L));
     assertThat(ledger.reports().ownedBatches("a", "", 10)).containsExactly("a");
@@ -304,10 +317,10 @@ abstract class LedgerContract extends RetentionContract {
   void manyParkedBatchesAreCountedThroughChangesOfOwner() {
     Member first = join("first");
     Member second = join("second");
-    List<Stored> heads =
+    List<StoredMessage> heads =
         store(
             IntStream.range(0, 230).mapToObj(i -> arrival("m" + i, null)).toArray(Arrival[]::new));
-    Trouble parked = new Trouble(5, 0, true, false);
+    FailureHistory parked = new FailureHistory(5, 0, true, false);
     heads.forEach(
         head -> ledger.outcomes().failed(first, head, parked, "no", Duration.ZERO, false));
     ledger.roster().leave(first);
@@ -325,13 +338,13 @@ abstract class LedgerContract extends RetentionContract {
   void aFailureIsKeptWithTheHead() {
     Member member = join("a");
     store(arrival("1", "a"));
-    Trouble trouble = new Trouble(5, 0, true, false);
+    FailureHistory history = new FailureHistory(5, 0, true, false);
 
     ledger
         .outcomes()
-        .failed(member, stored("1"), trouble, "HTTP 500 订单", Duration.ofHours(1), true);
+        .failed(member, stored("1"), history, "HTTP 500 订单", Duration.ofHours(1), true);
 
-    assertThat(head("a").trouble()).isEqualTo(trouble);
+    assertThat(head("a").history()).isEqualTo(history);
     assertThat(head("a").avoid()).isEqualTo(member.id());
     assertThat(head("a").dueInMillis()).isBetween(3_000_000L, 3_600_000L);
     assertThat(ledger.backlog().lastError(stored("1"))).hasValue("HTTP 500 订单");
@@ -343,8 +356,9 @@ abstract class LedgerContract extends RetentionContract {
     store(arrival("1", "a"), arrival("2", "a"));
     ledger
         .outcomes()
-        .failed(member, stored("1"), new Trouble(1, 0, false, true), "no", Duration.ZERO, false);
-    Stored first = stored("1");
+        .failed(
+            member, stored("1"), new FailureHistory(1, 0, false, true), "no", Duration.ZERO, false);
+    StoredMessage first = stored("1");
     ledger.outcomes().dead(member, first);
     Arrival again = arrival("1", "a");
 
@@ -354,7 +368,7 @@ abstract class LedgerContract extends RetentionContract {
 
     assertThat(ledger.arrivals().known(List.of("1")))
         .extracting(Arrivals.Known::state)
-        .containsExactly(State.WAITING);
+        .containsExactly(MessageState.WAITING);
   }
 
   @Test
@@ -412,7 +426,12 @@ abstract class LedgerContract extends RetentionContract {
     ledger
         .outcomes()
         .failed(
-            member, stored("1"), new Trouble(5, 0, true, false), "no", Duration.ofHours(1), false);
+            member,
+            stored("1"),
+            new FailureHistory(5, 0, true, false),
+            "no",
+            Duration.ofHours(1),
+            false);
 
     assertThat(ledger.reports().counts()).isEqualTo(new Reports.Counts(3, 1, 0, 1, 0, 0));
     assertThat(ledger.reports().parkedBatches("", 10)).containsExactly("a");
@@ -422,13 +441,19 @@ abstract class LedgerContract extends RetentionContract {
     assertThat(batches.get(0).head().lastError()).isEqualTo("no");
     assertThat(ledger.reports().message("3").orElseThrow().nodeIp()).isEqualTo("10.0.0.1");
 
-    ledger.orders().retryNow("1");
+    ledger.commands().retryNow("1");
     assertThat(head("a").dueInMillis()).isNegative();
-    ledger.orders().bury("1", "skipped");
+    ledger.commands().bury("1", "skipped");
     ledger
         .outcomes()
-        .failed(member, stored("1"), new Trouble(6, 0, true, false), "again", Duration.ZERO, false);
-    assertThat(head("a").trouble().bury()).as("an order given during a call stands").isTrue();
+        .failed(
+            member,
+            stored("1"),
+            new FailureHistory(6, 0, true, false),
+            "again",
+            Duration.ZERO,
+            false);
+    assertThat(head("a").history().bury()).as("an order given during a call stands").isTrue();
     assertThat(ledger.backlog().lastError(stored("1"))).hasValue("skipped");
     assertThat(ledger.roster().roll().nudges()).isEqualTo(2);
   }

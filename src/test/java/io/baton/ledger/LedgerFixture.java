@@ -7,6 +7,11 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.baton.ledger.Arrivals.Arrival;
 import io.baton.ledger.Arrivals.Term;
 import io.baton.ledger.Claims.Claim;
+import io.baton.ledger.model.BatchHead;
+import io.baton.ledger.model.Member;
+import io.baton.ledger.model.Numbering;
+import io.baton.ledger.model.Payload;
+import io.baton.ledger.model.StoredMessage;
 import io.baton.message.Envelope;
 import io.baton.message.Ids;
 import java.time.Duration;
@@ -57,7 +62,7 @@ abstract class LedgerFixture {
         null);
   }
 
-  List<Stored> store(Arrival... group) {
+  List<StoredMessage> store(Arrival... group) {
     return store(Numbering.OFF, List.of(group)).stored();
   }
 
@@ -78,11 +83,11 @@ abstract class LedgerFixture {
         .won();
   }
 
-  Head head(String batch) {
+  BatchHead head(String batch) {
     return ledger.backlog().heads(List.of(batch)).get(0);
   }
 
-  Stored stored(String msgId) {
+  StoredMessage stored(String msgId) {
     return ledger.arrivals().entries().find(List.of(msgId)).get(0).stored();
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import io.baton.demo.Database;
+import io.baton.ledger.model.Payload;
 import io.baton.message.Envelope;
 import io.baton.message.Ids;
 import io.baton.rig.MariaDb;

@@ -7,6 +7,12 @@ import io.baton.ledger.Arrivals.Arrival;
 import io.baton.ledger.Replica.Pin;
 import io.baton.ledger.Replica.Receipt;
 import io.baton.ledger.Reports.Counts;
+import io.baton.ledger.dialect.Dialect;
+import io.baton.ledger.model.FailureHistory;
+import io.baton.ledger.model.Member;
+import io.baton.ledger.model.MessageState;
+import io.baton.ledger.model.Numbering;
+import io.baton.ledger.model.Payload;
 import io.baton.message.Ids;
 import io.baton.rig.Rig;
 import java.time.Duration;
@@ -42,7 +48,7 @@ abstract class ReplicaContract {
         .failed(
             member,
             fixture.stored("2"),
-            new Trouble(5, 0, true, false),
+            new FailureHistory(5, 0, true, false),
             "no",
             Duration.ZERO,
             false);
@@ -89,7 +95,7 @@ abstract class ReplicaContract {
 
     assertCounts(0, 3, 1);
     assertThat(ledger.arrivals().known(List.of("2")))
-        .containsExactly(new Arrivals.Known("2", "a", -7, State.DEAD, false));
+        .containsExactly(new Arrivals.Known("2", "a", -7, MessageState.DEAD, false));
     Reports.Row row = ledger.reports().message("x").orElseThrow();
     assertThat(List.of(row.nodeId(), row.nodeIp())).containsExactly("leader", "10.0.0.9");
     assertThat(nextPosition("3", "a")).isEqualTo(3);
@@ -133,7 +139,7 @@ abstract class ReplicaContract {
     keep(false, List.of(handled("1", "a", 2)));
     keep(false, List.of(dead("1", "a", 1)));
 
-    assertThat(ledger.reports().message("1").orElseThrow().state()).isEqualTo(State.HANDLED);
+    assertThat(ledger.reports().message("1").orElseThrow().state()).isEqualTo(MessageState.HANDLED);
     fixture.store(arrival("2", "a"));
     assertCounts(1, 1, 1);
   }
@@ -155,7 +161,7 @@ abstract class ReplicaContract {
         .containsExactlyInAnyOrder("1", "2");
     assertThat(replica.latest("me", 1))
         .containsExactly(
-            new Receipt("2", "a", 2, Payload.digest(last.payload().body()), State.HANDLED));
+            new Receipt("2", "a", 2, Payload.digest(last.payload().body()), MessageState.HANDLED));
     assertThat(replica.latest("leader", 1)).isEmpty();
   }
 
@@ -200,10 +206,10 @@ abstract class ReplicaContract {
   }
 
   private static Receipt handled(String msgId, String batch, long position) {
-    return new Receipt(msgId, batch, position, -7, State.HANDLED);
+    return new Receipt(msgId, batch, position, -7, MessageState.HANDLED);
   }
 
   private static Receipt dead(String msgId, String batch, long position) {
-    return new Receipt(msgId, batch, position, -7, State.DEAD);
+    return new Receipt(msgId, batch, position, -7, MessageState.DEAD);
   }
 }

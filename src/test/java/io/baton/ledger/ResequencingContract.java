@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.ledger.Arrivals.Arrival;
 import io.baton.ledger.Arrivals.Result;
+import io.baton.ledger.model.Member;
+import io.baton.ledger.model.MessageState;
+import io.baton.ledger.model.Numbering;
+import io.baton.ledger.model.StoredMessage;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -39,11 +43,12 @@ abstract class ResequencingContract extends RoundTripContract {
 
   /** What a lane would read, from position 1 on, which has no holes. */
   private List<String> order(String batch) {
-    List<Stored> read = ledger.backlog().read(List.of(new Backlog.Cursor(batch, 1)), 1000, 0);
+    List<StoredMessage> read =
+        ledger.backlog().read(List.of(new Backlog.Cursor(batch, 1)), 1000, 0);
     assertThat(read)
-        .extracting(Stored::position)
+        .extracting(StoredMessage::position)
         .containsExactlyElementsOf(LongStream.rangeClosed(1, read.size()).boxed().toList());
-    return read.stream().map(Stored::msgId).toList();
+    return read.stream().map(StoredMessage::msgId).toList();
   }
 
   private static List<String> upTo(String batch, long last) {
@@ -63,7 +68,7 @@ abstract class ResequencingContract extends RoundTripContract {
     ledger = node().open("orders", "claim", null);
     term = ledger.arrivals().beginTerm();
 
-    assertThat(send(PATIENT, 1).stored()).extracting(Stored::msgId).isEqualTo(upTo("a", 3));
+    assertThat(send(PATIENT, 1).stored()).extracting(StoredMessage::msgId).isEqualTo(upTo("a", 3));
     assertThat(order("a")).isEqualTo(upTo("a", 3));
     assertThat(ledger.backlog().payload(stored("a3")).orElseThrow().body())
         .asString()
@@ -115,7 +120,7 @@ abstract class ResequencingContract extends RoundTripContract {
     assertThat(gap().parked()).isTrue();
     assertThat(gap().missing()).isEqualTo(2);
     assertThat(gap().first().ids().msgId()).isEqualTo("a3");
-    assertThat(gap().first().state()).isEqualTo(State.EARLY);
+    assertThat(gap().first().state()).isEqualTo(MessageState.EARLY);
     assertThat(ledger.reports().parkedBatches("", 10)).containsExactly("a");
     assertThat(ledger.reports().counts()).isEqualTo(new Reports.Counts(3, 0, 0, 1, 0, 0));
 
@@ -186,7 +191,7 @@ abstract class ResequencingContract extends RoundTripContract {
   void aRedrivenMessageJoinsTheEndAndLeavesTheNumberingAlone() {
     Member member = join("a");
     send(PATIENT, 1, 2, 4);
-    ledger.orders().bury("a1", "skipped");
+    ledger.commands().bury("a1", "skipped");
     ledger.outcomes().dead(member, stored("a1"));
     Arrival again = numbered("a1", "a", 1);
 
@@ -194,7 +199,7 @@ abstract class ResequencingContract extends RoundTripContract {
     send(PATIENT, 3);
 
     assertThat(ledger.backlog().read(List.of(new Backlog.Cursor("a", 2)), 10, 0))
-        .extracting(Stored::msgId)
+        .extracting(StoredMessage::msgId)
         .containsExactly("a2", "a1", "a3", "a4");
   }
 
@@ -240,12 +245,12 @@ abstract class ResequencingContract extends RoundTripContract {
       }
       Collections.shuffle(sent, random);
 
-      List<Stored> announced = storeInGroups(sent, random);
+      List<StoredMessage> announced = storeInGroups(sent, random);
 
       for (String batch : batches) {
         assertThat(order(batch)).as("seed %d", seed).isEqualTo(upTo(batch, last));
         assertThat(announced.stream().filter(stored -> stored.batch().equals(batch)))
-            .extracting(Stored::msgId)
+            .extracting(StoredMessage::msgId)
             .as("seed %d", seed)
             .isEqualTo(upTo(batch, last));
       }
@@ -254,8 +259,8 @@ abstract class ResequencingContract extends RoundTripContract {
   }
 
   /** A second copy is dropped if the ledger knows its id, or else is sent under a new one. */
-  private List<Stored> storeInGroups(List<Arrival> sent, Random random) {
-    List<Stored> announced = new ArrayList<>();
+  private List<StoredMessage> storeInGroups(List<Arrival> sent, Random random) {
+    List<StoredMessage> announced = new ArrayList<>();
     Set<String> seen = new HashSet<>();
     for (int from = 0, to; from < sent.size(); from = to) {
       to = Math.min(sent.size(), from + 1 + random.nextInt(12));

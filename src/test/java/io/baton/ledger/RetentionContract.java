@@ -3,6 +3,10 @@ package io.baton.ledger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.ledger.Arrivals.Arrival;
+import io.baton.ledger.model.Member;
+import io.baton.ledger.model.MessageState;
+import io.baton.ledger.model.Numbering;
+import io.baton.ledger.model.StoredMessage;
 import io.baton.message.Ids;
 import io.baton.rig.Rig;
 import java.time.Duration;
@@ -47,7 +51,7 @@ abstract class RetentionContract extends ResequencingContract {
     assertThat(known("1", "2", "3", "4")).containsExactly("2");
     assertThat(ledger.reports().counts()).isEqualTo(new Reports.Counts(1, 3, 0, 0, 0, 0));
     assertThat(store(arrival("1", "a"), arrival("3", "b")))
-        .extracting(Stored::position)
+        .extracting(StoredMessage::position)
         .containsExactly(3L, 1L);
   }
 
@@ -59,7 +63,7 @@ abstract class RetentionContract extends ResequencingContract {
           IntStream.range(700 * group, 700 * group + 700)
               .mapToObj(i -> "m" + i)
               .toArray(String[]::new);
-      List<Stored> stored =
+      List<StoredMessage> stored =
           store(Stream.of(ids).map(id -> arrival(id, id)).toArray(Arrival[]::new));
       claim(gone, ids);
       ledger.outcomes().handled(gone, stored, List.of());
@@ -99,7 +103,7 @@ abstract class RetentionContract extends ResequencingContract {
   void aRedrivenMessageOutlivesThePurgeOfItsDeath() {
     Member member = join("a");
     store(arrival("1", null));
-    ledger.orders().bury("1", "skipped");
+    ledger.commands().bury("1", "skipped");
     ledger.outcomes().dead(member, stored("1"));
     Arrival again = arrival("1", null);
     store(new Arrival(again.ids(), again.payload(), true, null));
@@ -107,7 +111,7 @@ abstract class RetentionContract extends ResequencingContract {
     purge();
 
     assertThat(rows("baton_finish")).isZero();
-    assertThat(ledger.reports().message("1").orElseThrow().state()).isEqualTo(State.WAITING);
+    assertThat(ledger.reports().message("1").orElseThrow().state()).isEqualTo(MessageState.WAITING);
   }
 
   @Test
@@ -121,7 +125,7 @@ abstract class RetentionContract extends ResequencingContract {
     purge();
 
     assertThat(store(patient, List.of(numbered.apply(2L))).stored())
-        .extracting(Stored::position)
+        .extracting(StoredMessage::position)
         .containsExactly(2L, 3L);
   }
 }

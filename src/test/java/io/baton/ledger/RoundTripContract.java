@@ -6,6 +6,8 @@ import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.LongString;
 import com.rabbitmq.client.impl.LongStringHelper;
 import io.baton.ledger.Arrivals.Arrival;
+import io.baton.ledger.model.Numbering;
+import io.baton.ledger.model.Payload;
 import io.baton.message.Envelope;
 import io.baton.message.Ids;
 import java.math.BigDecimal;

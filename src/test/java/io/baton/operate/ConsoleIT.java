@@ -253,7 +253,7 @@ class ConsoleIT {
 
   private void saysWhenItsNodeIsGone() {
     open.kill();
-    browser.awaitText("//*[@id='trouble']", "does not answer");
+    browser.awaitText("//*[@id='history']", "does not answer");
   }
 
   private int serveOtherSite() throws IOException {

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.baton.topic.Settings;
+import io.baton.config.Settings;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;

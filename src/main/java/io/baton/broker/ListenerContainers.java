@@ -1,0 +1,125 @@
+package io.baton.broker;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.apache.camel.Exchange;
+import org.apache.camel.component.springrabbit.DefaultListenerContainerFactory;
+import org.apache.camel.component.springrabbit.DefaultMessagePropertiesConverter;
+import org.apache.camel.component.springrabbit.ListenerContainerFactory;
+import org.apache.camel.component.springrabbit.SpringRabbitMQComponent;
+import org.apache.camel.component.springrabbit.SpringRabbitMQEndpoint;
+import org.apache.camel.spi.ComponentCustomizer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.amqp.core.MessageProperties;
+import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
+import org.springframework.amqp.rabbit.listener.api.ChannelAwareMessageListener;
+import org.springframework.amqp.support.converter.SimpleMessageConverter;
+import org.springframework.stereotype.Component;
+
+/**
+ * Feeds camel-spring-rabbitmq's consumers of Baton's own queues from a {@link QueueConsumer}.
+ * Spring's containers unpack batches, turn header bytes into text, buffer without a limit in bytes,
+ * and cancel before they close. Users' own spring-rabbitmq routes keep Spring's.
+ */
+@Component
+public final class ListenerContainers implements ListenerContainerFactory, ComponentCustomizer {
+  private record Source(QueueConsumer subscription, DeliveryListener inlet) {}
+
+  private final Map<String, Source> sources = new ConcurrentHashMap<>();
+
+  @Override
+  public void configure(String name, org.apache.camel.Component component) {
+    if (component instanceof SpringRabbitMQComponent rabbit) {
+      rabbit.setListenerContainerFactory(this);
+    }
+  }
+
+  public void register(QueueConsumer subscription, DeliveryListener inlet) {
+    sources.put(subscription.queue(), new Source(subscription, inlet));
+  }
+
+  @Override
+  public AbstractMessageListenerContainer createListenerContainer(SpringRabbitMQEndpoint endpoint) {
+    Source source = sources.get(requireNonNullElse(endpoint.getQueues(), ""));
+    if (source == null) {
+      return new DefaultListenerContainerFactory().createListenerContainer(endpoint);
+    }
+    endpoint.setAutoDeclare(false);
+    endpoint.setAsyncConsumer(false); // An inlet must know when the steps have ended.
+    endpoint.setMessageConverter(
+        new SimpleMessageConverter() {
+          @Override
+          public Object fromMessage(org.springframework.amqp.core.Message message) {
+            return message.getBody();
+          }
+        });
+    endpoint.setMessagePropertiesConverter(
+        new DefaultMessagePropertiesConverter() {
+          @Override
+          public Map<String, Object> fromMessageProperties(
+              MessageProperties properties, Exchange exchange) {
+            ((Preparing) properties).prepare.accept(exchange);
+            return Map.of();
+          }
+        });
+    Container container = new Container(source);
+    container.setConnectionFactory(endpoint.getConnectionFactory());
+    container.setAutoDeclare(false);
+    return container;
+  }
+
+  /** Carries the inlet's preparation to the point at which Camel has made the exchange. */
+  private static final class Preparing extends MessageProperties {
+    private final transient Consumer<Exchange> prepare;
+
+    Preparing(Consumer<Exchange> prepare) {
+      this.prepare = prepare;
+    }
+  }
+
+  private static final class Container extends AbstractMessageListenerContainer {
+    private final Source source;
+
+    Container(Source source) {
+      this.source = source;
+    }
+
+    @Override
+    protected void doInitialize() {}
+
+    /** It would open a connection of Spring's that nothing here uses. */
+    @Override
+    protected void checkMismatchedQueues() {}
+
+    @Override
+    protected void doStart() {
+      super.doStart();
+      var listener = (ChannelAwareMessageListener) requireNonNull(getMessageListener());
+      source
+          .subscription()
+          .start(
+              delivery ->
+                  source
+                      .inlet()
+                      .receive(
+                          delivery,
+                          prepare ->
+                              listener.onMessage(
+                                  new org.springframework.amqp.core.Message(
+                                      delivery.envelope().body(), new Preparing(prepare)),
+                                  delivery.feed().channel())));
+    }
+
+    @Override
+    protected void shutdownAndWaitOrCallback(@Nullable Runnable callback) {
+      source.subscription().stop();
+      if (callback != null) {
+        callback.run();
+      }
+    }
+  }
+}

@@ -1,0 +1,29 @@
+package io.baton.broker;
+
+/**
+ * How this node and a topic's other nodes hear of each other.
+ *
+ * @param notices sends to all of them
+ * @param ownQueue receives what any of them sends
+ * @param will tells them when this node is gone
+ */
+public record NodeLinks(NoticePublisher notices, QueueConsumer ownQueue, Will will) {
+  private static final int PREFETCH = 64;
+
+  /** Starts none of them. */
+  public static NodeLinks create(Broker broker, Topology topology, String process, long bytes) {
+    return new NodeLinks(
+        new NoticePublisher(broker, topology),
+        new QueueConsumer(
+            broker,
+            topology.nodeQueue(),
+            new QueueConsumer.Window(PREFETCH, bytes),
+            topology.forNodeQueue(),
+            () -> true),
+        new Will(broker, topology, process));
+  }
+
+  public boolean areUp() {
+    return ownQueue.isConsuming() && will.isHeld();
+  }
+}

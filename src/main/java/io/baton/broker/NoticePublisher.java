@@ -1,0 +1,70 @@
+package io.baton.broker;
+
+import io.baton.support.Loop;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Sends notices to all nodes of a topic. Those that may be lost go out from a thread of their own:
+ * a broker that is short of memory stops publishers, and the storer must go on draining it.
+ */
+public final class NoticePublisher implements AutoCloseable {
+  private static final int MAX_WAITING = 16;
+
+  private final BlockingQueue<Notice> waiting = new ArrayBlockingQueue<>(MAX_WAITING);
+  private final ReopeningChannel link;
+  private final ReopeningChannel confirming;
+  private final String exchange;
+  private final Loop loop;
+
+  public NoticePublisher(Broker broker, Topology topology) {
+    link = new ReopeningChannel(() -> broker.shared("baton.publish").createChannel());
+    confirming = broker.publishes();
+    exchange = topology.nodes();
+    loop = broker.scheduler().loop(exchange, this::publishNext);
+  }
+
+  public void start() {
+    loop.start();
+  }
+
+  public void send(Notice notice) {
+    if (!waiting.offer(notice)) {
+      LoggerFactory.getLogger(NoticePublisher.class)
+          .debug("Dropped a notice; the nodes will sweep");
+    }
+  }
+
+  /** For a notice that must arrive. Returns once every node's queue has it. */
+  public void sendConfirmed(Notice notice) throws IOException, InterruptedException {
+    confirming.publish(exchange, "", notice.properties(), notice.body());
+  }
+
+  /** As {@link #sendConfirmed}, on a feed's own channel. False if the feed has ended. */
+  public boolean sendOn(Feed feed, Notice notice) throws InterruptedException {
+    return feed.confirm(exchange, notice);
+  }
+
+  private Duration publishNext() throws InterruptedException {
+    Notice notice = waiting.take();
+    try {
+      link.use(
+          channel -> {
+            channel.basicPublish(exchange, "", notice.properties(), notice.body());
+            return true;
+          });
+    } catch (IOException | RuntimeException e) {
+      LoggerFactory.getLogger(NoticePublisher.class)
+          .debug("Lost a notice; the nodes will sweep", e);
+    }
+    return Duration.ZERO;
+  }
+
+  @Override
+  public void close() {
+    loop.stop(Duration.ZERO);
+  }
+}

@@ -1,0 +1,126 @@
+package io.baton.broker;
+
+import io.baton.support.Deadline;
+import io.baton.support.Loop;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a queue consumed for as long as that is wanted, with a new feed after each that ends. */
+public final class QueueConsumer {
+  private static final Duration CHECK_EVERY = Duration.ofMillis(250);
+
+  /** At most one new feed in this time, since each may bring a whole prefetch again. */
+  private static final Duration REOPEN = Duration.ofMillis(500);
+
+  private static final int MAX_REFUSALS = 3;
+
+  /** What must be done before each feed opens. */
+  public interface Preparation {
+    void run() throws IOException, InterruptedException;
+
+    /** The broker is there, and has refused several consumers of the queue in a row. */
+    default void refused() throws IOException, InterruptedException {}
+  }
+
+  /** How much the broker may send ahead. */
+  public record Window(int messages, long bytes) {}
+
+  private final Broker broker;
+  private final String queue;
+  private final Window window;
+  private final Preparation preparation;
+  private final BooleanSupplier wanted;
+  private final Loop loop;
+  private volatile Consumer<Delivery> receiver = delivery -> {};
+  private Deadline nextOpen = Deadline.now();
+  private volatile @Nullable Feed feed;
+
+  private int refusals;
+
+  public QueueConsumer(
+      Broker broker, String queue, Window window, Preparation preparation, BooleanSupplier wanted) {
+    this.broker = broker;
+    this.queue = queue;
+    this.window = window;
+    this.preparation = preparation;
+    this.wanted = wanted;
+    loop = broker.scheduler().loop(queue, this::check);
+  }
+
+  public String queue() {
+    return queue;
+  }
+
+  public boolean isConsuming() {
+    Feed current = feed;
+    return current != null && current.isOpen();
+  }
+
+  /** Looks at once whether it is wanted. */
+  public void reconsider() {
+    loop.wake();
+  }
+
+  void start(Consumer<Delivery> receiver) {
+    this.receiver = receiver;
+    loop.start();
+  }
+
+  void stop() {
+    loop.stop(Duration.ofSeconds(5));
+    drop();
+    broker.outage().recovered(this);
+  }
+
+  private Duration check() throws InterruptedException {
+    if (!wanted.getAsBoolean()) {
+      drop();
+      broker.outage().recovered(this);
+    } else if (!isConsuming()) {
+      drop();
+      if (!nextOpen.passed()) {
+        return Duration.ofNanos(nextOpen.nanosLeft());
+      }
+      nextOpen = Deadline.in(REOPEN);
+      open();
+      if (!loop.isStarted()) { // The stop did not wait for this feed to open.
+        drop();
+      }
+    }
+    return CHECK_EVERY;
+  }
+
+  private void open() throws InterruptedException {
+    Feed opened = null;
+    try {
+      if (refusals >= MAX_REFUSALS) {
+        refusals = 0;
+        preparation.refused();
+      }
+      preparation.run();
+      opened = new Feed(broker, queue, window.bytes());
+      opened.consume(queue, window.messages(), receiver, loop::wake);
+      feed = opened;
+      refusals = 0;
+      broker.outage().recovered(this);
+    } catch (IOException | TimeoutException | RuntimeException e) {
+      broker.outage().failed(this, e);
+      if (opened != null) {
+        refusals++;
+        opened.close();
+      }
+    }
+  }
+
+  private void drop() {
+    Feed ended = feed;
+    feed = null;
+    if (ended != null) {
+      ended.close();
+    }
+  }
+}

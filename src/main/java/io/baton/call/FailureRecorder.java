@@ -1,0 +1,153 @@
+package io.baton.call;
+
+import io.baton.call.Call.Verdict;
+import io.baton.config.TopicSettings;
+import io.baton.lane.Lanes;
+import io.baton.lane.Tenure;
+import io.baton.lane.TenureEnded;
+import io.baton.lane.Turn;
+import io.baton.ledger.Database;
+import io.baton.ledger.LedgerRetry;
+import io.baton.ledger.Outcomes;
+import io.baton.ledger.model.FailureHistory;
+import io.baton.ledger.model.Fenced;
+import io.baton.route.endpoint.Failures;
+import io.baton.support.Text;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
+
+/** Counts a failed call against its message, and carries out the retry route's verdict on it. */
+public final class FailureRecorder {
+  private static final Logger LOG = LoggerFactory.getLogger(FailureRecorder.class);
+
+  /** The wait after a call that does not count, because of an outage or a stopped route. */
+  private static final Duration POSTPONEMENT = Duration.ofMillis(500);
+
+  private static final Duration UNTIL_TOLD = Duration.ofDays(36_500);
+
+  private final Tenure tenure;
+  private final Handler handler;
+  private final Outcomes outcomes;
+  private final LedgerRetry retry;
+  private final Lanes lanes;
+
+  public FailureRecorder(
+      Tenure tenure, Handler handler, Outcomes outcomes, LedgerRetry retry, Lanes lanes) {
+    this.tenure = tenure;
+    this.handler = handler;
+    this.outcomes = outcomes;
+    this.retry = retry;
+    this.lanes = lanes;
+  }
+
+  /** Has the message tried again soon, without using an attempt. */
+  void postpone(Turn turn) {
+    takeBackCrash(turn);
+    lanes.retry(turn, turn.history(), POSTPONEMENT);
+  }
+
+  /** Takes back the crash that was recorded ahead of a call which has returned after all. */
+  void takeBackCrash(Turn turn) {
+    try {
+      recordCrashes(turn, turn.history().crashes());
+    } catch (TenureEnded | InterruptedException e) {
+      LOG.debug("Could not take back a crash", e);
+    }
+  }
+
+  /** Writes nothing unless the message is under suspicion of having crashed a node. */
+  void recordCrashes(Turn turn, int crashes) throws InterruptedException {
+    if (turn.history().crashes() >= FailureHistory.WATCHED) {
+      retry.run(() -> outcomes.crashesIfNoReturn(tenure.member(), turn.message(), crashes));
+    }
+  }
+
+  /** Uses up an attempt, unless the failure came with an outage of Baton's own servers. */
+  void failed(Call call, Throwable error) {
+    if (Database.isConnectionLost(error)) {
+      // The lease may not have noticed yet. If it never does, the fault is the handler's own.
+      LockSupport.parkNanos(POSTPONEMENT.toNanos());
+    }
+    if (DeliverySteps.isNoFailure(error)
+        || tenure.outages() != call.outagesBefore
+        || !tenure.isFresh()) {
+      postpone(call.turn);
+      return;
+    }
+    Verdict verdict = handler.verdict(call, error);
+    TopicSettings.Retry settings = handler.topic().settings().retry();
+    Duration wait =
+        switch (verdict) {
+          case RETRY -> backOff(settings, call.attempt());
+          case PARK -> settings.maxDelay();
+          case MOVE, DEAD_LETTER -> Duration.ZERO;
+        };
+    write(call.turn, verdict, 0, Failures.describe(error), wait);
+  }
+
+  /** Trying it every max-delay would kill a node each time, so only an operator tries it again. */
+  void poisoned(Turn turn, int crashes) {
+    Call call = handler.newCall(turn, tenure);
+    call.hopeless = true;
+    var error =
+        new IllegalStateException(
+            "Nodes keep dying while this message is in the handler, even when it runs alone");
+    Verdict verdict =
+        handler.verdict(call, error) == Verdict.DEAD_LETTER ? Verdict.DEAD_LETTER : Verdict.PARK;
+    write(
+        turn,
+        verdict,
+        crashes,
+        Failures.describe(error),
+        verdict == Verdict.PARK ? UNTIL_TOLD : Duration.ZERO);
+  }
+
+  static Duration backOff(TopicSettings.Retry retry, int failures) {
+    double millis = retry.delay().toMillis() * Math.pow(2, failures - 1);
+    return Duration.ofMillis((long) Math.min(millis, (double) retry.maxDelay().toMillis()));
+  }
+
+  private void write(Turn turn, Verdict verdict, int crashes, String error, Duration wait) {
+    FailureHistory was = turn.history();
+    FailureHistory now =
+        new FailureHistory(
+            was.attempts() + 1,
+            crashes,
+            was.parked() || verdict == Verdict.PARK,
+            verdict == Verdict.DEAD_LETTER);
+    try {
+      outcomes.failed(tenure.member(), turn.message(), now, error, wait, verdict == Verdict.MOVE);
+    } catch (Fenced e) {
+      tenure.end();
+      return;
+    } catch (DataAccessException e) {
+      LOG.debug("Not counting a failure that came with an outage", e);
+      postpone(turn);
+      return;
+    }
+    if (!was.parked()) {
+      String next =
+          switch (verdict) {
+            case RETRY -> "trying again in " + wait.toMillis() + " ms";
+            case MOVE -> "another node tries next";
+            case PARK -> "the batch is parked";
+            case DEAD_LETTER -> "it goes to the dead queue";
+          };
+      LOG.warn(
+          "Attempt {} failed; {}. topic={} {} error={}",
+          now.attempts(),
+          next,
+          handler.topic().name(),
+          turn.message().ids(),
+          Text.quote(error));
+    }
+    if (verdict == Verdict.MOVE) {
+      lanes.giveUp(turn);
+    } else {
+      lanes.retry(turn, now, wait);
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package io.baton.call;
+
+import io.baton.broker.DeadQueue;
+import io.baton.lane.Lanes;
+import io.baton.lane.Tenure;
+import io.baton.lane.Turn;
+import io.baton.ledger.Ledger;
+import io.baton.ledger.LedgerRetry;
+import io.baton.ledger.model.FailureHistory;
+import io.baton.ledger.model.MessageState;
+import io.baton.ledger.model.StoredMessage;
+import io.baton.message.Envelope;
+import io.baton.support.Text;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Records messages as finished, and only then lets their lanes go on (invariant 2). Handled
+ * messages share a commit with all that came while the last commit ran.
+ */
+public final class FinishRecorder {
+  private static final Logger LOG = LoggerFactory.getLogger(FinishRecorder.class);
+  private static final int MAX_GROUP = 4000;
+
+  private final BlockingQueue<Turn> waiting = new LinkedBlockingQueue<>();
+  private final Tenure tenure;
+  private final Ledger ledger;
+  private final LedgerRetry retry;
+  private final Lanes lanes;
+  private final DeadQueue dead;
+
+  public FinishRecorder(
+      Tenure tenure, Ledger ledger, LedgerRetry retry, Lanes lanes, DeadQueue dead) {
+    this.tenure = tenure;
+    this.ledger = ledger;
+    this.retry = retry;
+    this.lanes = lanes;
+    this.dead = dead;
+  }
+
+  /**
+   * A finish is committed on the caller's thread if no other could share the commit. So is that of
+   * a message under suspicion of a crash, since the next suspect may crash the node first.
+   */
+  void handled(Turn turn) throws InterruptedException {
+    if (!lanes.isAlone() && turn.history().crashes() < FailureHistory.WATCHED) {
+      waiting.add(turn);
+      return;
+    }
+    try {
+      commit(List.of(turn));
+    } catch (RuntimeException | Error e) {
+      tenure.end(); // A finish that broke off halfway must not let its batch go on.
+      throw e;
+    }
+  }
+
+  /** Waits for a handled message, and commits all that there are. */
+  public Duration commitNext() throws InterruptedException {
+    List<Turn> group = new ArrayList<>(List.of(waiting.take()));
+    waiting.drainTo(group, MAX_GROUP);
+    commit(group);
+    return Duration.ZERO;
+  }
+
+  private void commit(List<Turn> group) throws InterruptedException {
+    List<StoredMessage> messages = group.stream().map(Turn::message).toList();
+    retry.run(() -> ledger.outcomes().handled(tenure.member(), messages, Turn.troubled(group)));
+    if (tenure.finished(messages, MessageState.HANDLED)) {
+      lanes.finished(group);
+    }
+  }
+
+  /**
+   * Moves a message to the dead queue. That queue has it before the ledger lets it go, so a crash
+   * in between puts it there twice.
+   */
+  void bury(Turn turn, Envelope envelope, Runnable ifRefused) throws InterruptedException {
+    String reason = retry.call(() -> ledger.backlog().lastError(turn.message())).orElse("Given up");
+    try {
+      dead.put(envelope, reason);
+    } catch (IOException e) {
+      LOG.debug("The dead queue is away", e);
+      ifRefused.run();
+      return;
+    }
+    retry.run(() -> ledger.outcomes().dead(tenure.member(), turn.message()));
+    if (tenure.finished(List.of(turn.message()), MessageState.DEAD)) {
+      LOG.warn(
+          "Moved a message to the dead queue. topic={} {} reason={}",
+          dead.topic(),
+          turn.message().ids(),
+          Text.quote(reason));
+      lanes.finished(List.of(turn));
+    }
+  }
+}

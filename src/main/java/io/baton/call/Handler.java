@@ -1,0 +1,117 @@
+package io.baton.call;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.baton.config.Topic;
+import io.baton.lane.Tenure;
+import io.baton.lane.Turn;
+import io.baton.message.Envelope;
+import io.baton.message.Headers;
+import io.baton.route.TopicRoutes;
+import io.baton.support.Deadline;
+import io.baton.support.RouteClient;
+import org.apache.camel.Exchange;
+import org.apache.camel.Message;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.MDC;
+
+/** A topic's handler, as it is reached through the delivery and retry routes. */
+public final class Handler {
+  /** The key in the logging context under which a call's topic and ids stand. */
+  public static final String LOG_KEY = "baton";
+
+  private final Topic topic;
+  private final RouteClient delivery;
+  private final RouteClient retry;
+  private final RouteClient target;
+  private final HandlerPool pool;
+  private final CallTimes times;
+  private final @Nullable HandlerTransaction transaction;
+
+  Handler(
+      TopicRoutes routes,
+      HandlerPool pool,
+      CallTimes times,
+      @Nullable HandlerTransaction transaction) {
+    this.topic = routes.topic();
+    this.delivery = routes.client("delivery");
+    this.retry = routes.client("retry");
+    this.target = routes.handler();
+    this.pool = pool;
+    this.times = times;
+    this.transaction = transaction;
+  }
+
+  public Topic topic() {
+    return topic;
+  }
+
+  public HandlerPool pool() {
+    return pool;
+  }
+
+  /** Its time runs from now. */
+  Call newCall(Turn turn, Tenure tenure) {
+    return new Call(turn, tenure, topic, target);
+  }
+
+  /** Makes the call on this thread. */
+  Outcome call(Call call, Envelope envelope) {
+    Exchange exchange = exchange(call, envelope);
+    if (transaction == null) {
+      return route(call, exchange);
+    }
+    exchange.getExchangeExtension().setTransacted(true); // Keeps every step on this thread.
+    return transaction.run(call, () -> route(call, exchange));
+  }
+
+  private Exchange exchange(Call call, Envelope envelope) {
+    Exchange exchange = delivery.newExchange();
+    new Headers(envelope).showOn(exchange);
+    Message message = exchange.getMessage();
+    call.turn.message().ids().setOn(message);
+    message.setHeader("batonPosition", call.turn.message().position());
+    message.setHeader("batonEpoch", call.turn.epoch());
+    message.setHeader("batonNode", call.tenure.member().nodeId());
+    message.setHeader("batonAttempt", call.attempt());
+    exchange.setProperty(Deadline.PROPERTY, call.deadline.nanoTime());
+    RouteClient.attach(exchange, Call.class, call);
+    return exchange;
+  }
+
+  private Outcome route(Call call, Exchange exchange) {
+    Throwable error;
+    long start = System.nanoTime();
+    MDC.put(LOG_KEY, "topic=" + topic.name() + " " + call.turn.message().ids() + " ");
+    pool.begin(call);
+    try {
+      delivery.send(exchange);
+      error = DeliverySteps.failure(exchange);
+    } catch (Error e) {
+      error = e;
+    }
+    MDC.remove(LOG_KEY);
+    boolean inTime = pool.end(call);
+    error = call.wasInterrupted() ? call.timeout() : error;
+    times.record(start, error);
+    if (!inTime) {
+      return Outcome.of(Outcome.Kind.ABANDONED);
+    }
+    return error == null ? Outcome.of(Outcome.Kind.HANDLED) : Outcome.failed(error);
+  }
+
+  /**
+   * What the retry route makes of a failed call. A call that hung, or never began, has not been
+   * through that route yet, and is sent there now.
+   */
+  Call.Verdict verdict(Call call, Throwable error) {
+    if (call.verdict == null) {
+      Exchange exchange = retry.newExchange();
+      call.turn.message().ids().setOn(exchange.getMessage());
+      exchange.setProperty(Exchange.EXCEPTION_CAUGHT, error);
+      RouteClient.attach(exchange, Call.class, call);
+      retry.send(exchange);
+    }
+    return requireNonNullElse(call.verdict, Call.Verdict.RETRY);
+  }
+}

@@ -1,0 +1,30 @@
+package io.baton.call;
+
+import io.baton.config.Topic;
+import io.baton.ledger.Ledger;
+import io.baton.route.TopicRoutes;
+import io.baton.support.MemoryBudget;
+import io.baton.support.Scheduler;
+import io.micrometer.core.instrument.MeterRegistry;
+import org.springframework.transaction.PlatformTransactionManager;
+
+/** Makes each topic's handler from what all topics of a node share. */
+public record HandlerFactory(
+    CallGate gate,
+    Scheduler scheduler,
+    PlatformTransactionManager transactions,
+    MeterRegistry meters) {
+
+  /** The handler's pool has yet to be started. */
+  public Handler create(TopicRoutes routes, Ledger ledger, MemoryBudget memory) {
+    Topic topic = routes.topic();
+    return new Handler(
+        routes,
+        new HandlerPool(topic, memory, gate, scheduler),
+        CallTimes.of(topic, meters),
+        topic.settings().transactional()
+            ? new HandlerTransaction(
+                transactions, ledger.transactionalOutcomes(), topic.settings().timeout())
+            : null);
+  }
+}

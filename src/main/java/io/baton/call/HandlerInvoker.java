@@ -1,0 +1,147 @@
+package io.baton.call;
+
+import static java.util.Objects.requireNonNull;
+
+import io.baton.lane.Lane;
+import io.baton.lane.Lanes;
+import io.baton.lane.Tenure;
+import io.baton.lane.TenureEnded;
+import io.baton.lane.Turn;
+import io.baton.ledger.Backlog;
+import io.baton.ledger.LedgerRetry;
+import io.baton.ledger.model.FailureHistory;
+import io.baton.ledger.model.Payload;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import org.slf4j.LoggerFactory;
+
+/** Takes a lane's head to the handler, on a handler thread, and passes the outcome on. */
+public final class HandlerInvoker {
+  /** A message that was running at this many crashes runs with no other call in the node. */
+  private static final int ALONE = FailureHistory.WATCHED + 1;
+
+  /** A message that crashed a node even when it ran alone is not tried again. */
+  private static final int POISON = ALONE + 1;
+
+  /** So that a message which always hangs cannot take one thread after another. */
+  private static final int MAX_HUNG_PER_BATCH = 2;
+
+  private final Tenure tenure;
+  private final Handler handler;
+  private final Backlog backlog;
+  private final LedgerRetry retry;
+  private final Lanes lanes;
+  private final FinishRecorder finishes;
+  private final FailureRecorder failures;
+
+  public HandlerInvoker(
+      Tenure tenure,
+      Handler handler,
+      Backlog backlog,
+      LedgerRetry retry,
+      Lanes lanes,
+      FinishRecorder finishes,
+      FailureRecorder failures) {
+    this.tenure = tenure;
+    this.handler = handler;
+    this.backlog = backlog;
+    this.retry = retry;
+    this.lanes = lanes;
+    this.finishes = finishes;
+    this.failures = failures;
+  }
+
+  /** Gives the lane its turn as soon as a handler thread is free. */
+  public void submit(Lane lane) {
+    handler.pool().execute(() -> takeTurn(lane));
+  }
+
+  private void takeTurn(Lane lane) {
+    Turn turn = null;
+    try {
+      if (tenure.awaitFresh() && (turn = lanes.start(lane)) != null) {
+        deliver(turn);
+      }
+    } catch (TenureEnded | InterruptedException e) {
+      if (turn != null) { // This does nothing once the lanes have been dropped.
+        failures.postpone(turn);
+      }
+    } catch (RuntimeException | Error e) {
+      LoggerFactory.getLogger(HandlerInvoker.class)
+          .error("A delivery broke off. topic={}", handler.topic().name(), e);
+      if (turn != null) {
+        lanes.giveUp(turn);
+      }
+    }
+  }
+
+  private void deliver(Turn turn) throws InterruptedException {
+    FailureHistory history = turn.history();
+    if (!history.bury() && history.crashes() >= POISON) {
+      failures.poisoned(turn, ALONE);
+    } else if (!history.bury()
+        && handler.pool().hungOn(turn.message().batch()) >= MAX_HUNG_PER_BATCH) {
+      failures.failed(
+          handler.newCall(turn, tenure),
+          new TimeoutException("Earlier calls for this batch still hang past their timeout"));
+    } else if (turn.message().payload() != null) {
+      deliver(turn, turn.message().payload(), Permit.NONE);
+    } else {
+      fetchAndDeliver(turn);
+    }
+  }
+
+  private void fetchAndDeliver(Turn turn) throws InterruptedException {
+    try (Permit memory = handler.pool().reserveMemory(turn.message().bytes())) {
+      if (memory == null) {
+        lanes.retry(turn, turn.history(), Duration.ofMillis(100)); // Frees the thread for others.
+        return;
+      }
+      Optional<Payload> payload = retry.call(() -> backlog.payload(turn.message()));
+      if (payload.isPresent()) {
+        deliver(turn, payload.get(), memory);
+      } else {
+        lanes.giveUp(turn);
+      }
+    }
+  }
+
+  private void deliver(Turn turn, Payload payload, Permit memory) throws InterruptedException {
+    if (turn.history().bury()) {
+      finishes.bury(turn, payload.envelope(), () -> failures.postpone(turn));
+      return;
+    }
+    int crashes = turn.history().crashes();
+    try (Permit entry = handler.pool().gate().enter(crashes >= ALONE)) {
+      failures.recordCrashes(turn, crashes + 1);
+      if (tenure.awaitFresh()) { // Invariant 5.
+        Call call = handler.newCall(turn, tenure);
+        call.onHang =
+            () -> {
+              entry.release();
+              memory.release();
+              failures.failed(call, call.timeout());
+            };
+        passOn(call, handler.call(call, payload.envelope()));
+      }
+    }
+  }
+
+  private void passOn(Call call, Outcome outcome) throws InterruptedException {
+    Turn turn = call.turn;
+    switch (outcome.kind()) {
+      case HANDLED -> finishes.handled(turn);
+      case COMMITTED -> lanes.finished(List.of(turn));
+      case FAILED -> failures.failed(call, requireNonNull(outcome.error()));
+      case NOT_STARTED -> failures.postpone(turn);
+      case UNKNOWN -> {
+        failures.takeBackCrash(turn);
+        lanes.giveUp(turn);
+      }
+      case FENCED -> tenure.end();
+      case ABANDONED -> {}
+    }
+  }
+}

@@ -1,0 +1,21 @@
+package io.baton.cluster;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** What an operator sees of a topic's nodes, and can tell all of them. */
+public interface ClusterView {
+  /** How many batches this node owns. */
+  int batches();
+
+  List<NodeStatus> nodes();
+
+  /** Stops or resumes the handlers on all nodes, each between two messages. */
+  void pause(boolean on) throws IOException, InterruptedException;
+
+  /** Empty under claim. */
+  default Optional<Leadership> leadership() {
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,214 @@
+package io.baton.cluster;
+
+import io.baton.call.FailureRecorder;
+import io.baton.call.FinishRecorder;
+import io.baton.call.HandlerInvoker;
+import io.baton.call.HandlerPool;
+import io.baton.config.Topic;
+import io.baton.lane.Announcement;
+import io.baton.lane.ClaimManager;
+import io.baton.lane.Lane;
+import io.baton.lane.LaneLoader;
+import io.baton.lane.Lanes;
+import io.baton.lane.Tenure;
+import io.baton.lane.TenureEnded;
+import io.baton.lane.TenureRetryPolicy;
+import io.baton.ledger.Ledger;
+import io.baton.ledger.LedgerRetry;
+import io.baton.support.Deadline;
+import io.baton.support.Loop;
+import io.baton.support.Scheduler;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The lanes of one tenure, and the loops that serve them. Every strategy drives the same engine.
+ */
+public final class Engine implements AutoCloseable {
+  /** Claiming 2,000 new batches can take half a second, in which no announcement is read. */
+  private static final Duration SLOWEST_ANNOUNCEMENT = Duration.ofSeconds(1);
+
+  private final Tenure tenure;
+  private final HandlerPool pool;
+  private final Scheduler scheduler;
+  private final Lanes lanes;
+  private final ClaimManager claims;
+  private final LaneLoader loader;
+  private final HandlerInvoker invoker;
+  private final Loop claimLoop;
+  private final List<Loop> loops;
+
+  /** Every group up to this one has been announced to this node, or swept for. */
+  private long covered;
+
+  /** Until then, a missing announcement may only be slow. */
+  private Deadline announcementDue = Deadline.now();
+
+  private long storedAtLastLook;
+
+  Engine(EngineFactory factory, Tenure tenure) {
+    this.tenure = tenure;
+    pool = factory.pool();
+    scheduler = factory.scheduler;
+    Ledger ledger = factory.ledger;
+    Topic topic = factory.handler.topic();
+    LedgerRetry retry = new LedgerRetry(ledger.outage(), new TenureRetryPolicy(tenure));
+    lanes = new Lanes(tenure, factory.memory, new LaneNeeds());
+    claims = new ClaimManager(tenure, ledger, retry, lanes, factory.linger, this::wakeClaims);
+    loader = new LaneLoader(ledger.backlog(), retry, lanes, factory.memory);
+    var finishes = new FinishRecorder(tenure, ledger, retry, lanes, factory.dead);
+    var failures = new FailureRecorder(tenure, factory.handler, ledger.outcomes(), retry, lanes);
+    invoker =
+        new HandlerInvoker(
+            tenure, factory.handler, ledger.backlog(), retry, lanes, finishes, failures);
+    claimLoop = scheduler.loop(topic.id("claims"), untilTenureEnds(claims::step));
+    loops =
+        List.of(
+            scheduler.loop(topic.id("loader"), untilTenureEnds(loader::loadNext)),
+            scheduler.loop(topic.id("finisher"), untilTenureEnds(finishes::commitNext)),
+            claimLoop);
+  }
+
+  private static Loop.Step untilTenureEnds(Loop.Step step) {
+    return () -> {
+      try {
+        return step.run();
+      } catch (TenureEnded e) {
+        return Loop.END;
+      }
+    };
+  }
+
+  private void wakeClaims() {
+    claimLoop.wake();
+  }
+
+  void start() {
+    loops.forEach(Loop::start);
+  }
+
+  /** This node's share of one announced group. Ownership is decided once, when it is made. */
+  public final class Share {
+    private final List<Announcement.Slice> slices;
+    private final Set<String> notOwned;
+    private final boolean latest;
+
+    private Share(List<Announcement.Slice> slices, Set<String> notOwned, boolean latest) {
+      this.slices = slices;
+      this.notOwned = notOwned;
+      this.latest = latest;
+    }
+
+    /** All of the group's batches, whoever owns them. */
+    List<Announcement.Slice> slices() {
+      return slices;
+    }
+
+    boolean owns(Announcement.Slice slice) {
+      return !notOwned.contains(slice.batch());
+    }
+
+    /** Hands the messages to their lane. If that has closed meanwhile, a sweep finds them. */
+    void offer(Announcement.Slice slice) {
+      if (!lanes.offer(slice, latest)) {
+        claims.lookForBatches();
+      }
+    }
+
+    public void offerOwned() {
+      slices.stream().filter(this::owns).forEach(this::offer);
+    }
+  }
+
+  /** Claims what this node should own of an announced group. Empty if the tenure has ended. */
+  public Optional<Share> claim(Announcement announcement) {
+    boolean latest = cover(announcement.group());
+    List<String> batches = announcement.slices().stream().map(Announcement.Slice::batch).toList();
+    try {
+      Set<String> drained = claims.claimAnnounced(batches);
+      Set<String> notOwned = new HashSet<>(lanes.missing(batches));
+      if (notOwned.stream().anyMatch(batch -> !drained.contains(batch) && tenure.wants(batch, 0))) {
+        claims.lookForBatches(); // It should be here, but there was no room or it has an owner.
+      }
+      return Optional.of(new Share(announcement.slices(), notOwned, latest));
+    } catch (TenureEnded | InterruptedException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Sweeps if an earlier announcement is missing. Returns whether this group is the latest. */
+  private synchronized boolean cover(long group) {
+    if (group > covered + 1) {
+      sweep();
+    }
+    announcementDue = Deadline.in(SLOWEST_ANNOUNCEMENT);
+    boolean latest = group > covered;
+    covered = Math.max(covered, group);
+    return latest;
+  }
+
+  /** Takes the ledger's last group, now and then. Sweeps if its announcement does not follow. */
+  public synchronized void storedUpTo(long group) {
+    if (storedAtLastLook > covered && announcementDue.passed()) {
+      covered = group;
+      sweep();
+    }
+    storedAtLastLook = group;
+  }
+
+  /** Looks for work in the ledger, which has changed in a way that no announcement tells. */
+  public void sweep() {
+    claims.sweep(false);
+  }
+
+  /** Hands over and takes up batches, after the tenure has changed which ones it wants. */
+  public void rebalance() {
+    lanes.rebalance();
+    claims.sweep(true);
+  }
+
+  /** After a {@link #rebalance} at which the tenure wanted nothing: waits for the running calls. */
+  public void awaitHandOver(Deadline deadline) throws InterruptedException {
+    lanes.awaitEmpty(deadline);
+  }
+
+  /** How many batches this node owns. */
+  public int batches() {
+    return lanes.size();
+  }
+
+  /** Stops at once. Whatever was not recorded comes again. */
+  @Override
+  public void close() {
+    lanes.drop();
+    loops.forEach(loop -> loop.stop(Duration.ZERO));
+    pool.interruptAll();
+    loops.forEach(loop -> loop.stopAfterRun(Duration.ofSeconds(1)));
+  }
+
+  private final class LaneNeeds implements Lanes.Needs {
+    @Override
+    public void run(Lane lane) {
+      invoker.submit(lane);
+    }
+
+    @Override
+    public void load(Lane lane) {
+      loader.add(lane);
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // A lane ignores a wake that is out of date.
+    public void wake(Lane lane, Duration after) {
+      scheduler.schedule(() -> lanes.wake(lane), after);
+    }
+
+    @Override
+    public void release(String batch, boolean handOver) {
+      claims.release(batch, handOver);
+    }
+  }
+}

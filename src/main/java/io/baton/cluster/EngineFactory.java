@@ -1,0 +1,53 @@
+package io.baton.cluster;
+
+import io.baton.broker.DeadQueue;
+import io.baton.call.Handler;
+import io.baton.call.HandlerPool;
+import io.baton.lane.Tenure;
+import io.baton.ledger.Ledger;
+import io.baton.support.MemoryBudget;
+import io.baton.support.Scheduler;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+
+/** Makes a topic's engine anew for each tenure. */
+public final class EngineFactory {
+  /** A busy batch saves a claim for each message by it, and an idle one costs a little memory. */
+  private static final Duration LINGER = Duration.ofMinutes(1);
+
+  final Handler handler;
+  final Ledger ledger;
+  final DeadQueue dead;
+  final MemoryBudget memory;
+  final Scheduler scheduler;
+
+  /** How long an idle batch keeps its lane and its claim, which holds up its purge. */
+  final Duration linger;
+
+  public EngineFactory(
+      Handler handler,
+      Ledger ledger,
+      DeadQueue dead,
+      MemoryBudget memory,
+      Duration retention,
+      Scheduler scheduler) {
+    this.handler = handler;
+    this.ledger = ledger;
+    this.dead = dead;
+    this.memory = memory;
+    this.scheduler = scheduler;
+    linger = Collections.min(List.of(LINGER, retention.dividedBy(2)));
+  }
+
+  public Engine start(Tenure tenure) {
+    Engine engine = new Engine(this, tenure);
+    engine.start();
+    return engine;
+  }
+
+  /** The threads on which all these engines make their calls. */
+  public HandlerPool pool() {
+    return handler.pool();
+  }
+}

@@ -1,0 +1,19 @@
+package io.baton.cluster;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node of a topic, as an operator sees it.
+ *
+ * @param batches how many it owns, if this node can tell
+ */
+public record NodeStatus(
+    String id, String ip, Role role, @Nullable Long batches, long silentMillis) {
+  /** The first two are those of claim. */
+  public enum Role {
+    WORKING,
+    LEAVING,
+    LEADER,
+    STANDBY
+  }
+}

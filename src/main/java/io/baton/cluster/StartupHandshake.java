@@ -1,0 +1,128 @@
+package io.baton.cluster;
+
+import io.baton.broker.Notice;
+import io.baton.broker.NoticePublisher;
+import io.baton.config.Topic;
+import io.baton.support.Deadline;
+import io.baton.support.Refusal;
+import io.baton.support.Text;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Makes sure that a node which starts has the same strategy and ledger as the live ones. */
+public final class StartupHandshake {
+  public static final String TYPE = "presence";
+  private static final String LEDGER = "ledger";
+
+  private static final long ASK_MILLIS = 100;
+  private static final Duration LONGEST_ECHO = Duration.ofSeconds(30);
+
+  private final Topic topic;
+  private final NodeIdentity self;
+  private final NoticePublisher notices;
+  private final String ledger;
+  private final long since = System.currentTimeMillis();
+  private volatile boolean established;
+  private volatile boolean confirmed;
+  private volatile boolean echoed;
+  private volatile @Nullable Refusal refusal;
+
+  /**
+   * Sends nothing until {@link #reach} is called, or another node asks.
+   *
+   * @param ledger its id, or empty where the strategy shares none
+   */
+  public StartupHandshake(Topic topic, NodeIdentity self, NoticePublisher notices, String ledger) {
+    this.topic = topic;
+    this.self = self;
+    this.notices = notices;
+    this.ledger = ledger;
+  }
+
+  /**
+   * Asks who is there, until a node that is at work agrees or the time is up.
+   *
+   * @throws Refusal if one disagrees
+   */
+  public void reach(Duration patience) throws InterruptedException {
+    // The time runs from when it has heard its own question, which a busy machine can delay.
+    Deadline latest = Deadline.in(LONGEST_ECHO);
+    Deadline deadline = Deadline.in(patience);
+    while (!confirmed && refusal == null && !deadline.passed()) {
+      say("");
+      Thread.sleep(ASK_MILLIS);
+      deadline = echoed || latest.passed() ? deadline : Deadline.in(patience);
+    }
+    if (refusal != null) {
+      throw refusal;
+    }
+    established = true;
+  }
+
+  /** Whether this node has come as far as taking part. */
+  public boolean isEstablished() {
+    return established;
+  }
+
+  private void say(String to) {
+    notices.send(
+        new Notice(
+            TYPE,
+            Map.of(
+                "to",
+                to,
+                "process",
+                self.process(),
+                "node",
+                self.id(),
+                "strategy",
+                topic.strategyName(),
+                LEDGER,
+                ledger,
+                "since",
+                established ? 0 : since)));
+  }
+
+  void hear(Notice presence) {
+    String from = presence.text("process");
+    if (from.equals(self.process())) {
+      echoed = true;
+    }
+    if (presence.text("to").isEmpty() && !from.equals(self.process())) {
+      say(from);
+    } else if (presence.text("to").equals(self.process())) {
+      long theirs = presence.number("since");
+      boolean senior = theirs < since || (theirs == since && from.compareTo(self.process()) < 0);
+      Refusal conflict = conflict(presence);
+      if (conflict == null && theirs == 0) {
+        confirmed = true;
+      } else if (conflict != null && senior) {
+        refusal = conflict;
+      }
+    }
+  }
+
+  private @Nullable Refusal conflict(Notice presence) {
+    String other =
+        "The live node " + Text.quote(presence.text("node")) + " runs the topic " + topic.name();
+    if (!presence.text("strategy").equals(topic.strategyName())) {
+      return new Refusal(
+          other
+              + " with the strategy "
+              + Text.quote(presence.text("strategy"))
+              + ", and this one with "
+              + topic.strategyName()
+              + ".",
+          "Set the same "
+              + topic.setting("strategy")
+              + " everywhere. To change it, let the topic drain and stop all its nodes first.");
+    }
+    if (!presence.text(LEDGER).equals(ledger)) {
+      return new Refusal(
+          other + " on another ledger.",
+          "Under the strategy claim, all nodes need the same database: set spring.datasource.url.");
+    }
+    return null;
+  }
+}

@@ -1,0 +1,85 @@
+package io.baton.cluster.claim;
+
+import io.baton.cluster.Freshness;
+import io.baton.lane.Tenure;
+import io.baton.ledger.Roster;
+import io.baton.ledger.model.Member;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** A tenure under claim: from joining to leaving or being expelled. */
+final class ClaimTenure implements Tenure {
+  final Freshness freshness = new Freshness();
+
+  private final Member member;
+  private volatile RendezvousHash spread = new RendezvousHash(List.of());
+  private volatile boolean leaving;
+  private volatile boolean paused;
+  private int members;
+  private final AtomicLong outages = new AtomicLong();
+
+  ClaimTenure(Member member) {
+    this.member = member;
+  }
+
+  /** Returns whether a member has come, gone or begun to leave, or a pause has begun or ended. */
+  boolean see(Roster.Roll roll) {
+    List<Roster.Lease> leases = roll.leases();
+    boolean pausedBefore = paused;
+    paused = roll.paused();
+    RendezvousHash before = spread;
+    int countBefore = members;
+    spread =
+        new RendezvousHash(
+            leases.stream().filter(Roster.Lease::accepting).map(Roster.Lease::member).toList());
+    members = leases.size();
+    return !spread.equals(before) || members != countBefore || paused != pausedBefore;
+  }
+
+  void beginLeaving() {
+    leaving = true;
+  }
+
+  boolean isLeaving() {
+    return leaving;
+  }
+
+  void outage() {
+    outages.incrementAndGet();
+  }
+
+  @Override
+  public Member member() {
+    return member;
+  }
+
+  @Override
+  public boolean isFresh() {
+    return freshness.isFresh();
+  }
+
+  @Override
+  public boolean awaitFresh() throws InterruptedException {
+    return freshness.await();
+  }
+
+  @Override
+  public long outages() {
+    return outages.get();
+  }
+
+  @Override
+  public boolean wants(String batch, long avoid) {
+    return !leaving && !paused && spread.owner(batch, avoid) == member.id();
+  }
+
+  @Override
+  public boolean hasPeer() {
+    return spread.members().stream().anyMatch(other -> other.id() != member.id());
+  }
+
+  @Override
+  public void end() {
+    freshness.end();
+  }
+}

@@ -1,0 +1,42 @@
+package io.baton.cluster.claim;
+
+import io.baton.cluster.ClusterView;
+import io.baton.cluster.NodeStatus;
+import io.baton.ledger.Ledger;
+import io.baton.ledger.OperatorCommands;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The nodes under claim, as the shared ledger has them. */
+record ClaimView(
+    Ledger ledger, Supplier<ClaimStrategy.@Nullable Active> active, Runnable readLeasesNow)
+    implements ClusterView {
+  @Override
+  public int batches() {
+    ClaimStrategy.Active current = active.get();
+    return current == null ? 0 : current.engine().batches();
+  }
+
+  @Override
+  public List<NodeStatus> nodes() {
+    Map<Long, Long> claims = ledger.reports().claims();
+    return ledger.roster().leases().stream()
+        .map(
+            lease ->
+                new NodeStatus(
+                    lease.member().nodeId(),
+                    lease.member().nodeIp(),
+                    lease.accepting() ? NodeStatus.Role.WORKING : NodeStatus.Role.LEAVING,
+                    claims.getOrDefault(lease.member().id(), 0L),
+                    Math.max(0, lease.ageMillis())))
+        .toList();
+  }
+
+  @Override
+  public void pause(boolean on) {
+    ledger.commands().keep(new OperatorCommands.Pause(on, 0));
+    readLeasesNow.run();
+  }
+}

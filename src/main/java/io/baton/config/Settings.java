@@ -1,0 +1,70 @@
+package io.baton.config;
+
+import io.baton.support.Refusal;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * Every {@code baton.*} setting.
+ *
+ * @param routes Folder of your YAML and XML routes. May be empty or absent.
+ * @param reload Whether saved route files take effect without a restart.
+ * @param lease How long a silent node keeps its batches.
+ * @param retention How long a message's id is kept after it finishes.
+ * @param managementUrl The broker's management API. Defaults to its host, port 15672 or 15671.
+ * @param topics The topics by name: lower-case letters, digits and '-'.
+ */
+@ConfigurationProperties("baton")
+public record Settings(
+    @DefaultValue Node node,
+    @DefaultValue Api api,
+    @DefaultValue("./routes") Path routes,
+    @DefaultValue("false") boolean reload,
+    @DefaultValue("10s") Duration lease,
+    @DefaultValue("7d") Duration retention,
+    @Nullable String managementUrl,
+    @DefaultValue Map<String, TopicSettings> topics) {
+
+  /**
+   * Who this process is.
+   *
+   * @param id Unique name of this node. Defaults to the host name.
+   * @param ip Recorded with claims, and compared under pinned and lowest-ip. Defaults to the
+   *     address that reaches the broker.
+   */
+  public record Node(@Nullable String id, @Nullable String ip) {}
+
+  /**
+   * Who may call the HTTP API.
+   *
+   * @param token Bearer token. Required if server.address is not a loopback address.
+   */
+  public record Api(@Nullable String token) {
+    @Override
+    public String toString() {
+      return "Api";
+    }
+  }
+
+  /** The topics, with their defaults filled in. */
+  public List<Topic> allTopics() {
+    return topics.entrySet().stream().map(e -> new Topic(e.getKey(), e.getValue())).toList();
+  }
+
+  /** The node's id, or else the host name. */
+  public String nodeId() {
+    try {
+      return node.id() != null ? node.id() : InetAddress.getLocalHost().getHostName();
+    } catch (UnknownHostException e) {
+      throw new Refusal(
+          "This host's name does not resolve: " + e.getMessage(), "Set baton.node.id.", e);
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package io.baton.config;
+
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
+
+/**
+ * The settings under {@code baton.topics.<topic>}, as written. {@link Topic} fills in the rest.
+ *
+ * @param exchange The exchange that producers publish to. Defaults to the topic's name.
+ * @param routingKey One or several routing keys. Defaults to the topic's name.
+ * @param strategy Which node handles a batch.
+ * @param pinnedIp Under pinned: the address of the node that handles everything.
+ * @param window Under pinned and lowest-ip: how many messages may wait on the leader. 20000.
+ * @param handler Any Camel URI. Defaults to direct: and the topic's name.
+ * @param concurrency Batches in the handler at once, per node. 64, or 16 if transactional.
+ * @param timeout Limit of one handler call.
+ * @param transactional Run the handler in the transaction that records the message as finished.
+ * @param onExhausted What becomes of a message whose attempts have run out.
+ * @param msgId Where the msgID is: header:NAME, property:NAME or json:/pointer.
+ * @param batchNo Where the batchNo is, in the same forms.
+ * @param maxBacklog With about this many unfinished in the ledger, the rest waits in the intake.
+ */
+public record TopicSettings(
+    @Nullable String exchange,
+    @DefaultValue List<String> routingKey,
+    @DefaultValue("claim") Strategy strategy,
+    @Nullable String pinnedIp,
+    @Nullable Integer window,
+    @Nullable String handler,
+    @Nullable Integer concurrency,
+    @DefaultValue("30s") Duration timeout,
+    @DefaultValue("false") boolean transactional,
+    @DefaultValue Retry retry,
+    @DefaultValue("park") OnExhausted onExhausted,
+    @Nullable String msgId,
+    @Nullable String batchNo,
+    @DefaultValue Sequence sequence,
+    @Nullable Long maxBacklog,
+    @DefaultValue Queue queue) {
+
+  /** Which node handles a batch. */
+  public enum Strategy {
+    CLAIM,
+    PINNED,
+    LOWEST_IP
+  }
+
+  /** What becomes of a message whose attempts have run out. */
+  public enum OnExhausted {
+    PARK,
+    DEAD_LETTER
+  }
+
+  /**
+   * How a failing message is tried again.
+   *
+   * @param attempts Tries on the owner before the message is exhausted.
+   * @param delay Wait after the first failure. It doubles with each further one.
+   * @param maxDelay Longest wait, and the interval at which a parked batch is tried.
+   */
+  public record Retry(
+      @DefaultValue("5") int attempts,
+      @DefaultValue("1s") Duration delay,
+      @DefaultValue("1m") Duration maxDelay) {}
+
+  /** What a full intake does. */
+  public enum Overflow {
+    REJECT_PUBLISH,
+    DEAD_LETTER,
+    DISCARD
+  }
+
+  /**
+   * The intake's quorum arguments.
+   *
+   * @param maxLength Most messages that may wait in the intake.
+   * @param maxLengthBytes Most bytes of bodies that may wait in the intake.
+   * @param maxInMemoryLength Passed to the broker, which has ignored it since 3.10.
+   * @param maxInMemoryBytes Passed to the broker, which has ignored it since 3.10.
+   * @param replicas On how many broker nodes the intake is kept.
+   * @param overflow What a full intake does.
+   */
+  public record Queue(
+      @Nullable Long maxLength,
+      @Nullable DataSize maxLengthBytes,
+      @Nullable Long maxInMemoryLength,
+      @Nullable DataSize maxInMemoryBytes,
+      @Nullable Integer replicas,
+      @DefaultValue("reject-publish") Overflow overflow) {}
+
+  /** What a batch does when a number has not come in time. */
+  public enum OnGap {
+    PARK,
+    SKIP
+  }
+
+  /**
+   * Resequencing by the messages' own numbers.
+   *
+   * @param from Where the number is: header:NAME, property:NAME or json:/pointer. Turns it on.
+   * @param first The number of a batch's first message. 1.
+   * @param gapTimeout How long a batch waits for a missing number. 1m.
+   * @param onGap What it does then. park.
+   */
+  public record Sequence(
+      @Nullable String from,
+      @Nullable Long first,
+      @Nullable Duration gapTimeout,
+      @Nullable OnGap onGap) {}
+}

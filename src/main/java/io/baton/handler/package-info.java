@@ -1,5 +1,0 @@
-/** Makes Camel's HTTP and JDBC components safe as handlers, and judges a handler's failures. */
-@NullMarked
-package io.baton.handler;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,0 @@
-package io.baton.intake;
-
-/** This node cannot store for now, and returns the intake's messages to the broker. */
-final class GiveUp extends RuntimeException {}

@@ -1,4 +1,0 @@
-package io.baton.ledger;
-
-/** One stay of a node in a topic. A node that was expelled comes back as a new member. */
-public record Member(long id, String nodeId, String nodeIp) {}

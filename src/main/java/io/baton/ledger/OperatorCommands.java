@@ -1,0 +1,69 @@
+package io.baton.ledger;
+
+import java.util.List;
+
+/**
+ * What an operator tells a batch's owner. An order is written on the message and the members are
+ * nudged, so it can be given on any node, outlasts a takeover, and never overtakes a running call.
+ */
+public final class OperatorCommands {
+  /**
+   * Whether the topic is paused.
+   *
+   * @param version tells the later of two orders, where nodes share no ledger
+   */
+  public record Pause(boolean on, long version) {}
+
+  private final Sql sql;
+
+  OperatorCommands(Sql sql) {
+    this.sql = sql;
+  }
+
+  public Pause pause() {
+    return sql.first(
+            "SELECT paused, paused_at FROM baton_epoch WHERE topic_id = $topic",
+            (row, i) -> new Pause(row.getBoolean(1), row.getLong(2)))
+        .orElseThrow();
+  }
+
+  /** Takes the lock of claims, so that none is granted after a pause. */
+  public void keep(Pause pause) {
+    sql.update(
+        "UPDATE baton_epoch SET paused = ?, paused_at = ?, nudges = nudges + 1 WHERE topic_id = $topic",
+        pause.on(),
+        pause.version());
+  }
+
+  public void retryNow(String msgId) {
+    order(msgId, "UPDATE baton_waiting SET due_at = 0" + Entries.WAITING_ROW);
+  }
+
+  /** The message must be its batch's head. It stays so until it is finished. */
+  public void bury(String msgId, String reason) {
+    order(
+        msgId,
+        "UPDATE baton_waiting SET due_at = 0, bury = TRUE, last_error = ?"
+            + Entries.WAITING_ROW
+            + " AND NOT bury",
+        reason);
+  }
+
+  private void order(String msgId, String update, Object... arguments) {
+    sql.transaction(
+        () -> {
+          nudge(sql);
+          return sql.batch(
+              update,
+              new Entries(sql)
+                  .find(List.of(msgId)).stream()
+                      .map(entry -> Entries.key(entry.stored(), arguments))
+                      .toList());
+        });
+  }
+
+  /** Has every member look for work that no announcement brings. */
+  static void nudge(Sql sql) {
+    sql.update("UPDATE baton_epoch SET nudges = nudges + 1 WHERE topic_id = $topic");
+  }
+}

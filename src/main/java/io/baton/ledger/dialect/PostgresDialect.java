@@ -1,0 +1,213 @@
+package io.baton.ledger.dialect;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.baton.ledger.model.Member;
+import io.baton.ledger.model.MessageState;
+import io.baton.ledger.model.StoredMessage;
+import io.baton.support.Refusal;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.PreparedStatementSetter;
+import org.springframework.jdbc.core.RowMapper;
+
+/** PostgreSQL takes many rows as arrays, which costs it half the CPU of a JDBC batch. */
+final class PostgresDialect implements Dialect {
+  private static final long MIGRATION_LOCK = 0x6261746f6eL; // "baton"
+
+  @Override
+  public String name() {
+    return "postgresql";
+  }
+
+  @Override
+  public String now() {
+    // It runs for each row, and extract() would do so in decimals.
+    return "(date_part('epoch', statement_timestamp()) * 1000)::bigint";
+  }
+
+  @Override
+  public Map<String, String> timeouts(Duration limit) {
+    String seconds = Long.toString(limit.toSeconds());
+    return Map.of("connectTimeout", seconds, "socketTimeout", seconds);
+  }
+
+  /**
+   * The tables swing between empty and huge faster than their statistics follow. Every statement
+   * here is written for an index, so the planner is left no other choice.
+   */
+  @Override
+  public String sessionSetup(String process, Duration lease) {
+    return """
+        SET application_name = '%s'; SET idle_in_transaction_session_timeout = %d;
+        SET default_transaction_isolation = 'read committed';
+        SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off;
+        SET enable_mergejoin = off; SET jit = off; SET plan_cache_mode = force_generic_plan
+        """
+        .formatted(sessionName(process), lease.toMillis() / 2);
+  }
+
+  @Override
+  public Map<String, String> handlerProperties(String process) {
+    return Map.of("ApplicationName", sessionName(process));
+  }
+
+  private static String sessionName(String process) {
+    return "baton " + process;
+  }
+
+  @Override
+  public void endSessions(JdbcTemplate jdbc, String process) {
+    jdbc.queryForList(
+        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = ?"
+            + " AND usename = current_user AND xact_start IS NOT NULL AND pid <> pg_backend_pid()",
+        sessionName(process));
+  }
+
+  @Override
+  public void prepareMigration(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      try (ResultSet encoding = statement.executeQuery("SHOW server_encoding")) {
+        if (encoding.next() && !Set.of("UTF8", "SQL_ASCII").contains(encoding.getString(1))) {
+          throw new Refusal(
+              "The database's encoding is "
+                  + encoding.getString(1)
+                  + ", which cannot hold every id.",
+              "Point spring.datasource.url at a database created with ENCODING 'UTF8'.");
+        }
+      }
+      statement.execute("SELECT pg_advisory_lock(" + MIGRATION_LOCK + ")");
+    }
+  }
+
+  @Override
+  public boolean isRefusal(SQLException error) {
+    // 08004 is the driver's word for a password that was asked for and not given.
+    return requireNonNullElse(error.getSQLState(), "").matches("28...|3D000|3F000|42...|08004");
+  }
+
+  @Override
+  public <T> List<T> lookUp(
+      JdbcTemplate jdbc,
+      String columns,
+      String table,
+      String condition,
+      Rows keys,
+      RowMapper<T> mapper) {
+    if (BY_EQUAL_KEY.matcher(condition).matches()) { // One sorted pass over the index.
+      return jdbc.query(
+          "SELECT "
+              + columns
+              + " FROM "
+              + table
+              + " t WHERE "
+              + condition.replaceFirst("k$", "ANY (?::text[])"),
+          arrays(keys),
+          mapper);
+    }
+    // OFFSET 0 keeps the planner from turning the look-ups into a join that it may run backwards.
+    String sql =
+        "SELECT t.* FROM (SELECT "
+            + unnest(keys)
+            + ") AS k("
+            + keys.names()
+            + "), LATERAL (SELECT "
+            + columns
+            + " FROM "
+            + table
+            + " t WHERE "
+            + condition
+            + " OFFSET 0) t";
+    return jdbc.query(sql, arrays(keys), mapper);
+  }
+
+  @Override
+  public void insert(JdbcTemplate jdbc, String table, int topic, Rows rows, boolean replace) {
+    String sql =
+        "INSERT INTO "
+            + table
+            + " (topic_id, "
+            + rows.names()
+            + ") SELECT "
+            + topic
+            + ", "
+            + unnest(rows);
+    if (replace) {
+      sql +=
+          " ON CONFLICT (topic_id, "
+              + rows.columns().get(0).name()
+              + ") DO UPDATE SET "
+              + rows.columns().stream()
+                  .skip(1)
+                  .map(c -> c.name() + " = excluded." + c.name())
+                  .collect(Collectors.joining(", "));
+    }
+    jdbc.update(sql, arrays(rows));
+  }
+
+  @Override
+  public int updateEach(
+      JdbcTemplate jdbc, String sql, Collection<String> keys, Object... arguments) {
+    return jdbc.update(sql + " = ANY (?::text[])", arrays(Rows.keys(keys), arguments));
+  }
+
+  @Override
+  public String first(MessageState state) {
+    return " ORDER BY t.pos LIMIT 1";
+  }
+
+  /** Steps from one batch to the next in the index, past however many messages each holds. */
+  @Override
+  public String waitingBatches(int limit) {
+    return """
+        WITH RECURSIVE b(batch) AS (
+          SELECT ?::text COLLATE "C"
+          UNION ALL
+          SELECT (SELECT m.batch FROM baton_waiting m WHERE m.topic_id = $topic AND m.state = $waiting
+                  AND m.batch > b.batch ORDER BY m.batch LIMIT 1)
+          FROM b WHERE b.batch IS NOT NULL)
+        SELECT batch FROM b WHERE batch IS NOT NULL OFFSET 1 LIMIT %d
+        """
+        .formatted(limit);
+  }
+
+  @Override
+  public OptionalInt finishAtOnce(
+      JdbcTemplate jdbc,
+      UnaryOperator<String> expand,
+      Member member,
+      int slot,
+      List<StoredMessage> messages,
+      Rows log) {
+    return OptionalInt.of(new PostgresFinish(jdbc, expand, member, slot).of(messages, log));
+  }
+
+  /** In a select list: in FROM, each column would first be copied to a store of its own. */
+  private static String unnest(Rows rows) {
+    return rows.each(column -> "unnest(?::" + column.type() + "[])");
+  }
+
+  private static PreparedStatementSetter arrays(Rows rows, Object... before) {
+    return statement -> {
+      int index = 0;
+      for (Object argument : before) {
+        statement.setObject(++index, argument);
+      }
+
+      for (Rows.Column column : rows.columns()) {
+        statement.setObject(++index, column.values());
+      }
+    };
+  }
+}

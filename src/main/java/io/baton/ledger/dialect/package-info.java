@@ -1,0 +1,5 @@
+/** What differs between H2, PostgreSQL and MySQL. */
+@NullMarked
+package io.baton.ledger.dialect;
+
+import org.jspecify.annotations.NullMarked;

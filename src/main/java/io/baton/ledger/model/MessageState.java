@@ -1,0 +1,26 @@
+package io.baton.ledger.model;
+
+/** A message's state. SQL names one as $waiting, $dead or $early. */
+public enum MessageState {
+  WAITING(0),
+  /** Stored with the code of WAITING: a message is handled if baton_waiting no longer has it. */
+  HANDLED(0),
+  DEAD(2),
+  /** Waiting for an earlier number of its batch. */
+  EARLY(3);
+
+  private final int code;
+
+  MessageState(int code) {
+    this.code = code;
+  }
+
+  /** What the column "state" holds. Released ledgers have these numbers, so they never change. */
+  public int code() {
+    return code;
+  }
+
+  public static MessageState of(int code) {
+    return code == DEAD.code ? DEAD : code == EARLY.code ? EARLY : WAITING;
+  }
+}

@@ -1,5 +1,0 @@
-/** Puts a node together, and starts and stops each topic's parts in their order. */
-@NullMarked
-package io.baton.node;
-
-import org.jspecify.annotations.NullMarked;

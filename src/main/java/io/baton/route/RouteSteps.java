@@ -1,0 +1,108 @@
+package io.baton.route;
+
+import io.baton.support.Causes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.camel.FailedToCreateRouteException;
+import org.apache.camel.LineNumberAware;
+import org.apache.camel.model.BeanDefinition;
+import org.apache.camel.model.EnrichDefinition;
+import org.apache.camel.model.ExpressionNode;
+import org.apache.camel.model.ProcessDefinition;
+import org.apache.camel.model.ProcessorDefinition;
+import org.apache.camel.model.ProcessorDefinitionHelper;
+import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.model.SendDefinition;
+import org.apache.camel.model.ToDynamicDefinition;
+import org.apache.camel.spi.Resource;
+import org.jspecify.annotations.Nullable;
+
+/** What a route's steps send to, and where in their file they stand. */
+public final class RouteSteps {
+  private RouteSteps() {}
+
+  /** The URI that a step sends to, as it is written. */
+  public static @Nullable String target(ProcessorDefinition<?> step) {
+    if (step instanceof SendDefinition<?> send) {
+      return send.getEndpointUri();
+    }
+    if (step instanceof ToDynamicDefinition send) {
+      return send.getUri();
+    }
+    return step instanceof EnrichDefinition enrich ? enrich.getExpression().getExpression() : null;
+  }
+
+  /** The file and line of a part of the route, such as {@code /routes/a.yaml, line 7}. */
+  public static String place(RouteDefinition route, LineNumberAware part) {
+    Resource resource = route.getResource();
+    String file =
+        Stream.of(
+                part.getLocation(),
+                resource == null ? null : resource.getLocation(),
+                route.getLocation())
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse("the route " + route.getId());
+    return part.getLineNumber() > 0 ? file + ", line " + part.getLineNumber() : file;
+  }
+
+  static String place(RouteDefinition route) {
+    return place(route, route.getLineNumber() > 0 ? route : route.getInput());
+  }
+
+  /** The steps and all that they contain, outermost first. */
+  static List<ProcessorDefinition<?>> within(List<ProcessorDefinition<?>> steps) {
+    List<ProcessorDefinition<?>> all = new ArrayList<>();
+    for (ProcessorDefinition<?> step :
+        ProcessorDefinitionHelper.filterTypeInOutputs(steps, ProcessorDefinition.class)) {
+      all.add(step);
+    }
+    return all;
+  }
+
+  /**
+   * Where the route failed to be built. Camel gives no line, and names at best the outermost step,
+   * so this looks there for the step whose URI, bean or expression the failure quotes.
+   */
+  static String culprit(RouteDefinition route, Throwable failure) {
+    List<Throwable> causes = Causes.of(failure);
+    String outline =
+        Causes.find(failure, FailedToCreateRouteException.class).map(String::valueOf).orElse("");
+    Optional<ProcessorDefinition<?>> outermost =
+        route.getOutputs().stream().filter(s -> outline.contains(">>> " + s + " <<<")).findFirst();
+    // The outer causes quote the whole route.
+    List<String> quotes =
+        causes.stream()
+            .map(String::valueOf)
+            .filter(text -> !text.contains("Route("))
+            .map(RouteSteps::plain)
+            .toList();
+    List<ProcessorDefinition<?>> suspects =
+        within(outermost.isPresent() ? List.of(outermost.get()) : route.getOutputs());
+    Optional<ProcessorDefinition<?>> step =
+        suspects.stream().filter(s -> isQuoted(s, quotes)).findFirst().or(() -> outermost);
+    return place(route, step.isPresent() ? step.get() : route.getInput());
+  }
+
+  private static boolean isQuoted(ProcessorDefinition<?> step, List<String> quotes) {
+    String name = target(step);
+    if (name != null) {
+      name = name.replaceFirst("\\?.*", "").replaceFirst("^bean:(//)?", "");
+    } else if (step instanceof ProcessDefinition process) {
+      name = process.getRef();
+    } else if (step instanceof BeanDefinition bean) {
+      name = bean.getRef() != null ? bean.getRef() : bean.getBeanType();
+    } else if (step instanceof ExpressionNode node && node.getExpression() != null) {
+      name = node.getExpression().getExpression();
+    }
+    String clue = name == null ? "" : plain(name).strip();
+    return !clue.isEmpty() && quotes.stream().anyMatch(quote -> quote.contains(clue));
+  }
+
+  private static String plain(String text) {
+    return text.replace("://", ":");
+  }
+}

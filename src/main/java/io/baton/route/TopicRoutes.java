@@ -1,0 +1,36 @@
+package io.baton.route;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.baton.config.Topic;
+import io.baton.support.Refusal;
+import io.baton.support.RouteClient;
+import io.baton.support.Text;
+import java.util.Map;
+import org.apache.camel.CamelContext;
+
+/** One topic's instances of the templates. A route is named by its part, such as "delivery". */
+public record TopicRoutes(Topic topic, String nodeId, Routes routes, CamelContext camel) {
+  /** Makes the route from its template and starts it. Closing the result stops it. */
+  public AutoCloseable start(String part) {
+    String id = topic.id(part);
+    routes.instantiate(topic, Routes.PREFIX + part, Map.of("node", nodeId));
+    try {
+      camel.getRouteController().startRoute(id);
+    } catch (Exception e) {
+      throw new Refusal(
+          "The route " + id + " does not start: " + Text.cause(e),
+          "Check the template " + Routes.PREFIX + part + " in baton.routes.",
+          e);
+    }
+    return () -> camel.getRouteController().stopRoute(id, 2, SECONDS);
+  }
+
+  public RouteClient client(String part) {
+    return new RouteClient(camel, "direct:" + topic.id(part) + "?block=false");
+  }
+
+  public RouteClient handler() {
+    return new RouteClient(camel, topic.handler());
+  }
+}

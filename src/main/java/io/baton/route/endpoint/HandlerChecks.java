@@ -1,0 +1,150 @@
+package io.baton.route.endpoint;
+
+import io.baton.config.Topic;
+import io.baton.route.RouteSteps;
+import io.baton.support.Refusal;
+import io.baton.support.Secrets;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Endpoint;
+import org.apache.camel.Route;
+import org.apache.camel.component.jdbc.DefaultConnectionStrategy;
+import org.apache.camel.model.AggregateDefinition;
+import org.apache.camel.model.ModelCamelContext;
+import org.apache.camel.model.MulticastDefinition;
+import org.apache.camel.model.OnCompletionDefinition;
+import org.apache.camel.model.ProcessorDefinition;
+import org.apache.camel.model.ResequenceDefinition;
+import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.model.SplitDefinition;
+import org.apache.camel.model.ThreadsDefinition;
+import org.apache.camel.model.WireTapDefinition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
+
+/** Refuses a handler that would run, but break a promise in silence. */
+@Component
+public class HandlerChecks {
+  private static final Logger LOG = LoggerFactory.getLogger(HandlerChecks.class);
+
+  private final ModelCamelContext camel;
+
+  public HandlerChecks(CamelContext camel) {
+    this.camel = (ModelCamelContext) camel;
+  }
+
+  /** Call it once Camel has started and the handler's URI is known to resolve. */
+  public void check(Topic topic) {
+    Endpoint handler = camel.getEndpoint(topic.handler());
+    if (handler instanceof SafeHttpEndpoint http && !http.failsOnErrorStatus()) {
+      throw new Refusal(
+          topic.setting("handler") + " would take every HTTP error for success.",
+          "Remove throwExceptionOnFailure. To accept further statuses, use okStatusCodeRange.");
+    }
+    if (handler instanceof JoiningJdbcEndpoint) {
+      throw new Refusal(
+          topic.setting("handler") + " would run each message's body as SQL.",
+          "Use a route that sets the statement first, as routes/examples/jdbc.xml does.");
+    }
+    if (topic.settings().transactional()) {
+      new Walk(topic).endpoint(handler, null, topic.setting("handler"));
+    }
+  }
+
+  /**
+   * Follows a message through the routes that a transactional handler reaches. {@code away} names
+   * the step that has taken it off the transaction's thread, if one has.
+   */
+  private final class Walk {
+    private final Topic topic;
+    private final Set<String> seen = new HashSet<>();
+
+    Walk(Topic topic) {
+      this.topic = topic;
+    }
+
+    void endpoint(Endpoint endpoint, @Nullable String away, String place) {
+      if (endpoint instanceof JoiningJdbcEndpoint jdbc) {
+        jdbc(jdbc, away, place);
+        return;
+      }
+      String address = endpoint.getEndpointBaseUri();
+      String onward = away == null && !address.startsWith("direct:") ? address : away;
+      for (Route route : camel.getRoutes()) {
+        if (route.getEndpoint().getEndpointBaseUri().equals(address)
+            && (address.startsWith("direct:") || address.startsWith("seda:"))
+            && seen.add(route.getId() + " " + onward)) {
+          RouteDefinition definition = camel.getRouteDefinition(route.getId());
+          steps(definition, definition.getOutputs(), onward);
+        }
+      }
+    }
+
+    private void steps(
+        RouteDefinition route, List<ProcessorDefinition<?>> steps, @Nullable String before) {
+      String away = before;
+      for (ProcessorDefinition<?> step : steps) {
+        String inside = away == null && leavesThread(step) ? step.getShortName() : away;
+        String uri = RouteSteps.target(step);
+        // A placeholder of a template or a value from the message is not known here.
+        if (uri != null && !uri.contains("${") && resolves(uri)) {
+          endpoint(camel.getEndpoint(uri), inside, RouteSteps.place(route, step));
+        }
+        steps(route, step.getOutputs(), inside);
+        if (step instanceof ThreadsDefinition) {
+          away = inside;
+        }
+      }
+    }
+
+    private void jdbc(JoiningJdbcEndpoint jdbc, @Nullable String away, String place) {
+      String uri = Secrets.mask(jdbc.getEndpointBaseUri()) + " (" + place + ")";
+      if (!jdbc.canJoin()) {
+        LOG.warn("Topic {} is transactional, but {} commits on its own", topic.name(), uri);
+      } else if (away != null) {
+        throw refusal(uri + " comes after " + away + ", outside the transaction.", "that step");
+      } else if (jdbc.askedToCommit()) {
+        throw refusal(uri + " has resetAutoCommit=true, and would commit halfway.", "the option");
+      } else if (jdbc.getConnectionStrategy().getClass() != DefaultConnectionStrategy.class) {
+        throw refusal(uri + " has a connectionStrategy, which may not join it.", "the option");
+      }
+    }
+
+    private Refusal refusal(String problem, String culprit) {
+      return new Refusal(
+          "Topic " + topic.name() + " is transactional, but " + problem,
+          "Remove %s, or set %s to false.".formatted(culprit, topic.setting("transactional")));
+    }
+  }
+
+  private boolean resolves(String uri) {
+    try {
+      camel.getEndpoint(uri);
+      return true;
+    } catch (RuntimeException e) {
+      return false;
+    }
+  }
+
+  private boolean leavesThread(ProcessorDefinition<?> step) {
+    if (step instanceof SplitDefinition split) {
+      return isOn(split.getParallelProcessing()) || split.getExecutorService() != null;
+    }
+    if (step instanceof MulticastDefinition cast) {
+      return isOn(cast.getParallelProcessing()) || cast.getExecutorService() != null;
+    }
+    return step instanceof ThreadsDefinition
+        || step instanceof WireTapDefinition
+        || step instanceof AggregateDefinition
+        || step instanceof ResequenceDefinition
+        || step instanceof OnCompletionDefinition;
+  }
+
+  private boolean isOn(@Nullable String flag) {
+    return flag != null && Boolean.parseBoolean(camel.resolvePropertyPlaceholders(flag));
+  }
+}

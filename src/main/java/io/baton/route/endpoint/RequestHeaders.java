@@ -1,0 +1,103 @@
+package io.baton.route.endpoint;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.baton.message.Headers;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.util.Collection;
+import java.util.Date;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.camel.Exchange;
+
+/** Turns a message's headers into ones that HTTP carries without loss and without side effect. */
+final class RequestHeaders {
+  private static final Pattern TOKEN = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
+
+  /** What Camel, a client, a proxy or a server would act on. Only the user's route may set it. */
+  private static final Pattern CONTROL =
+      Pattern.compile(
+          "(?i)camel.*|authorization|cookie|host|content-(length|range)|connection|keep-alive|te"
+              + "|trailer|transfer-encoding|upgrade|http2-settings|expect|range|accept-encoding"
+              + "|proxy(-.*)?|if-(match|none-match|modified-since|unmodified-since|range)"
+              + "|forwarded|x-forwarded-.*|x-real-ip|x-(original|rewrite)-url"
+              + "|x-http-method(-override)?|x-method-override");
+
+  private static final HexFormat HEX = HexFormat.of().withUpperCase();
+  private static final ObjectMapper JSON =
+      JsonMapper.builder()
+          .findAndAddModules()
+          .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS)
+          .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
+          .build();
+
+  private RequestHeaders() {}
+
+  static Map<String, Object> of(Exchange exchange) {
+    Map<?, ?> producers = exchange.getProperty(Headers.PRODUCER_HEADERS, Map.of(), Map.class);
+    Map<String, Object> headers = new LinkedHashMap<>();
+    for (Map.Entry<String, Object> header : exchange.getMessage().getHeaders().entrySet()) {
+      String name = header.getKey();
+      Object value = header.getValue();
+      if (value == null || !TOKEN.matcher(name).matches()) {
+        continue;
+      }
+      if (!CONTROL.matcher(name).matches()) {
+        headers.put(name, encode(bytes(value)));
+      } else if (!isAmong(producers, name, value)) {
+        // The receiver will not decode a credential, so a '%' in it must stay.
+        headers.put(name, value);
+      }
+    }
+    return headers;
+  }
+
+  /** By identity: a route may well set the same token that a producer happens to send. */
+  private static boolean isAmong(Map<?, ?> producers, String name, Object value) {
+    return producers.entrySet().stream()
+        .anyMatch(e -> e.getValue() == value && name.equalsIgnoreCase(e.getKey().toString()));
+  }
+
+  private static byte[] bytes(Object value) {
+    return value instanceof byte[] raw ? raw : text(value).getBytes(UTF_8);
+  }
+
+  private static String text(Object value) {
+    if (value instanceof Date date) {
+      return date.toInstant().toString();
+    }
+    if (value instanceof BigDecimal decimal) {
+      return decimal.toPlainString();
+    }
+    if (value instanceof Map || value instanceof Collection) {
+      try {
+        return JSON.writeValueAsString(value);
+      } catch (JsonProcessingException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return value.toString();
+  }
+
+  private static String encode(byte[] value) {
+    StringBuilder text = new StringBuilder(value.length);
+    for (int i = 0; i < value.length; i++) {
+      byte b = value[i];
+      // HTTP strips the spaces around a value, and "a " is another id than "a".
+      boolean innerSpace = b == ' ' && i > 0 && i < value.length - 1;
+      if (innerSpace || (b > ' ' && b <= '~' && b != '%')) {
+        text.append((char) b);
+      } else {
+        text.append('%').append(HEX.toHexDigits(b));
+      }
+    }
+    return text.toString();
+  }
+}

@@ -1,0 +1,5 @@
+/** Makes Camel's HTTP and JDBC components safe as handlers, and judges a handler's failures. */
+@NullMarked
+package io.baton.route.endpoint;
+
+import org.jspecify.annotations.NullMarked;

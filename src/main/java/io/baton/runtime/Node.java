@@ -1,0 +1,68 @@
+package io.baton.runtime;
+
+import io.baton.support.Scheduler;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.LoggerFactory;
+import org.springframework.boot.ApplicationArguments;
+import org.springframework.boot.ApplicationRunner;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.core.Ordered;
+
+/** Runs every topic, from after Camel has started until before it stops. */
+public final class Node
+    implements ApplicationRunner, ApplicationListener<ContextClosedEvent>, Ordered {
+  private final List<TopicRunner> topics;
+  private final RouteChecks checks;
+  private final Scheduler scheduler;
+  private final ApplicationContext context;
+
+  Node(
+      List<TopicRunner> topics,
+      RouteChecks checks,
+      Scheduler scheduler,
+      ApplicationContext context) {
+    this.topics = topics;
+    this.checks = checks;
+    this.scheduler = scheduler;
+    this.context = context;
+  }
+
+  public List<TopicRunner> topics() {
+    return topics;
+  }
+
+  @Override
+  public void run(ApplicationArguments arguments) {
+    if (topics.isEmpty()) {
+      LoggerFactory.getLogger(Node.class)
+          .warn(
+              "No topic is configured. Add one, such as --baton.topics.orders.handler=log:orders");
+    }
+    checks.requireHandlers();
+    checks.routes().warnOfDeadEnds();
+    topics.forEach(TopicRunner::start);
+  }
+
+  /** Stops the topics side by side. The closing of a child context is not this node's end. */
+  @Override
+  public void onApplicationEvent(ContextClosedEvent event) {
+    if (event.getApplicationContext().equals(context)) {
+      topics.stream()
+          .map(
+              runner ->
+                  CompletableFuture.runAsync(
+                      runner::stop,
+                      task -> scheduler.execute(runner.topic().id("stop"), task::run)))
+          .toList()
+          .forEach(CompletableFuture::join);
+    }
+  }
+
+  @Override
+  public int getOrder() {
+    return HIGHEST_PRECEDENCE + 1; // Only the reloader stops earlier.
+  }
+}

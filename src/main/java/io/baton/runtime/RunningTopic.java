@@ -1,0 +1,16 @@
+package io.baton.runtime;
+
+import io.baton.broker.DeadQueueBrowser;
+import io.baton.cluster.ClusterView;
+import io.baton.config.Topic;
+import io.baton.intake.Submitter;
+import io.baton.ledger.Ledger;
+
+/** What a started topic offers an operator. */
+public record RunningTopic(
+    Topic topic,
+    Ledger ledger,
+    ClusterView cluster,
+    TopicHealth health,
+    Submitter submitter,
+    DeadQueueBrowser dead) {}

@@ -1,0 +1,70 @@
+package io.baton.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import io.baton.broker.DeadQueue;
+import io.baton.broker.ManagementClient;
+import io.baton.broker.NodeLinks;
+import io.baton.call.Handler;
+import io.baton.call.HandlerFactory;
+import io.baton.cluster.EngineFactory;
+import io.baton.cluster.NodeIdentity;
+import io.baton.cluster.Strategy;
+import io.baton.cluster.claim.ClaimStrategy;
+import io.baton.cluster.leader.LeaderChoice;
+import io.baton.cluster.leader.LeaderStrategy;
+import io.baton.cluster.leader.LowestIpChoice;
+import io.baton.cluster.leader.PinnedChoice;
+import io.baton.config.Settings;
+import io.baton.config.Topic;
+import io.baton.config.TopicSettings;
+import io.baton.ledger.Ledger;
+import io.baton.route.TopicRoutes;
+import io.baton.support.FatalErrors;
+import io.baton.support.MemoryBudget;
+import io.baton.support.Scheduler;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the strategy that a topic's settings name, and the engines that it drives. */
+record StrategyFactory(
+    Settings settings, HandlerFactory handlers, Scheduler scheduler, FatalErrors fatal) {
+  EngineFactory engines(
+      TopicRoutes routes, Ledger ledger, DeadQueue dead, MemoryBudget memory, StopSequence stop) {
+    Handler handler = handlers.create(routes, ledger, memory);
+    stop.add(handler.pool());
+    handler.pool().start();
+    return new EngineFactory(handler, ledger, dead, memory, settings.retention(), scheduler);
+  }
+
+  Strategy.Parts create(
+      Topic topic,
+      ServerWait.Reached reached,
+      EngineFactory engines,
+      NodeLinks links,
+      @Nullable ManagementClient management,
+      StopSequence stop) {
+    NodeIdentity self = reached.self();
+    Ledger ledger = reached.ledger();
+    if (!topic.hasLeader()) {
+      return new ClaimStrategy(self, topic, ledger, engines, links.will(), scheduler, fatal)
+          .parts(links.notices());
+    }
+    LeaderChoice choice;
+    if (topic.settings().strategy() == TopicSettings.Strategy.PINNED) {
+      choice = new PinnedChoice(topic, self, ledger.replica(), links.notices());
+    } else {
+      var lowest =
+          new LowestIpChoice(
+              topic,
+              self,
+              settings.node().ip() != null,
+              requireNonNull(management),
+              links.ownQueue().queue(),
+              scheduler);
+      stop.add(lowest);
+      lowest.start();
+      choice = lowest;
+    }
+    return new LeaderStrategy(self, topic, ledger, engines, links, choice, scheduler).parts(topic);
+  }
+}

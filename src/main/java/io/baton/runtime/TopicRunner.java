@@ -1,0 +1,64 @@
+package io.baton.runtime;
+
+import io.baton.config.Topic;
+import io.baton.support.FatalErrors;
+import io.baton.support.Loop;
+import io.baton.support.Refusal;
+import io.baton.support.Scheduler;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** One topic's life on this node: it starts in the background, runs, and stops. */
+public final class TopicRunner {
+  private final Topic topic;
+  private final TopicAssembler assembler;
+  private final FatalErrors fatal;
+  private final Loop starter;
+  private final StopSequence stop = new StopSequence();
+  private volatile @Nullable RunningTopic running;
+
+  TopicRunner(Topic topic, TopicAssembler assembler, Scheduler scheduler, FatalErrors fatal) {
+    this.topic = topic;
+    this.assembler = assembler;
+    this.fatal = fatal;
+    starter = scheduler.loop(topic.id("start"), this::assemble);
+  }
+
+  public Topic topic() {
+    return topic;
+  }
+
+  /** Empty until the topic has started. */
+  public Optional<RunningTopic> running() {
+    return Optional.ofNullable(running);
+  }
+
+  /** Why this node could not take the topic's work now, if that is so. */
+  public Optional<String> whyNotReady() {
+    RunningTopic now = running;
+    return now == null ? Optional.of("not started") : now.health().whyNotReady();
+  }
+
+  void start() {
+    starter.start();
+  }
+
+  private Duration assemble() {
+    try {
+      running = assembler.start(topic, stop);
+    } catch (Refusal e) {
+      fatal.refuse(e);
+    } catch (InterruptedException e) {
+      LoggerFactory.getLogger(TopicRunner.class).debug("Stopped while starting", e);
+    }
+    return Loop.END;
+  }
+
+  void stop() {
+    starter.stop(Duration.ofSeconds(5));
+    running = null;
+    stop.run();
+  }
+}

@@ -1,0 +1,75 @@
+package io.baton.call;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.baton.config.Topic;
+import io.baton.config.TopicSettings;
+import io.baton.support.MemoryBudget;
+import io.baton.support.RecordedFatalErrors;
+import io.baton.support.Scheduler;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
+
+class CrewTest {
+  private final Scheduler scheduler = new Scheduler(new RecordedFatalErrors());
+  private final HandlerPool pool =
+      new HandlerPool(
+          new Topic(
+              "test",
+              new Binder(new MapConfigurationPropertySource(Map.of("t.concurrency", 8)))
+                  .bindOrCreate("t", TopicSettings.class)),
+          MemoryBudget.share(1),
+          new CallGate(),
+          scheduler);
+
+  @AfterEach
+  void close() {
+    pool.close();
+    scheduler.close();
+  }
+
+  private void runQuickTasks() throws InterruptedException {
+    CountDownLatch done = new CountDownLatch(20_000);
+    LongStream.range(0, done.getCount()).forEach(i -> pool.execute(done::countDown));
+    assertThat(done.await(1, TimeUnit.MINUTES)).isTrue();
+  }
+
+  private void block(Semaphore entered, Semaphore exit) {
+    pool.execute(
+        () -> {
+          entered.release();
+          exit.acquireUninterruptibly();
+        });
+  }
+
+  @Test
+  void callsThatTurnSlowGetEveryThreadAndNoMore() throws InterruptedException {
+    runQuickTasks();
+    Semaphore entered = new Semaphore(0);
+    Semaphore exit = new Semaphore(0);
+    IntStream.range(0, 9).forEach(i -> block(entered, exit));
+
+    assertThat(entered.tryAcquire(8, 1, TimeUnit.MINUTES)).isTrue();
+    assertThat(entered.availablePermits()).isZero();
+    exit.release(9);
+    assertThat(entered.tryAcquire(1, TimeUnit.MINUTES)).isTrue();
+  }
+
+  @Test
+  void stuckCallsHoldUpNoOthers() throws InterruptedException {
+    runQuickTasks();
+    Semaphore exit = new Semaphore(0);
+    IntStream.range(0, 7).forEach(i -> block(new Semaphore(0), exit));
+
+    runQuickTasks();
+    exit.release(7);
+  }
+}
