@@ -1,30 +1,36 @@
 package io.baton.message;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import com.fasterxml.jackson.core.JsonEncoding;
+import com.fasterxml.jackson.core.io.ContentReference;
+import com.fasterxml.jackson.core.io.IOContext;
+import com.fasterxml.jackson.core.json.ByteSourceJsonBootstrapper;
 import io.baton.support.Text;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
+import java.io.CharConversionException;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import java.util.HexFormat;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
-import org.jspecify.annotations.Nullable;
 
-/** Opens a body as text: inflated within the limit, and decoded with no character guessed. */
+/**
+ * Inflates a body and opens it as text. Jackson detects the encoding, but the JDK decodes it,
+ * because Jackson replaces or accepts malformed bytes and could so read two different ids as one.
+ */
 final class BodyText {
-  /** The text, and how it begins, with undecodable bytes replaced. */
+  /** The reader fails on malformed bytes. In {@code start}, a preview, they are replaced. */
   record Opened(Reader reader, Charset charset, String start) {}
 
   private static final String MARK = "\uFEFF";
+  private static final Pattern TWO_NARROW = Pattern.compile("[\\x00-\\xFF]{2}");
   private static final int START_BYTES = 256;
   private static final int MAX_COMPRESSIONS = 2;
 
@@ -40,9 +46,9 @@ final class BodyText {
       in = new BufferedInputStream(new Limited(inflate(in, content.compressions().get(i))));
     }
     byte[] start = peek(in, START_BYTES);
-    Charset charset = charset(start, content.charset());
+    Charset charset = detect(start).orElseGet(content::labelledCharset);
     String text = new String(start, charset);
-    while (text.startsWith(MARK)) { // A tool that adds a mark may not see the one that is there.
+    while (text.startsWith(MARK)) { // Some tools add a byte order mark to text that has one.
       in.skipNBytes(MARK.getBytes(charset).length);
       text = text.substring(1);
     }
@@ -76,29 +82,23 @@ final class BodyText {
     return bytes;
   }
 
-  /** A byte order mark, or the zero bytes of an ASCII character, prove more than a label. */
-  private static Charset charset(byte[] start, @Nullable String label) {
-    String head = HexFormat.of().formatHex(start, 0, Math.min(4, start.length));
-    if (head.startsWith("efbbbf")) {
-      return UTF_8;
+  /** Returns the charset that a byte order mark or zero bytes prove, whatever the label says. */
+  private static Optional<Charset> detect(byte[] start) throws IOException {
+    byte[] head = {1, 1, 1, 1}; // Jackson sees a byte order mark only if it is given four bytes.
+    System.arraycopy(start, 0, head, 0, Math.min(4, start.length));
+    try {
+      var context = new IOContext(null, null, null, null, ContentReference.unknown(), false);
+      JsonEncoding found = new ByteSourceJsonBootstrapper(context, head, 0, 4).detectEncoding();
+      // Jackson says UTF-8 when it finds nothing, and UTF-16 for any data with an early zero byte.
+      String text = new String(start, found.getJavaName());
+      boolean wide =
+          found.bits() == 32 || (found.bits() == 16 && TWO_NARROW.matcher(text).lookingAt());
+      return wide || text.startsWith(MARK)
+          ? Optional.of(Charset.forName(found.getJavaName()))
+          : Optional.empty();
+    } catch (CharConversionException binaryData) {
+      return Optional.empty();
     }
-    if (head.matches("fffe0000|..000000|0000feff|000000..")) {
-      return Charset.forName(head.startsWith("00") ? "UTF-32BE" : "UTF-32LE");
-    }
-    if (head.matches("fffe.*|..00..00|feff.*|00..00..")) {
-      return head.matches("(feff|00).*") ? StandardCharsets.UTF_16BE : StandardCharsets.UTF_16LE;
-    }
-    if (label == null) {
-      return UTF_8;
-    }
-    Charset named =
-        Content.known(label)
-            .orElseThrow(
-                () ->
-                    new Unreadable(
-                        "The charset " + Text.quote(label) + " in content_type is unknown"));
-    // A JSON object in UTF-16 or UTF-32 would have shown its zero bytes, so that label is wrong.
-    return named.name().matches(".*UTF-(16|32).*") ? UTF_8 : named;
   }
 
   private static final class Limited extends FilterInputStream {

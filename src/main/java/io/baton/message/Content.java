@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
+import io.baton.support.Text;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -39,7 +40,8 @@ record Content(@Nullable String type, List<String> compressions, @Nullable Strin
     String charset = charsetOf(type);
     for (String token :
         SEPARATOR.split(properties.getContentEncoding().toLowerCase(Locale.ROOT), -1)) {
-      // For a name that is no charset, Java searches the class path each time.
+      // The usual names skip the lookup, since Java searches the class path for each unknown
+      // charset.
       boolean usual = INFLATABLE.contains(token) || NOTHING.contains(token);
       Optional<Charset> named =
           usual ? Optional.empty() : known(token.replaceFirst("^charset=", ""));
@@ -57,7 +59,10 @@ record Content(@Nullable String type, List<String> compressions, @Nullable Strin
     return matcher != null && matcher.find() ? matcher.group(1) : null;
   }
 
-  /** A number is a Windows code page. To Java, cp932 and its like are IBM's, which differ. */
+  /**
+   * Looks up a charset. A number means a Windows code page, although Java would take a name such as
+   * cp932 for IBM's different one.
+   */
   static Optional<Charset> known(String name) {
     try {
       return Optional.of(
@@ -84,12 +89,25 @@ record Content(@Nullable String type, List<String> compressions, @Nullable Strin
     return Charset.isSupported(windows) ? windows : "cp" + page.group(1);
   }
 
+  /** Returns the charset for a body whose first bytes do not show one. */
+  Charset labelledCharset() {
+    Charset named = charset == null ? UTF_8 : known(charset).orElse(null);
+    if (named == null) {
+      throw new Unreadable("The charset " + Text.quote(charset) + " in content_type is unknown");
+    }
+    // A JSON object in UTF-16 or UTF-32 would have shown its zero bytes, so that label is wrong.
+    return named.name().matches(".*UTF-(16|32).*") ? UTF_8 : named;
+  }
+
   /** Whether Baton knows every compression and the charset. */
   boolean isKnown() {
     return INFLATABLE.containsAll(compressions) && (charset == null || known(charset).isPresent());
   }
 
-  /** What is left of the labels when those that Baton does not know are left out. */
+  /**
+   * Returns these labels without the charset, and without the compressions that Baton cannot
+   * inflate.
+   */
   Content knownPart() {
     return new Content(type, compressions.stream().filter(INFLATABLE::contains).toList(), null);
   }
@@ -103,7 +121,10 @@ record Content(@Nullable String type, List<String> compressions, @Nullable Strin
     return compressions.isEmpty() ? null : String.join(", ", compressions);
   }
 
-  /** The value for HTTP's Content-Type, with the charset where it says something. */
+  /**
+   * Returns the value for HTTP's Content-Type. The charset is added unless the type names or
+   * implies it.
+   */
   @Nullable String httpType() {
     if (charset == null
         || charsetOf(type) != null

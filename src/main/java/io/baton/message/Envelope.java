@@ -13,7 +13,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A message's AMQP properties, headers included, and its body. */
-@SuppressWarnings("ArrayRecordComponent") // Bodies are large: never copied, never compared.
+@SuppressWarnings("ArrayRecordComponent") // A body is too large to copy, and is never compared.
 public record Envelope(BasicProperties properties, byte[] body) {
   /** The header that says why a message is in the dead queue. */
   public static final String REASON = "batonReason";
@@ -22,7 +22,7 @@ public record Envelope(BasicProperties properties, byte[] body) {
     return requireNonNullElse(properties.getHeaders(), Map.of());
   }
 
-  /** The properties as the payload of an AMQP 0-9-1 content header, which keeps every type. */
+  /** Encodes the properties as AMQP 0-9-1 sends them, so that every header keeps its type. */
   public byte[] packProperties() {
     BasicProperties same = properties;
     if (properties.getHeaders() != null) {
@@ -46,7 +46,7 @@ public record Envelope(BasicProperties properties, byte[] body) {
   public static Envelope unpack(byte[] properties, byte[] body) {
     try {
       DataInputStream in = new DataInputStream(new ByteArrayInputStream(properties));
-      in.readShort(); // The class id, which the constructor does not read.
+      in.readShort(); // This skips the class id, which the constructor does not expect.
       return new Envelope(new BasicProperties(in), body);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows an envelope to a route as a body and headers, and reads back what the route changed. */
 public final class Headers {
-  /** The exchange property with every header of the producer's, the Camel… ones too. */
+  /**
+   * This exchange property holds all the producer's headers, even those that are kept from routes.
+   */
   public static final String PRODUCER_HEADERS = "batonProducerHeaders";
 
   private static final String CONTENT_ENCODING = "Content-Encoding";
@@ -55,13 +57,13 @@ public final class Headers {
 
   public void showProducersOn(Exchange exchange) {
     exchange.setProperty(PRODUCER_HEADERS, shown);
-    if (content.charset() != null) { // For a step that wants the body as text.
+    if (content.charset() != null) { // Camel uses this when a step reads the body as text.
       Content.known(content.charset())
           .ifPresent(charset -> exchange.setProperty(Exchange.CHARSET_NAME, charset.name()));
     }
   }
 
-  /** The envelope as the route left it. What the route did not touch keeps its bytes and type. */
+  /** Returns the envelope with the route's changes. All else keeps its bytes and its type. */
   public Envelope read(Message message) {
     return read(
         message,
@@ -72,7 +74,10 @@ public final class Headers {
                 || steersCamel(name));
   }
 
-  /** As {@link #read}, for the time before Baton has set the headers msgID and batchNo. */
+  /**
+   * Works like {@link #read}, but keeps changes to the id headers too. Use it before Baton has set
+   * them itself.
+   */
   public Envelope readWithIds(Message message) {
     return read(message, Headers::steersCamel);
   }
@@ -99,7 +104,10 @@ public final class Headers {
     return new Envelope(changes.isEmpty() ? envelope.properties() : with(changes), bytes);
   }
 
-  /** Camel's headers ignore case, so of two names that differ only so, it keeps either value. */
+  /**
+   * Camel ignores the case of header names. If two differ only in case, it may have kept the value
+   * of either.
+   */
   private boolean wasShown(String name, @Nullable Object value) {
     return Objects.equals(value, shown.get(name))
         || shown.entrySet().stream()
@@ -145,7 +153,10 @@ public final class Headers {
     return amqpType ? value : value.toString();
   }
 
-  /** Components take their orders from such headers: which URL, which query, which method. */
+  /**
+   * Camel's components read their URL, query or method from such headers, so a producer must not
+   * set them.
+   */
   private static boolean steersCamel(String name) {
     return name.regionMatches(true, 0, "Camel", 0, 5)
         || name.regionMatches(true, 0, "org.apache.camel.", 0, 17);

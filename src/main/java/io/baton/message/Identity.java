@@ -13,7 +13,8 @@ import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a message's ids and its number. The body is read only if one must come from it, and once.
+ * Finds a message's ids and its sequence number. It reads the body at most once, and only if one of
+ * them must come from there.
  */
 public final class Identity {
   /** The header that carries a message's number from the intake route to the ingress route. */
@@ -21,10 +22,10 @@ public final class Identity {
 
   private static final Pattern INTEGER = Pattern.compile("[+-]?\\d{1,18}");
 
-  /** A value, the places to look for it in order, and the setting that names another. */
+  /** Describes a value to find: the places are tried in order, and the setting replaces them. */
   private record Wanted(String name, String setting, List<Place> places) {}
 
-  /** The number is null without {@code sequence.from}, and for a batch of one. */
+  /** The number is null if {@code sequence.from} is not set, or the message has no batchNo. */
   public record Found(Ids ids, @Nullable Long number) {
     public void setOn(Message message) {
       ids.setOn(message);
@@ -42,7 +43,7 @@ public final class Identity {
   /**
    * Each place is a valid setting, or null for the default.
    *
-   * @param prefix of the settings' names, for the reasons that mention them
+   * @param prefix begins the names of the topic's settings, which a refusal mentions
    */
   public Identity(
       String prefix,
@@ -87,7 +88,7 @@ public final class Identity {
         ids, numbered ? number(require(requireNonNull(sequence), envelope, body)) : null);
   }
 
-  /** As {@link #of}, for a message whose number does not matter. */
+  /** Works like {@link #of}, but does not look for a sequence number. */
   public Ids idsOf(Envelope envelope) {
     return idsOf(envelope, new JsonBody(envelope, fields));
   }
@@ -96,7 +97,7 @@ public final class Identity {
     return new Ids(require(msgId, envelope, body), find(batchNo, envelope, body));
   }
 
-  /** The number in a route's header, where a user's step may have changed it. */
+  /** Reads the sequence number from a route's header, where a user's step may have changed it. */
   public @Nullable Long numberOf(Message message, Ids ids) {
     if (sequence == null || ids.batchNo() == null) {
       return null;

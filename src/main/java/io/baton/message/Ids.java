@@ -4,18 +4,21 @@ import io.baton.support.Text;
 import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
 
-/** What identifies a message. Both are keys: compared exactly, with no folding or trimming. */
+/** Identifies a message and its batch. Ids are compared exactly, with no folding or trimming. */
 public record Ids(String msgId, @Nullable String batchNo) {
   public static final String MSG_ID = "msgID";
   public static final String BATCH_NO = "batchNo";
   public static final int MAX_CHARACTERS = 255;
 
-  /** Begins the keys that Baton makes up. A batchNo that begins with it gets a second one. */
+  /**
+   * The batch keys that Baton makes up begin with this. It is doubled at the start of a real
+   * batchNo, so that the two kinds never collide.
+   */
   private static final String ESCAPE = "~";
 
   private static final String LONE = ESCAPE + ":";
 
-  /** The ids in a route's headers, where a user's step may have changed them. */
+  /** Reads the ids from a route's headers, where a user's step may have changed them. */
   public static Ids of(Message message) {
     String msgId = Keys.of(MSG_ID, message.getHeader(MSG_ID));
     if (msgId == null) {

@@ -28,7 +28,7 @@ final class JsonBody {
       JsonFactory.builder()
           .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
           .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS) // Python writes NaN by default.
-          // The limit on strings meets only those that are picked.
+          // The limit on strings applies only to those that are read as ids, not to skipped ones.
           .streamReadConstraints(
               StreamReadConstraints.builder()
                   .maxNestingDepth(Limits.JSON_DEPTH)
@@ -37,16 +37,20 @@ final class JsonBody {
           .build();
 
   /**
-   * An object that begins as text does. Binary data that begins with this byte goes on otherwise.
+   * Matches the start of a JSON object, or blank text. Binary data may begin with a brace too, so a
+   * quote or text without control characters must follow it.
    */
   private static final Pattern OBJECT =
       Pattern.compile("\\s*+(\\{(\\s*+\"(?s:.*)|[\\s\\P{Cc}]*+))?");
 
-  /** An object behind comments or a code fence is broken JSON, and not text without ids. */
+  /**
+   * Matches an object behind comments or a code fence. Such a body is refused as broken JSON, since
+   * passing it on as plain text would lose its ids.
+   */
   private static final Pattern PREFACED =
       Pattern.compile("(?s)(\\s++|(//|#|```)[^\\n]*+|/\\*.*?\\*/)++\\{\\s*+\".*");
 
-  /** More values than this for one place cannot all be the same. */
+  /** Two different values for one field are enough to refuse the message, so no more are kept. */
   private static final int MAX_VALUES = 2;
 
   private record Search(Place.Field field, JsonPointer rest) {}
@@ -61,7 +65,8 @@ final class JsonBody {
   }
 
   /**
-   * None where nothing says that the body is JSON: no setting, no content type and not its look.
+   * Returns the field's values. There are none unless a setting, the content type or the body's
+   * first characters say that the body is JSON.
    */
   List<@Nullable Object> values(Place.Field field) {
     if (found == null) {
@@ -121,7 +126,10 @@ final class JsonBody {
     }
   }
 
-  /** JSON under a label that Baton does not know is refused, and not taken for binary data. */
+  /**
+   * Tells whether a body with an unknown charset or encoding looks like JSON. If so, it must be
+   * refused and not passed on as binary data.
+   */
   private boolean showsAnObject(Content content) {
     try {
       BodyText.Opened text = BodyText.open(envelope.body(), content);
@@ -142,7 +150,7 @@ final class JsonBody {
         : " at line " + location.getLineNr() + ", column " + location.getColumnNr();
   }
 
-  /** The parser is at a value, and ends at that value's last token. */
+  /** Searches the value at which the parser stands, and leaves the parser at its last token. */
   private static void visit(
       JsonParser parser, List<Search> searches, Map<Place.Field, List<@Nullable Object>> into)
       throws IOException {
@@ -186,7 +194,8 @@ final class JsonBody {
     try {
       key = Keys.of("", value);
     } catch (Unreadable e) {
-      key = value; // Refused when it is asked for, which it is not if a header has this id.
+      // A bad value is refused only when it is asked for, since a header may supply this id.
+      key = value;
     }
     if (key != null && values.size() < MAX_VALUES && !values.contains(key)) {
       values.add(key);

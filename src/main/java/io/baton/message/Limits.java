@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How large and how deep a message may be. */
 public final class Limits {
-  /** Twice what RabbitMQ 4 takes by default. */
+  /** This is twice what RabbitMQ 4 takes by default. */
   public static final int BODY_BYTES = 32 << 20;
 
   /** Inflated bytes are read and dropped, so this bounds time and not memory. */
@@ -19,9 +19,10 @@ public final class Limits {
   private Limits() {}
 
   /**
-   * Comes before anything else walks the headers.
+   * Checks the body's size and the headers' depth. Call it before any other code walks the headers,
+   * which could overflow the stack.
    *
-   * @throws Unreadable past a limit
+   * @throws Unreadable if the message is past a limit
    */
   public static void check(Envelope envelope) {
     if (envelope.body().length > BODY_BYTES) {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * json:/pointer}.
  */
 public sealed interface Place {
-  /** Empty if the text is none of the three forms. */
+  /** Returns nothing if the text is none of the three forms. */
   static Optional<Place> parse(String text) {
     String name = text.substring(text.indexOf(':') + 1);
     if (text.startsWith("header:") && !name.isEmpty()) {
@@ -46,7 +46,7 @@ public sealed interface Place {
   /**
    * A header.
    *
-   * @param exactFirst a header of exactly this name wins over other spellings
+   * @param exactFirst whether a header of exactly this name wins over other spellings
    */
   record Header(String name, boolean exactFirst) implements Place {
     List<@Nullable Object> values(Envelope envelope) {
@@ -106,7 +106,8 @@ public sealed interface Place {
   /**
    * A value in a JSON body.
    *
-   * @param named by a setting, so that names match exactly and the body must be JSON
+   * @param named whether a setting names this field, in which case names match exactly and the body
+   *     must be JSON
    */
   record Field(JsonPointer pointer, boolean named) implements Place {
     @Override

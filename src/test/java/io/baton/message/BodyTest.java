@@ -12,6 +12,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayOutputStream;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -96,12 +97,40 @@ class BodyTest {
     "application/x-java-serialized-object,,aced000574000178",
     "application/octet-stream; charset=binary,,00ff80",
     ",,7b0001ff",
+    ",,7b00",
+    ",,00000100",
+    ",,00010000",
+    "application/json,,fffe",
     ",,fffe00dc00dc",
     ",zstd,28b52ffd"
   })
   void aBodyThatIsNoJsonHasNoIds(String type, String encoding, String hex) {
     assertThat(ids(labelled(type, encoding, HexFormat.of().parseHex(hex))))
         .isEqualTo(new Ids("random", null));
+  }
+
+  @Test
+  void aByteOrderMarkWinsOverTheLabel() {
+    assertThat(ids(labelled(null, "1252", ("\uFEFF" + BODY).getBytes(UTF_8)))).isEqualTo(IDS);
+  }
+
+  /** A lenient decoder would read each of these as the same id as some other bytes. */
+  @ParameterizedTest
+  @CsvSource({
+    "UTF-8,ff",
+    "UTF-8,c1a1",
+    "UTF-8,eda0bdedb880",
+    "UTF-16LE,00dc",
+    "UTF-16BE,d83d0061",
+    "UTF-32BE,00110000"
+  })
+  void malformedBytesInAnIdAreRefused(Charset charset, String hex) {
+    ByteArrayOutputStream body = new ByteArrayOutputStream();
+    body.writeBytes("{\"msgID\":\"".getBytes(charset));
+    body.writeBytes(HexFormat.of().parseHex(hex));
+    body.writeBytes("\"}".getBytes(charset));
+
+    assertReason(labelled(null, null, body.toByteArray())).contains("is not " + charset);
   }
 
   @Test
