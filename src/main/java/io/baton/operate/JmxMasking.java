@@ -36,10 +36,6 @@ import org.springframework.stereotype.Component;
 final class JmxMasking implements CamelContextConfiguration {
   @Override
   public void beforeApplicationStart(CamelContext camel) {
-    // The JVM's own MBean shows the flags, a password among them, in this property.
-    System.setProperty(
-        "sun.java.command",
-        System.getProperty("sun.java.command", "").replaceFirst("(?s) -.*", ""));
     ManagementAgent agent = camel.getManagementStrategy().getManagementAgent();
     if (agent != null) {
       MBeanServer server = ManagementFactory.getPlatformMBeanServer();

@@ -1,4 +1,4 @@
-package io.baton.operate;
+package io.baton.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -20,13 +20,13 @@ import org.springframework.mock.web.MockFilterChain;
 import org.springframework.mock.web.MockHttpServletRequest;
 import org.springframework.mock.web.MockHttpServletResponse;
 
-class GuardTest {
+class ApiGuardTest {
   private static final Map<String, String> TOKEN = Map.of("baton.api.token", "s3cret");
 
-  private static Guard guard(Map<String, String> settings, byte... address) throws Exception {
+  private static ApiGuard guard(Map<String, String> settings, byte... address) throws Exception {
     ServerProperties server = new ServerProperties();
     server.setAddress(InetAddress.getByAddress(address));
-    return new Guard(
+    return new ApiGuard(
         new Binder(new MapConfigurationPropertySource(settings))
             .bindOrCreate("baton", Settings.class),
         server,

@@ -1,4 +1,4 @@
-# Defaults. Flags, variables and your own application.yaml override them.
+# The standalone node's defaults. Flags, variables and your own application.yaml override them.
 spring:
   application.name: baton
   main.banner-mode: "off"
@@ -22,6 +22,8 @@ camel:
     name: baton
     jmx-enabled: true
     shutdown-timeout: 10
+    # RouteFiles loads the routes. Camel would add whatever it finds on the class path.
+    routes-include-pattern: "false"
   # A stopped route fails a call at once, and Baton waits without counting an attempt.
   component.direct.block: false
 management:
@@ -52,3 +54,8 @@ logging.level:
   # These report, with a stack trace, each rollback that an outage cuts off.
   org.springframework.transaction.support.TransactionTemplate: "off"
   org.springframework.jdbc.support.JdbcTransactionManager: "off"
+  # Each of these would repeat the report of a failed start, one with a stack trace.
+  org.apache.camel.impl.engine.AbstractCamelContext: "off"
+  org.springframework.boot.autoconfigure.logging: warn
+  org.springframework.boot.web.servlet.context: error
+  org.springframework.context.annotation: error

@@ -1,4 +1,4 @@
-package io.baton.operate;
+package io.baton.app;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -25,7 +25,7 @@ import org.springframework.web.filter.OncePerRequestFilter;
 
 /** Keeps other machines, and other web sites in the operator's browser, away from the API. */
 @Component
-final class Guard extends OncePerRequestFilter {
+final class ApiGuard extends OncePerRequestFilter {
   private static final Pattern LOOPBACK_NAME =
       Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[(::1|0:0:0:0:0:0:0:1)]");
   private static final Pattern PROBE = Pattern.compile("/actuator/health(/readiness|/liveness)?");
@@ -57,7 +57,7 @@ final class Guard extends OncePerRequestFilter {
   private final @Nullable String token;
   private final ObjectMapper json;
 
-  Guard(Settings settings, ServerProperties server, ObjectMapper json) {
+  ApiGuard(Settings settings, ServerProperties server, ObjectMapper json) {
     this.token = settings.api().token();
     this.json = json;
     InetAddress address = server.getAddress();

@@ -1,9 +1,10 @@
-package io.baton;
+package io.baton.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatRuntimeException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.baton.Baton;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -96,11 +97,11 @@ class CheckTest {
 
   @Test
   void knowsOneCommand() {
-    assertThat(Baton.isCheck("--baton.lease=5s", "check")).isTrue();
-    assertThat(Baton.isCheck("--baton.lease=5s")).isFalse();
-    assertThatThrownBy(() -> Baton.isCheck("chekc"))
+    assertThat(CommandLine.isCheck("--baton.lease=5s", "check")).isTrue();
+    assertThat(CommandLine.isCheck("--baton.lease=5s")).isFalse();
+    assertThatThrownBy(() -> CommandLine.isCheck("chekc"))
         .hasMessageContainingAll("'chekc' is not a command", "baton.jar check");
-    assertThatThrownBy(() -> Baton.isCheck("--baton.api.token", "hunter2"))
+    assertThatThrownBy(() -> CommandLine.isCheck("--baton.api.token", "hunter2"))
         .hasMessageContaining("--baton.api.token=VALUE")
         .hasMessageNotContaining("hunter2");
   }
@@ -112,9 +113,10 @@ class CheckTest {
   }
 
   private String check(String... flags) {
-    return Baton.check(
-        Stream.concat(Stream.of("--baton.routes=" + folder), Stream.of(flags))
-            .toArray(String[]::new));
+    return new CommandLine(Baton.class)
+        .check(
+            Stream.concat(Stream.of("--baton.routes=" + folder), Stream.of(flags))
+                .toArray(String[]::new));
   }
 
   private Path write(String name, String text) throws IOException {

@@ -1,0 +1,79 @@
+package io.baton.app;
+
+import io.baton.support.Refusal;
+import java.util.List;
+import org.springframework.boot.SpringApplication;
+
+/** Does what the arguments of {@code java -jar baton.jar} ask for. */
+public final class CommandLine {
+  private static final String USAGE =
+      """
+      java -jar baton.jar [--setting=value ...]         starts a node
+      java -jar baton.jar check [--setting=value ...]   checks its settings and routes
+      docs/settings.md lists the settings.""";
+
+  private final Class<?> application;
+
+  /** Takes the class that is annotated as the Spring Boot application. */
+  public CommandLine(Class<?> application) {
+    this.application = application;
+  }
+
+  /** Returns once a node has started. A check or a failure ends the JVM. */
+  @SuppressWarnings("SystemExitOutsideMain") // This is the body of main.
+  public void run(String... args) {
+    if (List.of(args).contains("--help")) {
+      System.out.println(USAGE);
+      return;
+    }
+    boolean checking;
+    try {
+      checking = isCheck(args);
+    } catch (Refusal e) {
+      System.err.println(e.problem() + "\n" + e.cure());
+      System.exit(1);
+      return;
+    }
+    hideFlagsFromJmx();
+    try {
+      if (checking) {
+        System.out.println(check(args));
+        System.exit(0);
+      }
+      SpringApplication node = new SpringApplication(application);
+      node.setDefaultProperties(Defaults.forStart());
+      node.run(args);
+    } catch (RuntimeException reported) {
+      // Spring Boot has logged it. A thread left by the failed start must not keep the JVM alive.
+      System.exit(1);
+    }
+  }
+
+  String check(String... args) {
+    CheckCommand check = new CheckCommand(application);
+    check.setDefaultProperties(Defaults.forCheck());
+    return check.verdict(args);
+  }
+
+  /** Spring Boot would pass over a mistyped command, and start a node. */
+  static boolean isCheck(String... args) {
+    for (int i = 0; i < args.length; i++) {
+      if (args[i].startsWith("--") || args[i].equals("check")) {
+        continue;
+      }
+      // The word is not repeated where it may be a password.
+      if (i > 0 && args[i - 1].matches("--[^=]+")) {
+        throw new Refusal("Write " + args[i - 1] + "=VALUE, with no space.", USAGE);
+      }
+      throw new Refusal("'" + args[i].replaceFirst("=.*", "=...") + "' is not a command.", USAGE);
+    }
+    return List.of(args).contains("check");
+  }
+
+  /** The JVM's own MBean shows this property, and a flag in it may hold a password. */
+  private static void hideFlagsFromJmx() {
+    System.setProperty(
+        "sun.java.command",
+        System.getProperty("sun.java.command", "").replaceFirst("(?s) -.*", ""));
+  }
+}
