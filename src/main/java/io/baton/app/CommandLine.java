@@ -1,5 +1,7 @@
 package io.baton.app;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.baton.support.Refusal;
 import java.util.List;
 import org.springframework.boot.SpringApplication;
@@ -10,6 +12,7 @@ public final class CommandLine {
       """
       java -jar baton.jar [--setting=value ...]         starts a node
       java -jar baton.jar check [--setting=value ...]   checks its settings and routes
+      java -jar baton.jar --version                     prints the version
       docs/settings.md lists the settings.""";
 
   private final Class<?> application;
@@ -24,6 +27,12 @@ public final class CommandLine {
   public void run(String... args) {
     if (List.of(args).contains("--help")) {
       System.out.println(USAGE);
+      return;
+    }
+    if (List.of(args).contains("--version")) {
+      // Classes that are run from a build folder have no manifest.
+      String version = application.getPackage().getImplementationVersion();
+      System.out.println("Baton " + requireNonNullElse(version, "(unknown version)"));
       return;
     }
     boolean checking;
