@@ -32,7 +32,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** The way to RabbitMQ, and whether it is there. */
+/** Makes the connections to RabbitMQ, and knows whether it can be reached. */
 public final class Broker implements AutoCloseable {
   private static final int CLOSE_MILLIS = 1000;
 
@@ -70,7 +70,8 @@ public final class Broker implements AutoCloseable {
         new ForgivingExceptionHandler() {
           @Override
           protected void log(String message, Throwable error) {
-            LoggerFactory.getLogger(Broker.class).debug(message, error); // The outage says it once.
+            // The Outage logs one warning for all of these.
+            LoggerFactory.getLogger(Broker.class).debug(message, error);
           }
         });
   }
@@ -92,7 +93,7 @@ public final class Broker implements AutoCloseable {
     return connection;
   }
 
-  /** For declarations. Apart from publishes, which a broker that is short of memory holds up. */
+  /** Declarations have their own connection, since a broker short of memory blocks publishers. */
   ReopeningChannel declarations() {
     return new ReopeningChannel(() -> shared("baton.declare").createChannel());
   }

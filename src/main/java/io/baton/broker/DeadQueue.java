@@ -14,12 +14,12 @@ public final class DeadQueue {
   /** With the producer's headers, a frame can be too large to hold one more. */
   private static final int MAX_PROPERTIES_BYTES = 120_000;
 
-  private final ReopeningChannel link;
+  private final ReopeningChannel channel;
   private final String queue;
   private final String topic;
 
   public DeadQueue(Broker broker, Topology topology) {
-    this.link = broker.publishes();
+    this.channel = broker.publishes();
     this.queue = topology.dead();
     this.topic = topology.topic().name();
   }
@@ -42,10 +42,10 @@ public final class DeadQueue {
       properties =
           new BasicProperties.Builder().deliveryMode(2).headers(smallOnes(headers, reason)).build();
     }
-    link.publish("", queue, properties, message.body());
+    channel.publish("", queue, properties, message.body());
   }
 
-  /** Without the properties that would make a copy expire, overtake or be refused. */
+  /** Leaves out the properties that would make a copy expire, overtake or be refused. */
   static BasicProperties.Builder copyable(BasicProperties properties) {
     return properties.builder().expiration(null).priority(null).userId(null).deliveryMode(2);
   }

@@ -56,12 +56,12 @@ public final class DeadQueueBrowser {
 
   private final Broker broker;
   private final Topology topology;
-  private final ReopeningChannel link;
+  private final ReopeningChannel publishes;
 
   public DeadQueueBrowser(Broker broker, Topology topology) {
     this.broker = broker;
     this.topology = topology;
-    this.link = broker.publishes();
+    this.publishes = broker.publishes();
   }
 
   /** Keeps only the views, since bodies can be large. */
@@ -94,13 +94,13 @@ public final class DeadQueueBrowser {
               Delivery delivery = cursor.next();
               Envelope message = delivery.envelope();
               if (chosen.test(message)) {
-                link.publish("", topology.intake(), revived(message), message.body());
+                publishes.publish("", topology.intake(), revived(message), message.body());
                 delivery.feed().acknowledge(delivery.tag(), false);
                 moved++;
               }
             }
           } catch (IOException e) {
-            // Without the cause, which would be all that the operator is shown.
+            // The cause is not attached, since the operator would then be shown nothing else.
             throw new IOException(Text.cause(e) + ". Redriven until then: " + moved);
           }
           return moved;

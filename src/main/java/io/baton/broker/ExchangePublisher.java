@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /** Publishes for producers that have no AMQP client. */
 public final class ExchangePublisher {
-  /** Each waits for one confirm at a time. */
+  /** Each channel waits for one confirm at a time, so this many publishes can run at once. */
   private static final int CHANNELS = 16;
 
   /** The broker will not take a message of this size. */
@@ -22,28 +22,28 @@ public final class ExchangePublisher {
     }
   }
 
-  private final BlockingQueue<ReopeningChannel> links = new ArrayBlockingQueue<>(CHANNELS);
+  private final BlockingQueue<ReopeningChannel> channels = new ArrayBlockingQueue<>(CHANNELS);
   private final Topic topic;
 
   public ExchangePublisher(Broker broker, Topic topic) {
     this.topic = topic;
-    Stream.generate(broker::publishes).limit(CHANNELS).forEach(links::add);
+    Stream.generate(broker::publishes).limit(CHANNELS).forEach(channels::add);
   }
 
-  /** To the topic's exchange, as any producer would. Returns once the broker has confirmed it. */
+  /** Publishes to the topic's exchange, and returns once the broker has confirmed the message. */
   public void publish(Envelope message) throws IOException, InterruptedException {
-    ReopeningChannel link = links.poll(ReopeningChannel.CONFIRM_MILLIS, MILLISECONDS);
-    if (link == null) {
+    ReopeningChannel channel = channels.poll(ReopeningChannel.CONFIRM_MILLIS, MILLISECONDS);
+    if (channel == null) {
       throw new IOException("The broker is slow to confirm");
     }
     try {
-      link.publish(
+      channel.publish(
           topic.exchange(), topic.routingKeys().get(0), message.properties(), message.body());
     } catch (IOException e) {
       String reply = ReopeningChannel.reply(e).map(AMQP.Channel.Close::getReplyText).orElse("");
       throw reply.contains("message size") ? new TooLarge(reply) : e;
     } finally {
-      links.add(link);
+      channels.add(channel);
     }
   }
 }

@@ -63,7 +63,7 @@ public final class Feed {
                         new Envelope(asPublished(properties), body)));
               }
             } catch (RuntimeException | Error e) {
-              close(); // Or the acknowledgement of a later message would cover this one.
+              close(); // Otherwise a later message's acknowledgement would cover this one.
               LoggerFactory.getLogger(Feed.class)
                   .error("Could not take a message from {}", queue, e);
             }
@@ -76,7 +76,7 @@ public final class Feed {
         });
   }
 
-  /** Without the counters that a quorum queue adds to a redelivery. */
+  /** Returns the properties without the counters that a quorum queue adds to a redelivery. */
   static BasicProperties asPublished(BasicProperties properties) {
     Map<String, Object> headers = properties.getHeaders();
     if (headers == null

@@ -27,7 +27,7 @@ import org.springframework.stereotype.Component;
  */
 @Component
 public final class ListenerContainers implements ListenerContainerFactory, ComponentCustomizer {
-  private record Source(QueueConsumer subscription, DeliveryListener inlet) {}
+  private record Source(QueueConsumer consumer, DeliveryListener listener) {}
 
   private final Map<String, Source> sources = new ConcurrentHashMap<>();
 
@@ -38,8 +38,8 @@ public final class ListenerContainers implements ListenerContainerFactory, Compo
     }
   }
 
-  public void register(QueueConsumer subscription, DeliveryListener inlet) {
-    sources.put(subscription.queue(), new Source(subscription, inlet));
+  public void register(QueueConsumer consumer, DeliveryListener listener) {
+    sources.put(consumer.queue(), new Source(consumer, listener));
   }
 
   @Override
@@ -49,7 +49,7 @@ public final class ListenerContainers implements ListenerContainerFactory, Compo
       return new DefaultListenerContainerFactory().createListenerContainer(endpoint);
     }
     endpoint.setAutoDeclare(false);
-    endpoint.setAsyncConsumer(false); // An inlet must know when the steps have ended.
+    endpoint.setAsyncConsumer(false); // The listener must know when the route's steps have ended.
     endpoint.setMessageConverter(
         new SimpleMessageConverter() {
           @Override
@@ -72,7 +72,7 @@ public final class ListenerContainers implements ListenerContainerFactory, Compo
     return container;
   }
 
-  /** Carries the inlet's preparation to the point at which Camel has made the exchange. */
+  /** Carries the listener's preparation to the point at which Camel has made the exchange. */
   private static final class Preparing extends MessageProperties {
     private final transient Consumer<Exchange> prepare;
 
@@ -91,7 +91,7 @@ public final class ListenerContainers implements ListenerContainerFactory, Compo
     @Override
     protected void doInitialize() {}
 
-    /** It would open a connection of Spring's that nothing here uses. */
+    /** Does nothing, since Spring's check would open a connection that nothing here uses. */
     @Override
     protected void checkMismatchedQueues() {}
 
@@ -100,11 +100,11 @@ public final class ListenerContainers implements ListenerContainerFactory, Compo
       super.doStart();
       var listener = (ChannelAwareMessageListener) requireNonNull(getMessageListener());
       source
-          .subscription()
+          .consumer()
           .start(
               delivery ->
                   source
-                      .inlet()
+                      .listener()
                       .receive(
                           delivery,
                           prepare ->
@@ -116,7 +116,7 @@ public final class ListenerContainers implements ListenerContainerFactory, Compo
 
     @Override
     protected void shutdownAndWaitOrCallback(@Nullable Runnable callback) {
-      source.subscription().stop();
+      source.consumer().stop();
       if (callback != null) {
         callback.run();
       }

@@ -29,7 +29,7 @@ public final class ManagementClient {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Duration TIMEOUT = Duration.ofSeconds(3);
 
-  /** No more than these, since a broker may ignore the paging and an answer can have 1 MiB. */
+  /** Only these are asked for, since a broker may ignore paging and answers end at 1 MiB. */
   private static final String COLUMNS = "queue.name,queue.vhost,channel_details.peer_host";
 
   private static final int PAGE_SIZE = 500;
@@ -135,7 +135,8 @@ public final class ManagementClient {
       return JSON.readTree(
           requireNonNullElse(exchange.getMessage().getBody(byte[].class), new byte[0]));
     } catch (JsonProcessingException e) {
-      LOG.debug("Could not read an answer", e); // As a cause, it would hide the hint.
+      // The exception is not attached as the cause, since it would hide the hint below.
+      LOG.debug("Could not read an answer", e);
       throw new IOException("The answer is no JSON; check baton.management-url");
     }
   }

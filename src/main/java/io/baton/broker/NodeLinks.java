@@ -10,7 +10,7 @@ package io.baton.broker;
 public record NodeLinks(NoticePublisher notices, QueueConsumer ownQueue, Will will) {
   private static final int PREFETCH = 64;
 
-  /** Starts none of them. */
+  /** Makes the three parts without starting them. */
   public static NodeLinks create(Broker broker, Topology topology, String process, long bytes) {
     return new NodeLinks(
         new NoticePublisher(broker, topology),

@@ -15,13 +15,13 @@ public final class NoticePublisher implements AutoCloseable {
   private static final int MAX_WAITING = 16;
 
   private final BlockingQueue<Notice> waiting = new ArrayBlockingQueue<>(MAX_WAITING);
-  private final ReopeningChannel link;
+  private final ReopeningChannel unconfirmed;
   private final ReopeningChannel confirming;
   private final String exchange;
   private final Loop loop;
 
   public NoticePublisher(Broker broker, Topology topology) {
-    link = new ReopeningChannel(() -> broker.shared("baton.publish").createChannel());
+    unconfirmed = new ReopeningChannel(() -> broker.shared("baton.publish").createChannel());
     confirming = broker.publishes();
     exchange = topology.nodes();
     loop = broker.scheduler().loop(exchange, this::publishNext);
@@ -38,7 +38,7 @@ public final class NoticePublisher implements AutoCloseable {
     }
   }
 
-  /** For a notice that must arrive. Returns once every node's queue has it. */
+  /** Sends a notice that must arrive, and returns once every node's queue has it. */
   public void sendConfirmed(Notice notice) throws IOException, InterruptedException {
     confirming.publish(exchange, "", notice.properties(), notice.body());
   }
@@ -51,7 +51,7 @@ public final class NoticePublisher implements AutoCloseable {
   private Duration publishNext() throws InterruptedException {
     Notice notice = waiting.take();
     try {
-      link.use(
+      unconfirmed.use(
           channel -> {
             channel.basicPublish(exchange, "", notice.properties(), notice.body());
             return true;

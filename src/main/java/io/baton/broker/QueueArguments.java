@@ -13,12 +13,12 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.unit.DataSize;
 
-/** The arguments of Baton's queues. A released queue must stay declarable with them. */
+/** The arguments of Baton's queues. They must match those that earlier releases declared. */
 final class QueueArguments {
   /** RabbitMQ 4 drops a message after 20 deliveries. -1 would mean "never", but is 0 to 3.13. */
   private static final int NO_DELIVERY_LIMIT = Integer.MAX_VALUE;
 
-  /** In place of 30 minutes, after which the broker closes a channel that holds a message. */
+  /** By default, the broker closes a channel that has held a message for 30 minutes. */
   private static final long NO_CONSUMER_TIMEOUT = Duration.ofDays(3650).toMillis();
 
   private static final long NODE_QUEUE_EXPIRY = Duration.ofMinutes(10).toMillis();
@@ -62,9 +62,7 @@ final class QueueArguments {
     }
   }
 
-  /**
-   * Under claim it carries only what is safe in the ledger, and may drop it. Receipts must stay.
-   */
+  /** Under claim, a node's queue may drop notices. With a leader, it must keep all receipts. */
   static Map<String, Object> node(Topic topic) {
     Map<String, Object> arguments = quorum(NO_DELIVERY_LIMIT);
     arguments.put("x-expires", NODE_QUEUE_EXPIRY);

@@ -22,7 +22,7 @@ public final class Topology {
   /** A broker that is killed sooner after making a quorum queue can come back with a broken one. */
   private static final Duration INFANCY = Duration.ofSeconds(5);
 
-  private final ReopeningChannel link;
+  private final ReopeningChannel declarations;
   private final Topic topic;
   private final String nodeId;
   private boolean declared;
@@ -34,7 +34,7 @@ public final class Topology {
   private volatile boolean madeNodeQueue;
 
   public Topology(Broker broker, Topic topic, String nodeId) {
-    this.link = broker.declarations();
+    this.declarations = broker.declarations();
     this.topic = topic;
     this.nodeId = nodeId;
   }
@@ -80,9 +80,9 @@ public final class Topology {
       declareNodeQueue();
       queue(willQueue(), QueueArguments.will(nodes()));
       for (String key : topic.routingKeys()) {
-        link.use(channel -> channel.queueBind(intake(), topic.exchange(), key));
+        declarations.use(channel -> channel.queueBind(intake(), topic.exchange(), key));
       }
-      link.use(channel -> channel.queueBind(nodeQueue(), nodes(), ""));
+      declarations.use(channel -> channel.queueBind(nodeQueue(), nodes(), ""));
       declared = true;
     } catch (IOException e) {
       String reply = ReopeningChannel.reply(e).map(AMQP.Channel.Close::getReplyText).orElse("");
@@ -132,7 +132,7 @@ public final class Topology {
     }
   }
 
-  /** One that another strategy left holds nothing that this one needs. */
+  /** Replaces a queue that another strategy has left, since it holds nothing of use here. */
   private void declareNodeQueue() throws IOException, InterruptedException {
     if (infancy != null && infancy.passed() && isNodeQueueInUse()) {
       infancy = null;
@@ -162,7 +162,8 @@ public final class Topology {
   /** A broken queue shows neither a consumer nor a message. */
   private boolean isNodeQueueInUse() throws IOException, InterruptedException {
     try {
-      AMQP.Queue.DeclareOk queue = link.use(channel -> channel.queueDeclarePassive(nodeQueue()));
+      AMQP.Queue.DeclareOk queue =
+          declarations.use(channel -> channel.queueDeclarePassive(nodeQueue()));
       return queue.getConsumerCount() > 0 || queue.getMessageCount() > 0;
     } catch (IOException e) {
       if (ReopeningChannel.replied(e, AMQP.NOT_FOUND)) {
@@ -206,10 +207,10 @@ public final class Topology {
     };
   }
 
-  /** For one that confirms nothing. Its deletion fires no will. */
+  /** Replaces a will queue that confirms nothing. Deleting it fires no will. */
   synchronized void replaceWillQueue() throws IOException, InterruptedException {
     warnOfReplacing(willQueue());
-    link.use(channel -> channel.queueDelete(willQueue()));
+    declarations.use(channel -> channel.queueDelete(willQueue()));
     declare(willQueue(), QueueArguments.will(nodes()));
   }
 
@@ -217,7 +218,7 @@ public final class Topology {
     LOG.warn("The queue {} does not respond; replacing it.", queue);
   }
 
-  /** Says what the topic's limits give up. */
+  /** Warns of queue settings that have no effect, or that give up a promise. */
   public void explainLimits() {
     TopicSettings.Queue limits = topic.settings().queue();
     if (limits.maxInMemoryLength() != null || limits.maxInMemoryBytes() != null) {
@@ -238,7 +239,7 @@ public final class Topology {
 
   private void exchange(String name, String type) throws IOException, InterruptedException {
     if (isMissing("exchange", name, channel -> channel.exchangeDeclarePassive(name))) {
-      link.use(channel -> channel.exchangeDeclare(name, type, true));
+      declarations.use(channel -> channel.exchangeDeclare(name, type, true));
     }
   }
 
@@ -251,7 +252,7 @@ public final class Topology {
 
   private void declare(String name, Map<String, Object> arguments)
       throws IOException, InterruptedException {
-    link.use(channel -> channel.queueDeclare(name, true, false, false, arguments));
+    declarations.use(channel -> channel.queueDeclare(name, true, false, false, arguments));
   }
 
   private boolean isQueueMissing(String name) throws IOException, InterruptedException {
@@ -261,7 +262,7 @@ public final class Topology {
   private boolean isMissing(String kind, String name, ReopeningChannel.Use<?> probe)
       throws IOException, InterruptedException {
     try {
-      link.use(probe);
+      declarations.use(probe);
       return false;
     } catch (IOException e) {
       if (!ReopeningChannel.replied(e, AMQP.NOT_FOUND)) {
@@ -278,7 +279,7 @@ public final class Topology {
   }
 
   public int consumers(String queue) throws IOException, InterruptedException {
-    return link.use(channel -> channel.queueDeclarePassive(queue)).getConsumerCount();
+    return declarations.use(channel -> channel.queueDeclarePassive(queue)).getConsumerCount();
   }
 
   /**
@@ -291,7 +292,7 @@ public final class Topology {
     if (!topic.hasLeader() || (madeNodeQueue && !joined)) {
       deleteNodeQueue();
     }
-    link.use(channel -> channel.queueDelete(willQueue()));
+    declarations.use(channel -> channel.queueDelete(willQueue()));
   }
 
   /**
@@ -299,8 +300,8 @@ public final class Topology {
    * deleted.
    */
   private void deleteNodeQueue() throws IOException, InterruptedException {
-    link.use(channel -> channel.queueUnbind(nodeQueue(), nodes(), ""));
+    declarations.use(channel -> channel.queueUnbind(nodeQueue(), nodes(), ""));
     Thread.sleep(IN_FLIGHT_MILLIS);
-    link.use(channel -> channel.queueDelete(nodeQueue()));
+    declarations.use(channel -> channel.queueDelete(nodeQueue()));
   }
 }

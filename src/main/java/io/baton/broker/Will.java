@@ -20,31 +20,31 @@ public final class Will implements AutoCloseable {
   private static final Duration ARRIVAL = Duration.ofSeconds(3);
 
   private final String process;
-  private final QueueConsumer subscription;
+  private final QueueConsumer consumer;
   private final AtomicLong issued = new AtomicLong();
   private volatile @Nullable Delivery token;
   private volatile Deadline expected = Deadline.now();
 
   public Will(Broker broker, Topology topology, String process) {
     this.process = process;
-    ReopeningChannel link = broker.publishes();
-    subscription =
+    ReopeningChannel channel = broker.publishes();
+    consumer =
         new QueueConsumer(
             broker,
             topology.willQueue(),
             new QueueConsumer.Window(10, Long.MAX_VALUE),
             () -> {
               topology.ensure();
-              issue(link, topology);
+              issue(channel, topology);
             },
             () -> !isTokenLost());
   }
 
-  private void issue(ReopeningChannel link, Topology topology)
+  private void issue(ReopeningChannel channel, Topology topology)
       throws IOException, InterruptedException {
     Notice will = new Notice(TYPE, Map.of(PROCESS, process, NUMBER, issued.incrementAndGet()));
     try {
-      link.publish("", topology.willQueue(), will.properties(), will.body());
+      channel.publish("", topology.willQueue(), will.properties(), will.body());
     } catch (IOException e) {
       if (e.getCause() instanceof TimeoutException) {
         topology.replaceWillQueue();
@@ -56,14 +56,14 @@ public final class Will implements AutoCloseable {
 
   /**
    * The broker may give a new token to the last feed, before it knows that one to be dead. Closing
-   * the feed that got none makes the subscription begin again with another.
+   * the feed that got none makes the consumer begin again with another token.
    */
   private boolean isTokenLost() {
-    return subscription.isConsuming() && !isHeld() && expected.passed();
+    return consumer.isConsuming() && !isHeld() && expected.passed();
   }
 
   public void start() {
-    subscription.start(
+    consumer.start(
         delivery -> {
           Notice will = Notice.of(delivery.envelope());
           if (will.text(PROCESS).equals(process) && will.number(NUMBER) == issued.get()) {
@@ -91,6 +91,6 @@ public final class Will implements AutoCloseable {
     if (held != null) {
       held.settle();
     }
-    subscription.stop();
+    consumer.stop();
   }
 }

@@ -30,7 +30,7 @@ final class Call {
   final long outagesBefore;
   Scheduler.Job onHang = () -> {};
 
-  /** No further attempt can help. */
+  /** Set when no further attempt can help, so that the retry route offers none. */
   volatile boolean hopeless;
 
   volatile @Nullable Verdict verdict;
@@ -81,7 +81,7 @@ final class Call {
     return abandoned;
   }
 
-  /** On the call's own thread. Returns false if it had been abandoned. */
+  /** Ends the call, on its own thread. Returns false if it had been abandoned as hung. */
   synchronized boolean end() {
     Thread.interrupted();
     return abandon();

@@ -30,7 +30,7 @@ class DeliverySteps {
       @Override
       public boolean process(Exchange exchange, AsyncCallback callback) {
         Call call = call(exchange);
-        // Invariant 5, after whatever steps the user put before. One may have outlasted the call.
+        // Invariant 5 is checked again, since the user's earlier steps may have taken long.
         if (!call.tenure.isFresh() || call.wasInterrupted()) {
           exchange.setException(new Stale());
           callback.done(true);

@@ -68,7 +68,7 @@ public final class FailureRecorder {
   /** Uses up an attempt, unless the failure came with an outage of Baton's own servers. */
   void failed(Call call, Throwable error) {
     if (Database.isConnectionLost(error)) {
-      // The lease may not have noticed yet. If it never does, the fault is the handler's own.
+      // Gives the lease time to notice an outage. If it sees none, the handler is at fault.
       LockSupport.parkNanos(POSTPONEMENT.toNanos());
     }
     if (DeliverySteps.isNoFailure(error)
@@ -88,7 +88,7 @@ public final class FailureRecorder {
     write(call.turn, verdict, 0, Failures.describe(error), wait);
   }
 
-  /** Trying it every max-delay would kill a node each time, so only an operator tries it again. */
+  /** Parks or buries a message that keeps killing nodes. Only an operator can have it retried. */
   void poisoned(Turn turn, int crashes) {
     Call call = handler.newCall(turn, tenure);
     call.hopeless = true;

@@ -50,7 +50,7 @@ public final class Handler {
     return pool;
   }
 
-  /** Its time runs from now. */
+  /** Makes a call whose timeout runs from now. */
   Call newCall(Turn turn, Tenure tenure) {
     return new Call(turn, tenure, topic, target);
   }

@@ -25,7 +25,7 @@ public final class HandlerInvoker {
   /** A message that crashed a node even when it ran alone is not tried again. */
   private static final int POISON = ALONE + 1;
 
-  /** So that a message which always hangs cannot take one thread after another. */
+  /** This limit keeps a message that always hangs from taking one thread after another. */
   private static final int MAX_HUNG_PER_BATCH = 2;
 
   private final Tenure tenure;

@@ -14,7 +14,7 @@ public interface ClusterView {
   /** Stops or resumes the handlers on all nodes, each between two messages. */
   void pause(boolean on) throws IOException, InterruptedException;
 
-  /** Empty under claim. */
+  /** Empty under the strategy claim, which has no leader. */
   default Optional<Leadership> leadership() {
     return Optional.empty();
   }

@@ -44,7 +44,7 @@ public final class Engine implements AutoCloseable {
   /** Every group up to this one has been announced to this node, or swept for. */
   private long covered;
 
-  /** Until then, a missing announcement may only be slow. */
+  /** Until this time, a missing announcement may only be slow, and causes no sweep. */
   private Deadline announcementDue = Deadline.now();
 
   private long storedAtLastLook;
@@ -131,7 +131,8 @@ public final class Engine implements AutoCloseable {
       Set<String> drained = claims.claimAnnounced(batches);
       Set<String> notOwned = new HashSet<>(lanes.missing(batches));
       if (notOwned.stream().anyMatch(batch -> !drained.contains(batch) && tenure.wants(batch, 0))) {
-        claims.lookForBatches(); // It should be here, but there was no room or it has an owner.
+        // This node should own one of them, but had no room, or another node still owns it.
+        claims.lookForBatches();
       }
       return Optional.of(new Share(announcement.slices(), notOwned, latest));
     } catch (TenureEnded | InterruptedException e) {
@@ -150,7 +151,7 @@ public final class Engine implements AutoCloseable {
     return latest;
   }
 
-  /** Takes the ledger's last group, now and then. Sweeps if its announcement does not follow. */
+  /** Is told the ledger's last group now and then, and sweeps if that is never announced. */
   public synchronized void storedUpTo(long group) {
     if (storedAtLastLook > covered && announcementDue.passed()) {
       covered = group;

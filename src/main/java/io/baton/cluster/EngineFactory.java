@@ -13,7 +13,7 @@ import java.util.List;
 
 /** Makes a topic's engine anew for each tenure. */
 public final class EngineFactory {
-  /** A busy batch saves a claim for each message by it, and an idle one costs a little memory. */
+  /** Keeping an idle lane this long spares a busy batch a new claim for each message. */
   private static final Duration LINGER = Duration.ofMinutes(1);
 
   final Handler handler;

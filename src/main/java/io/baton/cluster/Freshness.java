@@ -10,7 +10,7 @@ public final class Freshness {
   private volatile long until = System.nanoTime();
   private volatile boolean ended;
 
-  /** A proof has been accepted that was sent at this moment. */
+  /** Records an accepted renewal or publish. Freshness counts from when it was sent. */
   public synchronized void proved(long sentAtNanos) {
     until += Math.max(0, sentAtNanos + WINDOW.toNanos() - until);
     notifyAll();
@@ -20,7 +20,7 @@ public final class Freshness {
     return !ended && until - System.nanoTime() > 0;
   }
 
-  /** Returns false once it has ended. */
+  /** Waits until the proof is fresh. Returns false once the tenure has ended. */
   public boolean await() throws InterruptedException {
     if (!isFresh()) {
       synchronized (this) {

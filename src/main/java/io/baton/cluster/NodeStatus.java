@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record NodeStatus(
     String id, String ip, Role role, @Nullable Long batches, long silentMillis) {
-  /** The first two are those of claim. */
+  /** WORKING and LEAVING occur under claim, and the others under pinned and lowest-ip. */
   public enum Role {
     WORKING,
     LEAVING,

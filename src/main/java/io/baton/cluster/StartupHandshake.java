@@ -46,7 +46,7 @@ public final class StartupHandshake {
    * @throws Refusal if one disagrees
    */
   public void reach(Duration patience) throws InterruptedException {
-    // The time runs from when it has heard its own question, which a busy machine can delay.
+    // The wait counts from when this node hears its own question, which load can delay.
     Deadline latest = Deadline.in(LONGEST_ECHO);
     Deadline deadline = Deadline.in(patience);
     while (!confirmed && refusal == null && !deadline.passed()) {

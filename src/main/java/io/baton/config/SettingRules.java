@@ -222,7 +222,7 @@ final class SettingRules {
     return name.getBytes(UTF_8).length <= MAX_AMQP_NAME;
   }
 
-  /** As a user would write it. */
+  /** Formats the duration as a user would write it. */
   private static String text(Duration value) {
     long seconds = value.toSeconds();
     if (!value.equals(Duration.ofSeconds(seconds))) {

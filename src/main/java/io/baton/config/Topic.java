@@ -29,7 +29,7 @@ public record Topic(String name, TopicSettings settings) {
     return "baton." + name + "." + part;
   }
 
-  /** As the setting spells it. */
+  /** The strategy's name, as the setting spells it. */
   public String strategyName() {
     return settings.strategy().name().toLowerCase(Locale.ROOT).replace('_', '-');
   }

@@ -9,7 +9,7 @@ import java.util.TreeSet;
  * precedes. One call for each would cost the broker twice the CPU.
  */
 final class Acknowledgements {
-  /** As the feed's method. */
+  /** Stands for the feed's method of the same name. */
   interface Sink {
     void acknowledge(long tag, boolean andAllBefore);
   }

@@ -55,7 +55,7 @@ final class Incoming {
     try {
       return Ids.of(message).msgId();
     } catch (Unreadable e) {
-      return ""; // The ingress route will meet it again, and refuse it.
+      return ""; // The ingress route will meet the same error, and refuse the message.
     }
   }
 }

@@ -98,7 +98,7 @@ public final class Storer implements DeliveryListener, AutoCloseable {
     loop.start();
   }
 
-  /** How many of the intake's messages may be unacknowledged. The broker's limits miss these. */
+  /** How many messages may be unacknowledged. The broker's queue limits do not count these. */
   public static int prefetch(Topic topic) {
     return (int)
         (topic.hasLeader()

@@ -16,7 +16,7 @@ import java.util.function.Predicate;
 public record Announcement(long group, List<Slice> slices) {
   public static final String TYPE = "announcement";
 
-  /** Payloads past this stay out, and their owners read them from the ledger. */
+  /** Payloads beyond this total are left out, and their owners read them from the ledger. */
   private static final int MAX_PAYLOAD_BYTES = 1 << 20;
 
   private static final int MAX_ONE_PAYLOAD = 64 << 10;
@@ -39,7 +39,7 @@ public record Announcement(long group, List<Slice> slices) {
     return new Announcement(group, List.copyOf(slices.values()));
   }
 
-  /** The same, without the payloads of these batches. */
+  /** Returns a copy without the payloads of these batches. */
   public Announcement withoutPayloads(Predicate<String> batches) {
     return new Announcement(
         group,

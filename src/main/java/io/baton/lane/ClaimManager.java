@@ -26,7 +26,7 @@ public final class ClaimManager {
   private static final int PAGE = 1000;
   private static final Duration TICK = Duration.ofMillis(250);
 
-  /** A page that took longer met an outage, which says nothing of what a sweep costs. */
+  /** A slower page has met an outage, and that time must not count as the cost of a sweep. */
   private static final long MAX_PAGE_NANOS = MILLISECONDS.toNanos(100);
 
   /** A safety net: if some reason to sweep goes unnoticed, no batch waits longer than this. */
@@ -95,7 +95,7 @@ public final class ClaimManager {
   public Set<String> claimAnnounced(List<String> batches) throws InterruptedException {
     List<String> mine =
         lanes.missing(batches).stream().filter(batch -> tenure.wants(batch, 0)).toList();
-    // With few lanes to spare, those that the sweep has yet to reach have waited longer.
+    // When lanes are scarce, the batches that the sweep has yet to reach go first.
     if (!mine.isEmpty()
         && !(cursor != null && lanes.occupied() > maxLanes / 2)
         && lanes.makeRoom(mine.size()) >= mine.size()) {

@@ -41,7 +41,7 @@ public final class Lane {
   /** When it became idle, or when its rest ends, in nanoseconds. */
   long since = System.nanoTime();
 
-  /** The head's. */
+  /** The position of the batch's first unfinished message. */
   long position;
 
   FailureHistory history;
@@ -50,10 +50,10 @@ public final class Lane {
   /** The ledger may hold messages beyond the cache. */
   boolean behind = true;
 
-  /** It is here for one try in place of the node that it should be on. */
+  /** Whether the batch belongs on another node, and is here only for one try after failures. */
   boolean guest;
 
-  /** It is to be released when its running message ends. */
+  /** Whether the batch is to be released when its running message ends. */
   boolean leaving;
 
   int finished;

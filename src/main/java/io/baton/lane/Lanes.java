@@ -57,7 +57,7 @@ public final class Lanes {
     this.needs = needs;
   }
 
-  /** Those of the batches that have no lane. */
+  /** Returns those of the batches that have no lane. */
   public synchronized List<String> missing(Collection<String> batches) {
     return batches.stream().filter(batch -> !lanes.containsKey(batch)).toList();
   }
@@ -141,7 +141,8 @@ public final class Lanes {
       lane.behind = true;
       return;
     }
-    StoredMessage kept = fits ? message : message.withoutPayload(); // A head always has a place.
+    // The head is cached even when memory is short, so that the lane can move.
+    StoredMessage kept = fits ? message : message.withoutPayload();
     lane.cache.add(kept);
     account(lane, Lane.weight(kept));
   }
@@ -201,7 +202,7 @@ public final class Lanes {
     }
   }
 
-  /** Where those of the lanes that still need it want to read. */
+  /** Returns where to read for each of these lanes that still needs messages. */
   synchronized Map<Lane, Backlog.Cursor> beginLoad(Collection<Lane> candidates) {
     Map<Lane, Backlog.Cursor> cursors = new HashMap<>();
     for (Lane lane : candidates) {
@@ -293,7 +294,7 @@ public final class Lanes {
     }
   }
 
-  /** Catches up with what no announcement brought: lost ones, and operators' orders. */
+  /** Compares the lanes with the ledger, to find lost announcements and operators' commands. */
   synchronized void review(List<BatchHead> heads) {
     for (BatchHead head : heads) {
       Lane lane = lanes.get(head.batch());
@@ -337,7 +338,8 @@ public final class Lanes {
   /** Closes idle and resting lanes if need be, and returns how many more lanes may open. */
   synchronized int makeRoom(int wanted) {
     if (room() < wanted) {
-      int target = wanted + memory.maxLanes() / 10; // So that the search is not made for each.
+      // Extra room is made, so that this search need not run for every new lane.
+      int target = wanted + memory.maxLanes() / 10;
       closeSome(target - room(), lane -> lane.phase == Phase.IDLE);
       closeSome(wanted - room(), lane -> lane.phase == Phase.RESTING);
     }
@@ -366,7 +368,7 @@ public final class Lanes {
     }
   }
 
-  /** Drops every lane, running or not. The claims fall with the membership. */
+  /** Drops every lane, running or not. Their claims end when the member leaves the ledger. */
   public synchronized void drop() {
     closed = true;
     lanes.values().forEach(lane -> move(lane, Phase.CLOSED));

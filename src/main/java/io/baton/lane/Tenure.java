@@ -40,6 +40,6 @@ public interface Tenure {
     return true;
   }
 
-  /** Says that the ledger has fenced this member. */
+  /** Ends the tenure, for example because the ledger has fenced this member. */
   void end();
 }

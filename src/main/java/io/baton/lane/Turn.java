@@ -6,7 +6,6 @@ import java.util.List;
 
 /** A lane's head on its way through the handler. */
 public record Turn(Lane lane, StoredMessage message, FailureHistory history) {
-  /** The epoch of the claim under which it runs. */
   public long epoch() {
     return lane.epoch;
   }

@@ -118,7 +118,7 @@ public final class Arrivals {
         });
   }
 
-  /** Keeps the storer out for the rest of the transaction. */
+  /** Locks the topic's row, which keeps the storer out for the rest of the transaction. */
   static void lock(Sql sql) {
     received(sql, 0);
   }

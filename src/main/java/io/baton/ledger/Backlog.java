@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what waits. Each read costs what it returns, however much else waits. */
+/** Reads waiting messages. A read's cost depends on what it returns, and not on the backlog. */
 public final class Backlog {
   /** Where a lane wants to read on. */
   public record Cursor(String batch, long position) {}

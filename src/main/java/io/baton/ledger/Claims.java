@@ -47,7 +47,8 @@ public final class Claims {
       OptionalLong fixedEpoch) {
     return sql.transaction(
         () -> {
-          long epoch = fixedEpoch.orElse(nextEpoch(sql)); // Always called, for its lock.
+          // nextEpoch runs even with a fixed epoch, because it takes the lock.
+          long epoch = fixedEpoch.orElse(nextEpoch(sql));
           Set<Long> live = Roster.members(sql);
           if (!live.contains(member.id())) {
             throw Fenced.expelled();
@@ -65,7 +66,7 @@ public final class Claims {
               free.remove(owner.getKey());
             }
           }
-          // Read after the owners: whatever the last owner finished is visible by now.
+          // The heads are read after the owners, so all that the last owner finished is visible.
           List<BatchHead> heads = backlog.heads(free);
           heads.forEach(head -> free.remove(head.batch()));
           List<BatchHead> won = heads.stream().filter(wanted).toList();

@@ -4,7 +4,7 @@ import com.zaxxer.hikari.SQLExceptionOverride;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 
-/** Hikari does not know H2's words for a broken connection, and would hand it out again. */
+/** Evicts a broken H2 connection, which Hikari would not recognise and would hand out again. */
 @SuppressWarnings("SameNameButDifferent") // Hikari calls its verdict Override.
 final class ConnectionEviction implements SQLExceptionOverride {
   @java.lang.Override

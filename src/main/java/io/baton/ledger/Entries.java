@@ -35,7 +35,7 @@ final class Entries {
     this.sql = sql;
   }
 
-  /** In one statement, or a message that dies between two would look handled. */
+  /** Uses one statement, since a message that went dead between two would look handled. */
   List<Entry> find(Collection<String> msgIds) {
     return sql.lookUp(
         "t.msg_id, t.batch, t.pos, t.group_no, t.digest, t.state, (SELECT w.bury FROM baton_waiting w"

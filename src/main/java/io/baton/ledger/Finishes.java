@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
  * row.
  */
 final class Finishes {
-  /** No id holds it. */
+  /** No id can contain this character. */
   private static final String SEPARATOR = "\0";
 
   /** A row of the log. */
@@ -83,7 +83,7 @@ final class Finishes {
     return sql.number("SELECT messages" + FROM + OLDER + " LIMIT 1", cutoff(than)) > 0;
   }
 
-  /** As a number, since an index must be able to stop at it. */
+  /** Reads the cutoff as a plain number, so that an index scan can stop at it. */
   private long cutoff(Duration age) {
     return sql.number("SELECT $now") - age.toMillis();
   }

@@ -82,7 +82,7 @@ public final class Ledger {
     return new Ledger(id, sql, leases, database);
   }
 
-  /** Another strategy would take what waits in the ledger for something else, and could lose it. */
+  /** Refuses a change of strategy while messages wait, since the new one could lose them. */
   static void requireDrained(IntFunction<Sql> forTopic, String topic, String strategy) {
     var before =
         forTopic
@@ -109,7 +109,7 @@ public final class Ledger {
     }
   }
 
-  /** The same on all nodes that share this ledger, and on no other. */
+  /** The ledger's id, which is the same on all nodes that share it, and on no other. */
   public String id() {
     return id;
   }

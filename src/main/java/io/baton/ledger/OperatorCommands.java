@@ -3,14 +3,14 @@ package io.baton.ledger;
 import java.util.List;
 
 /**
- * What an operator tells a batch's owner. An order is written on the message and the members are
+ * What an operator tells a batch's owner. A command is written on the message and the members are
  * nudged, so it can be given on any node, outlasts a takeover, and never overtakes a running call.
  */
 public final class OperatorCommands {
   /**
    * Whether the topic is paused.
    *
-   * @param version tells the later of two orders, where nodes share no ledger
+   * @param version tells the later of two commands, where nodes share no ledger
    */
   public record Pause(boolean on, long version) {}
 
@@ -27,7 +27,7 @@ public final class OperatorCommands {
         .orElseThrow();
   }
 
-  /** Takes the lock of claims, so that none is granted after a pause. */
+  /** Stores the pause under the lock that claims take, so that none is granted after it. */
   public void keep(Pause pause) {
     sql.update(
         "UPDATE baton_epoch SET paused = ?, paused_at = ?, nudges = nudges + 1 WHERE topic_id = $topic",
@@ -39,7 +39,7 @@ public final class OperatorCommands {
     order(msgId, "UPDATE baton_waiting SET due_at = 0" + Entries.WAITING_ROW);
   }
 
-  /** The message must be its batch's head. It stays so until it is finished. */
+  /** Marks a batch's head for the dead queue. It remains the head until it has been moved. */
   public void bury(String msgId, String reason) {
     order(
         msgId,

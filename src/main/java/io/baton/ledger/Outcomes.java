@@ -28,25 +28,26 @@ public final class Outcomes {
   /**
    * Returns how many of them were still waiting.
    *
-   * @param troubled those of them that have failed before
+   * @param failedBefore those of them that have failed before
    */
-  public int handled(Member member, List<StoredMessage> messages, List<StoredMessage> troubled) {
+  public int handled(
+      Member member, List<StoredMessage> messages, List<StoredMessage> failedBefore) {
     int slot = Math.floorMod(messages.get(0).msgId().hashCode(), Roster.SLOTS);
     OptionalInt atOnce =
-        troubled.isEmpty() ? sql.finishAtOnce(member, slot, messages) : OptionalInt.empty();
+        failedBefore.isEmpty() ? sql.finishAtOnce(member, slot, messages) : OptionalInt.empty();
     return atOnce.orElseGet(
         () ->
             fenced(
                 member,
                 slot,
                 () -> {
-                  troubled.forEach(
+                  failedBefore.forEach(
                       message -> keepTrouble(member, slot, message, MessageState.HANDLED));
                   return finish(member, slot, messages, "handled");
                 }));
   }
 
-  /** For a message that the dead queue has confirmed. A redriven copy of it is left alone. */
+  /** Records a message that the dead queue has confirmed. A redriven copy is left alone. */
   public void dead(Member member, StoredMessage message) {
     fenced(
         member,
@@ -57,7 +58,7 @@ public final class Outcomes {
                 : 0);
   }
 
-  /** Copies what an operator may ask for to the row that stays. False if it does not wait. */
+  /** Copies the attempts and last error to baton_message. False if the message is not waiting. */
   private boolean keepTrouble(Member member, int slot, StoredMessage message, MessageState end) {
     record Kept(int attempts, @Nullable String error, boolean parked) {}
     Optional<Kept> found =
@@ -101,7 +102,7 @@ public final class Outcomes {
   }
 
   /**
-   * Keeps an operator's order to bury it, should one have come during the call.
+   * Records a failed attempt. An operator's command to bury it, given during the call, is kept.
    *
    * @param elsewhere whether another member is to try next
    */
@@ -147,7 +148,7 @@ public final class Outcomes {
     sql.limitSilence(limit);
   }
 
-  /** Written before a call that may kill this process. */
+  /** Sets the crash count ahead of a call, since a call that kills the process cannot do so. */
   public void crashesIfNoReturn(Member member, StoredMessage message, int crashes) {
     fenced(
         member,

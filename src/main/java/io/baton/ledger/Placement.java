@@ -26,7 +26,7 @@ import java.util.stream.Collectors;
  * then has a row in baton_gap, which says what is missing and when the wait ends.
  */
 final class Placement {
-  /** Early messages read in one transaction. A longer run goes on in the next. */
+  /** The most early messages that one transaction reads. A longer run goes on in the next. */
   private static final int MAX_EARLY = 20_000;
 
   private static final String EARLY = "t.state = $early AND t.batch = k AND ";
@@ -294,7 +294,7 @@ final class Placement {
             .number("group_no", rows, row -> groupNo));
   }
 
-  /** A new gap has been open since the first message behind it came. */
+  /** A new gap's timeout counts from when the first message behind it was stored. */
   private void writeGaps(List<String> batches, Map<String, Gap> before) {
     List<Gap> open = new ArrayList<>();
     Set<String> closed = new HashSet<>(batches);

@@ -64,7 +64,7 @@ public final class Replica {
   }
 
   /**
-   * Records what a leader has finished, as far as it is news.
+   * Records what a leader has finished, unless this ledger has it already.
    *
    * @param leading whether this node's own waiting messages and positions are the later ones
    */

@@ -55,7 +55,7 @@ public final class Reports {
   private static final String ROW =
       "t.msg_id, t.batch, t.state, t.pos, t.attempts, t.parked, t.last_error, t.stored_at, t.due_at";
 
-  /** Up to here parked messages are counted. The tally can be off by one after a lost answer. */
+  /** Parked messages are counted up to this number, since the tally can be off by one. */
   private static final int EXACT = 200;
 
   private final Sql sql;
@@ -129,7 +129,8 @@ public final class Reports {
                 entry ->
                     entry.state() == MessageState.HANDLED || entry.state() == MessageState.DEAD
                         ? finished(entry)
-                        : unfinished(entry).or(() -> message(msgId))); // It has just moved on.
+                        // Without a waiting row, it has just moved on and is read again.
+                        : unfinished(entry).or(() -> message(msgId)));
   }
 
   private Optional<Row> unfinished(Entries.Entry entry) {

@@ -41,7 +41,7 @@ public final class Retention {
                       due.stream().flatMap(finish -> finish.msgIds().stream()).distinct().toList());
           var expired = new IdentityHashMap<Finishes.Finish, List<Entries.Entry>>();
           for (Finishes.Finish finish : due) {
-            // Under another group, the id has been redriven, or purged and sent again.
+            // An id that now has another group was redriven or sent again, and must be kept.
             expired.put(
                 finish,
                 finish.msgIds().stream()

@@ -84,7 +84,7 @@ public final class Roster {
     return connection.use(() -> roll(leaseSql));
   }
 
-  /** For an operator, who must not hold up a renewal. */
+  /** Reads the leases for an operator, on a pooled connection, so that no renewal is held up. */
   public List<Lease> leases() {
     return roll(sql).leases();
   }

@@ -102,9 +102,7 @@ final class Sql {
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
-  /**
-   * Adds the time where this process has the database's clock. H2's default costs a tenth of a row.
-   */
+  /** Adds the time if the database is embedded, where its own default would cost a tenth more. */
   Rows stamped(String column, Rows rows) {
     long now = System.currentTimeMillis();
     return dialect.isEmbedded()
@@ -124,9 +122,7 @@ final class Sql {
     }
   }
 
-  /**
-   * As {@link #replace}, where a lock makes certain which rows exist. A plain insert costs half.
-   */
+  /** Like {@link #replace}, but inserts the rows that are known to be new, which costs half. */
   <T> void save(
       String table, Collection<T> items, Predicate<T> exists, Function<List<T>, Rows> rows) {
     replace(table, rows.apply(items.stream().filter(exists).toList()));

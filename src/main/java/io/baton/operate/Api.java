@@ -128,7 +128,8 @@ final class Api {
       WebRequest request)
       throws IOException, InterruptedException {
     if (!Set.of("msgID")
-        .containsAll(request.getParameterMap().keySet())) { // A typo would move all.
+        // A mistyped parameter would otherwise redrive every message.
+        .containsAll(request.getParameterMap().keySet())) {
       throw new ResponseStatusException(
           HttpStatus.BAD_REQUEST, "The only parameter is msgID. Leave it out to redrive all.");
     }

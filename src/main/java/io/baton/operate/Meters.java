@@ -20,10 +20,10 @@ import org.springframework.stereotype.Component;
 /** Each topic's gauges and counters, for /actuator/prometheus. */
 @Component
 final class Meters implements MeterBinder {
-  /** So that one scrape asks the ledger once. */
+  /** Counts are reused for this long, so that one scrape asks the ledger only once. */
   private static final Duration REUSE = Duration.ofMillis(250);
 
-  /** A registry holds a counter's source only weakly. */
+  /** The sources are kept here, since a registry holds a counter's source only weakly. */
   private final List<Source> sources = new CopyOnWriteArrayList<>();
 
   private final Node node;

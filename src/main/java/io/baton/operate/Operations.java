@@ -45,7 +45,7 @@ final class Operations {
 
   private static final Logger LOG = LoggerFactory.getLogger(Operations.class);
 
-  /** The owner usually needs a fifth of a second. It needs more while the message is running. */
+  /** How long to wait for an owner to act. It needs 200 ms, or more while the message runs. */
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 
   private final Node node;
@@ -58,7 +58,7 @@ final class Operations {
     return TopicView.of(running(topic));
   }
 
-  /** Those that have started on this node. */
+  /** Lists the topics that have started on this node. */
   Page<TopicView> topics() {
     return new Page<>(
         node.topics().stream()
@@ -149,7 +149,7 @@ final class Operations {
     return BatchView.of(batch);
   }
 
-  /** The answer is still waiting if the owner has not got to it in time. The order stands. */
+  /** Shows the message as waiting if the owner has not acted in time. The command stands. */
   MessageView skip(String topic, @Nullable String batchNo, String msgId)
       throws InterruptedException {
     Reports.Row head = head(find(topic, batchNo, msgId));
@@ -213,7 +213,7 @@ final class Operations {
         seen.total());
   }
 
-  /** Without a msgID, all of them. */
+  /** Redrives the dead message with this msgID, or all dead messages if it is null. */
   Views.Redriven redrive(String topic, @Nullable String msgId)
       throws IOException, InterruptedException {
     Identity identity = running(topic).topic().identity();

@@ -40,7 +40,7 @@ import org.springframework.web.server.ResponseStatusException;
 /** Turns an HTTP request into a message, for producers that have no AMQP client. */
 @RestController
 final class PublishApi {
-  /** What belongs to the request, or would steer the broker or Baton. */
+  /** Matches the headers that belong to the request, or would steer the broker or Baton. */
   private static final Pattern NOT_THE_MESSAGES =
       Pattern.compile(
           "(?i)host|connection|keep-alive|te|trailer|transfer-encoding|upgrade|http2-settings|expect|content-(length|type|encoding)"
@@ -48,7 +48,7 @@ final class PublishApi {
 
   private static final Pattern ESCAPE = Pattern.compile("%(\\p{XDigit}{2})");
 
-  /** The server's threads bound the memory for these, so they never wait behind a slow upload. */
+  /** Bodies this small need no reservation, so they never wait behind a slow upload. */
   private static final int SMALL_BYTES = 32 << 10;
 
   /** Larger bodies in memory at once, in bytes. One of unknown length counts as the largest. */

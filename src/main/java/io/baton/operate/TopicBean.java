@@ -203,7 +203,7 @@ public final class TopicBean {
     return ask(() -> json.writeValueAsString(call.call()));
   }
 
-  /** With no cause, since JConsole has none of this jar's classes. */
+  /** Rethrows a failure without its cause, since JConsole has none of this jar's classes. */
   private static <T> T ask(Callable<T> call) {
     try {
       return call.call();

@@ -15,7 +15,7 @@ import org.apache.camel.model.RouteTemplateDefinition;
 import org.slf4j.LoggerFactory;
 import org.springframework.util.StringUtils;
 
-/** Which file defines which id. Of two with one id, Camel would drop one without a word. */
+/** Knows which file defines each id, since Camel would silently drop one of two duplicates. */
 final class RouteCatalog {
   private final ModelCamelContext camel;
   private final Map<String, Entry> loaded = new LinkedHashMap<>();
@@ -38,7 +38,7 @@ final class RouteCatalog {
     files.addAll(users);
     Map<RouteFile, RouteBuilder> builders = new LinkedHashMap<>();
     files.forEach(file -> builders.put(file, file.blame(() -> file.parse(camel))));
-    // Camel's own order: a configuration or a template may serve the routes of another file.
+    // This is Camel's own order, since a configuration or template may serve another file.
     builders.forEach(
         (file, builder) -> {
           if (builder instanceof RouteConfigurationsBuilder configurations) {

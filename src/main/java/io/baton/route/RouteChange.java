@@ -41,7 +41,6 @@ public final class RouteChange {
     this.coming = coming;
   }
 
-  /** The names of the files. */
   public String files() {
     return Stream.concat(leaving.stream(), coming.stream())
         .map(entry -> entry.file().name())
@@ -92,7 +91,7 @@ public final class RouteChange {
             });
   }
 
-  /** From the bytes that they were made of, since a definition cannot be started twice. */
+  /** Rebuilds the old routes from their files' bytes, since a definition starts only once. */
   private void restore() {
     try {
       remove(coming);
@@ -121,7 +120,7 @@ public final class RouteChange {
 
   private void add(List<RouteCatalog.Entry> entries) {
     entries.forEach(entry -> catalog.loaded().put(entry.file().name(), entry));
-    // A timer, say, must find the routes that it calls.
+    // Called routes start first, so that a timer, say, finds the routes that it calls.
     List<RouteDefinition> routes =
         Stream.of(true, false)
             .flatMap(first -> routes(entries).stream().filter(r -> isCalled(r) == first))

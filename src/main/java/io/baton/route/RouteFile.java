@@ -43,7 +43,7 @@ import org.xml.sax.SAXException;
 import org.xml.sax.SAXParseException;
 import org.xml.sax.helpers.DefaultHandler;
 
-/** One YAML or XML file of routes, and the words for what is wrong with it. */
+/** One YAML or XML file of routes, which can also explain what is wrong with it. */
 final class RouteFile {
   private static final int MAX_BYTES = 1 << 20;
   private static final String CURE = "Mend the file, or move it out of the folder baton.routes.";

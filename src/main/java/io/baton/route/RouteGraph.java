@@ -24,28 +24,28 @@ final class RouteGraph {
     this.camel = camel;
   }
 
-  /** From the topics' handlers and from Baton's templates. */
+  /** The routes that the topics' handlers and Baton's templates reach. */
   static RouteGraph ofEverything(ModelCamelContext camel, List<Topic> topics) {
-    RouteGraph links = outsideCalls(camel, topics);
+    RouteGraph graph = outsideCalls(camel, topics);
     for (Topic topic : topics) {
-      links.follow(topic.handler(), topic, topic.setting("handler"));
+      graph.follow(topic.handler(), topic, topic.setting("handler"));
       var delivery = camel.getRouteTemplateDefinition(DELIVERY);
       if (delivery != null) {
-        links.walk(delivery.getRoute(), topic);
+        graph.walk(delivery.getRoute(), topic);
       }
     }
-    return links;
+    return graph;
   }
 
-  /** From the templates that run whether or not a handler call does. */
+  /** The routes reached from the templates that run whether or not a handler call does. */
   static RouteGraph outsideCalls(ModelCamelContext camel, List<Topic> topics) {
-    RouteGraph links = new RouteGraph(camel);
+    RouteGraph graph = new RouteGraph(camel);
     for (var template : camel.getRouteTemplateDefinitions()) {
       if (template.getId().startsWith(Routes.PREFIX) && !template.getId().equals(DELIVERY)) {
-        topics.forEach(topic -> links.walk(template.getRoute(), topic));
+        topics.forEach(topic -> graph.walk(template.getRoute(), topic));
       }
     }
-    return links;
+    return graph;
   }
 
   boolean reaches(RouteDefinition route) {

@@ -93,7 +93,7 @@ public class Routes {
     }
   }
 
-  /** Not a reason to refuse, since no message may ever take that way. */
+  /** Warns of addresses that no route consumes. No message may go there, so it is no refusal. */
   public void warnOfDeadEnds() {
     RouteGraph.ofEverything(camel, settings.allTopics())
         .deadEnds()

@@ -127,7 +127,7 @@ final class TopicAssembler {
         topic, ledger, cluster.view(), health, submitter, new DeadQueueBrowser(broker, topology));
   }
 
-  /** Only where it is needed or named, since its address is otherwise a guess. */
+  /** Null unless the API is needed or its URL is set, since its address is otherwise a guess. */
   private @Nullable ManagementClient management(TopicRoutes routes, StopSequence stop) {
     String url = settings.managementUrl();
     if (url == null && routes.topic().settings().strategy() != TopicSettings.Strategy.LOWEST_IP) {
@@ -148,7 +148,7 @@ final class TopicAssembler {
 
   private void startUpkeep(
       Topic topic, Ledger ledger, TopologyWatch watch, TopicHealth health, StopSequence stop) {
-    // These two are not interrupted, which would close an H2 file that the clean stop still needs.
+    // The next two loops are never interrupted, since that would close an H2 file too early.
     if (!topic.hasLeader()) {
       GapWatch gaps =
           new GapWatch(

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 
 /** Looks through the wrappers that Camel and Spring put around an exception. */
 public final class Causes {
-  /** A chain can be a circle. */
+  /** The walk is bounded because a chain of causes can form a cycle. */
   private static final int MAX_DEPTH = 32;
 
   private Causes() {}

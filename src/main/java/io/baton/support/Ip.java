@@ -11,7 +11,7 @@ public record Ip(InetAddress address) implements Comparable<Ip> {
   private static final String OCTET = "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
   private static final Pattern V4 = Pattern.compile(OCTET + "(\\." + OCTET + "){3}");
 
-  /** Only literals: InetAddress would ask DNS about a name, and take "10.1" for an address. */
+  /** Takes only literals, since InetAddress would ask DNS about a name, and accept "10.1". */
   public static Optional<Ip> parse(String text) {
     String bare = text.replaceFirst("^\\[(.*)]$", "$1");
     try {

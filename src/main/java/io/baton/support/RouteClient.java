@@ -32,7 +32,7 @@ public final class RouteClient {
     return endpoint.createExchange();
   }
 
-  /** A failure is left on the exchange. */
+  /** Sends the exchange and waits. A failure is left on the exchange, and is not thrown. */
   public void send(Exchange exchange) {
     try {
       waiter.process(producer, exchange);

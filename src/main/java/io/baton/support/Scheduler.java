@@ -15,7 +15,7 @@ import java.util.concurrent.ThreadPoolExecutor;
  * grows as needed, so a step that waits for a server delays no other.
  */
 public final class Scheduler implements AutoCloseable {
-  /** Work that may wait. */
+  /** A piece of work that may block, and that an interrupt ends. */
   public interface Job {
     void run() throws InterruptedException;
   }
@@ -42,7 +42,7 @@ public final class Scheduler implements AutoCloseable {
             discard);
   }
 
-  /** A loop that has yet to be started. Its steps run on a thread with this name. */
+  /** Makes a loop without starting it. Its steps run on a thread with this name. */
   public Loop loop(String name, Loop.Step step) {
     return new Loop(this, name, step);
   }

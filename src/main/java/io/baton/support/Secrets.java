@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 public final class Secrets {
   private static final Pattern USER = Pattern.compile("(?<=://)[^\\s/?]+@");
 
-  /** Every option's value: no list of names knows what each service calls its key. */
+  /** Matches every option's value, since no list of names covers each service's secret. */
   private static final Pattern OPTION =
       Pattern.compile(
           "([?&][\\w.%-]++=)(?:RAW\\([^)]*+\\)|RAW\\{[^}]*+}|[^&\\s]*?(?=,?(?:[&\\s]|$)))");

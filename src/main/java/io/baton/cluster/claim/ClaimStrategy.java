@@ -35,7 +35,7 @@ public final class ClaimStrategy implements Strategy {
   /** Four renewals in a row can be late before the lanes pause. */
   private static final Duration RENEW_EVERY = Duration.ofMillis(200);
 
-  /** While a member is suspect, so that the takeover follows its second of grace closely. */
+  /** The pace while a member is suspect, so that it is expelled as soon as its second is over. */
   private static final Duration RENEW_ON_ALERT = Duration.ofMillis(40);
 
   /** A tenure, and the engine that works under it. */

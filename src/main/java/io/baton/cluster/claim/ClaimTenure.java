@@ -12,7 +12,7 @@ final class ClaimTenure implements Tenure {
   final Freshness freshness = new Freshness();
 
   private final Member member;
-  private volatile RendezvousHash spread = new RendezvousHash(List.of());
+  private volatile RendezvousHash owners = new RendezvousHash(List.of());
   private volatile boolean leaving;
   private volatile boolean paused;
   private int members;
@@ -27,13 +27,13 @@ final class ClaimTenure implements Tenure {
     List<Roster.Lease> leases = roll.leases();
     boolean pausedBefore = paused;
     paused = roll.paused();
-    RendezvousHash before = spread;
+    RendezvousHash before = owners;
     int countBefore = members;
-    spread =
+    owners =
         new RendezvousHash(
             leases.stream().filter(Roster.Lease::accepting).map(Roster.Lease::member).toList());
     members = leases.size();
-    return !spread.equals(before) || members != countBefore || paused != pausedBefore;
+    return !owners.equals(before) || members != countBefore || paused != pausedBefore;
   }
 
   void beginLeaving() {
@@ -70,12 +70,12 @@ final class ClaimTenure implements Tenure {
 
   @Override
   public boolean wants(String batch, long avoid) {
-    return !leaving && !paused && spread.owner(batch, avoid) == member.id();
+    return !leaving && !paused && owners.owner(batch, avoid) == member.id();
   }
 
   @Override
   public boolean hasPeer() {
-    return spread.members().stream().anyMatch(other -> other.id() != member.id());
+    return owners.members().stream().anyMatch(other -> other.id() != member.id());
   }
 
   @Override

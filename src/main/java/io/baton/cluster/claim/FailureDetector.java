@@ -45,7 +45,7 @@ final class FailureDetector {
     wills.merge(process, number, Math::max);
   }
 
-  /** It stays so until it holds a new will. */
+  /** A member is suspect from when its will fires until it holds a new one. */
   boolean isSuspect(Lease lease) {
     return wills.getOrDefault(lease.process(), -1L) >= lease.will();
   }

@@ -9,7 +9,7 @@ import java.util.TreeMap;
  * lanes then need not go through the broker.
  */
 final class OwnAnnouncements {
-  /** Each holds at most a mebibyte of payloads. */
+  /** This bounds the memory, since each announcement holds at most a mebibyte of payloads. */
   private static final int MAX = 4;
 
   private final NavigableMap<Long, Announcement> kept = new TreeMap<>();

@@ -42,7 +42,7 @@ final class Election {
   /** The number of this node's latest pulse that has come back through its own queue. */
   private volatile long echo;
 
-  /** Nothing is decided until then, and until this pulse has come back. */
+  /** No leader is chosen before this time, or before the awaited pulse has come back. */
   private Deadline listenUntil = Deadline.in(LISTEN);
 
   private long awaitedEcho = 1;

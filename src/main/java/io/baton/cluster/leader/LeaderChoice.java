@@ -19,12 +19,11 @@ public abstract sealed class LeaderChoice permits PinnedChoice, LowestIpChoice {
     return true;
   }
 
-  /** Whether it is too early to say that this node is a standby. */
+  /** Whether it is too early to say that this node is a standby, since it may yet be chosen. */
   boolean isPending() {
     return false;
   }
 
-  /** What this node adds to its pulses. */
   Map<String, Object> news() {
     return Map.of();
   }

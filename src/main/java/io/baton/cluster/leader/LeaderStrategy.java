@@ -136,7 +136,8 @@ public final class LeaderStrategy implements Strategy, NoticeListener {
     election.choice.hear(notice);
     election.pause.hear(notice);
     if (notice.type().equals(Pulse.TYPE) && election.hear(Pulse.of(notice))) {
-      loop.wake(); // Only for news: each step sends a pulse, which the others hear in turn.
+      // Waking for every pulse would never end, since each step sends a pulse of its own.
+      loop.wake();
     } else if (notice.type().equals(Receipts.TYPE)
         && !notice.text("process").equals(self.process())) {
       succession.keep(Receipts.of(notice));
@@ -194,7 +195,7 @@ public final class LeaderStrategy implements Strategy, NoticeListener {
     if (current != null) {
       succession.end(current);
     }
-    replicator.forgetUnfinished(); // What the storer has added since the tenure ended.
+    replicator.forgetUnfinished(); // The storer may have added messages since the tenure ended.
     try {
       notices.sendConfirmed(election.pulseNotice(0));
     } catch (IOException e) {

@@ -88,7 +88,7 @@ final class LeaderTenure implements Tenure {
     return true;
   }
 
-  /** Returns whether that is a change. */
+  /** Returns whether the value has changed. */
   boolean setPaused(boolean now) {
     boolean before = paused;
     paused = now;

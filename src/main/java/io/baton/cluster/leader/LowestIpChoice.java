@@ -22,7 +22,7 @@ public final class LowestIpChoice extends LeaderChoice implements AutoCloseable 
   private static final Duration ASK_EVERY = Duration.ofMillis(500);
   private static final Duration ASK_AGAIN_AFTER = Duration.ofSeconds(30);
 
-  /** The API lists a consumer after three to five seconds. */
+  /** The management API needs three to five seconds to list a consumer, so this allows more. */
   private final Deadline lag = Deadline.in(Duration.ofSeconds(12));
 
   private final Outage outage = new Outage("management API");

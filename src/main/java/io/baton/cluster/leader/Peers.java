@@ -17,7 +17,7 @@ final class Peers {
 
   private final long leaseNanos;
 
-  /** By process. */
+  /** The latest pulse of each process. */
   private final Map<String, Heard> heard = new HashMap<>();
 
   private final Map<String, Long> wills = new HashMap<>();
@@ -37,7 +37,8 @@ final class Peers {
     if (pulse.epoch() > 0) {
       leading(pulse.process(), pulse.epoch(), now);
     }
-    if (before != null && before.pulse().number() >= pulse.number()) { // They come by two channels.
+    // Pulses travel on two channels, so an older one can arrive after a newer.
+    if (before != null && before.pulse().number() >= pulse.number()) {
       return false;
     }
     heard.put(pulse.process(), new Heard(pulse, now));
@@ -86,13 +87,13 @@ final class Peers {
         .toList();
   }
 
-  /** Higher than every earlier leader's, even where this node has not heard of that one. */
+  /** Uses the clock, so that the epoch is higher even than that of a leader never heard of. */
   synchronized long nextEpoch(long clockMillis) {
     highestEpoch = Math.max(clockMillis, highestEpoch + 1);
     return highestEpoch;
   }
 
-  /** From when on no earlier leader can start a message, since all that it sent has been heard. */
+  /** Returns the time after which no earlier leader can start a message any more. */
   synchronized Deadline quiet(long now) {
     long latest =
         active.values().stream()

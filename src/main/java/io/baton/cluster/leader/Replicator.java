@@ -43,7 +43,7 @@ final class Replicator {
     return ledger.roster().join(self.id(), self.ip(), self.process()).orElseThrow();
   }
 
-  /** A crash may have come between this node's last finishes and their receipts. */
+  /** Sends the latest receipts again, since a crash may have kept them from going out. */
   void resendLatest(long epoch) throws IOException, InterruptedException {
     List<Replica.Receipt> latest = ledger.replica().latest(self.id(), RESENT_RECEIPTS);
     if (!latest.isEmpty()) {

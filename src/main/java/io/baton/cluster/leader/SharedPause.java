@@ -6,21 +6,18 @@ import io.baton.ledger.OperatorCommands;
 import java.io.IOException;
 import java.util.Map;
 
-/**
- * Under pinned and lowest-ip: whether the topic is paused. The latest order spreads with every
- * pulse.
- */
+/** Whether a topic with a leader is paused. Every pulse carries the latest command. */
 final class SharedPause {
   private static final String TYPE = "pause";
 
-  private final OperatorCommands orders;
+  private final OperatorCommands commands;
   private final NoticePublisher notices;
   private volatile OperatorCommands.Pause pause;
 
-  SharedPause(OperatorCommands orders, NoticePublisher notices) {
-    this.orders = orders;
+  SharedPause(OperatorCommands commands, NoticePublisher notices) {
+    this.commands = commands;
     this.notices = notices;
-    pause = orders.pause();
+    pause = commands.pause();
   }
 
   boolean isOn() {
@@ -46,11 +43,11 @@ final class SharedPause {
     adopt(new OperatorCommands.Pause(notice.flag("paused"), notice.number("pauseVersion")));
   }
 
-  /** Of two orders in one millisecond, the pause wins. */
+  /** Of two commands in the same millisecond, the pause wins, so that all nodes agree. */
   private synchronized void adopt(OperatorCommands.Pause heard) {
     if (heard.version() > pause.version()
         || (heard.version() == pause.version() && heard.on() && !pause.on())) {
-      orders.keep(heard);
+      commands.keep(heard);
       pause = heard;
     }
   }

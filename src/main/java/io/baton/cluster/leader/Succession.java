@@ -125,9 +125,7 @@ final class Succession implements StoreListener {
     }
   }
 
-  /**
-   * Tells the others that it starts nothing more, which spares its successor a wait, and lets go.
-   */
+  /** Ends the tenure. A last pulse tells the others, which spares the next leader a wait. */
   synchronized void end(Active ended) throws InterruptedException {
     if (!ended.equals(active)) {
       return;

@@ -28,7 +28,7 @@ final class H2Dialect implements Dialect {
   /** H2 reads and writes whole pages of rows, so a larger body must be kept outside its row. */
   private static final int IN_ROW_BYTES = 16 << 10;
 
-  /** Only a body can be this large. */
+  /** A larger value is streamed. Only a body can be so large. */
   private static final int STREAMED_BYTES = 1 << 20;
 
   private static final int FILL_PERCENT = 40;
@@ -70,9 +70,7 @@ final class H2Dialect implements Dialect {
         .formatted(IN_ROW_BYTES, lease.toMillis());
   }
 
-  /**
-   * Writing each commit at once turns off the thread that does this, and SQL has no word for it.
-   */
+  /** Uses H2's own API, since writing each commit at once turns its compacting thread off. */
   @Override
   public void compact(JdbcTemplate jdbc) {
     if (!remote) {
@@ -98,7 +96,8 @@ final class H2Dialect implements Dialect {
     try (Statement statement = connection.createStatement()) {
       statement.execute("CREATE TABLE IF NOT EXISTS baton_migration_lock (id integer PRIMARY KEY)");
       connection.setAutoCommit(false);
-      statement.execute("INSERT INTO baton_migration_lock VALUES (1)"); // Never committed.
+      // The row is never committed, and only serves as a lock.
+      statement.execute("INSERT INTO baton_migration_lock VALUES (1)");
     }
   }
 

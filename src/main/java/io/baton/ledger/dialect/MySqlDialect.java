@@ -114,7 +114,7 @@ final class MySqlDialect implements Dialect {
 
   @Override
   public boolean isRefusal(SQLException error) {
-    // Access to the database, the login, an unknown database, a right on a table, the login again.
+    // Denied database, denied login, unknown database, denied table, and denied login again.
     return Set.of(1044, 1045, 1049, 1142, 1698).contains(error.getErrorCode());
   }
 
@@ -173,7 +173,7 @@ final class MySqlDialect implements Dialect {
   @Override
   public int updateEach(
       JdbcTemplate jdbc, String sql, Collection<String> keys, Object... arguments) {
-    // On a small table it would rather scan, and wait for rows that other writers hold.
+    // On a small table MySQL would rather scan, and wait for rows that other writers hold.
     String byKey =
         sql.replaceFirst("^UPDATE (\\w+)", "UPDATE $1 FORCE INDEX (PRIMARY)")
             .replaceFirst("^DELETE FROM (\\w+)", "DELETE $1 FROM $1 FORCE INDEX (PRIMARY)");

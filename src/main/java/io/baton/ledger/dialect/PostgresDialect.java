@@ -33,7 +33,7 @@ final class PostgresDialect implements Dialect {
 
   @Override
   public String now() {
-    // It runs for each row, and extract() would do so in decimals.
+    // This runs for each row, and extract() would use slower decimal arithmetic.
     return "(date_part('epoch', statement_timestamp()) * 1000)::bigint";
   }
 
@@ -193,7 +193,7 @@ final class PostgresDialect implements Dialect {
     return OptionalInt.of(new PostgresFinish(jdbc, expand, member, slot).of(messages, log));
   }
 
-  /** In a select list: in FROM, each column would first be copied to a store of its own. */
+  /** Unnests in the select list, since in FROM each column would first be copied. */
   private static String unnest(Rows rows) {
     return rows.each(column -> "unnest(?::" + column.type() + "[])");
   }

@@ -73,7 +73,7 @@ record PostgresFinish(JdbcTemplate jdbc, UnaryOperator<String> expand, Member me
     arguments.addAll(List.of(member.id(), slot));
 
     Counts counts = execute(one ? ONE : MANY, arguments);
-    // A row that an operator's order changed meanwhile has a new address.
+    // A row that an operator's command changed meanwhile has a new address, so try again.
     return counts.deleted() + (counts.deleted() < counts.found() ? of(messages, log) : 0);
   }
 
@@ -87,7 +87,7 @@ record PostgresFinish(JdbcTemplate jdbc, UnaryOperator<String> expand, Member me
               }
               statement.execute();
               if (sql.equals(ONE)) {
-                statement.getMoreResults(); // Past the settings.
+                statement.getMoreResults(); // Skips the result of the settings.
               }
               try (ResultSet row = statement.getResultSet()) {
                 if (!row.next()) {

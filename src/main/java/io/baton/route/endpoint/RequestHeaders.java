@@ -59,7 +59,7 @@ final class RequestHeaders {
     return headers;
   }
 
-  /** By identity: a route may well set the same token that a producer happens to send. */
+  /** Compares by identity, since a route may set the same token that a producer has sent. */
   private static boolean isAmong(Map<?, ?> producers, String name, Object value) {
     return producers.entrySet().stream()
         .anyMatch(e -> e.getValue() == value && name.equalsIgnoreCase(e.getKey().toString()));

@@ -60,7 +60,7 @@ final class SafeHttpComponent extends HttpComponent {
         .disableAutomaticRetries()
         .disableRedirectHandling()
         .disableCookieManagement()
-        // Or a connection made with a client certificate would never be used again.
+        // Otherwise a connection made with a client certificate would never be reused.
         .disableConnectionState();
   }
 

@@ -105,7 +105,7 @@ final class SafeHttpProducer extends HttpProducer {
       request = new HttpPost(request.getUri());
       request.setEntity(createRequestEntity(exchange));
     }
-    // As written, since Camel's parser throws on a charset that this JVM does not know.
+    // The type is passed on as written, since Camel's parser throws on an unknown charset.
     String type = message.getHeader(Exchange.CONTENT_TYPE, String.class);
     if (type != null && request.getEntity() != null && isRaw(message)) {
       request.setHeader(Exchange.CONTENT_TYPE, type);
