@@ -13,7 +13,7 @@
 
   <groupId>io.baton</groupId>
   <artifactId>baton</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>Baton</name>
   <description>Ordered, once-only consumption of RabbitMQ messages across several nodes</description>
 
@@ -183,6 +183,7 @@
           <systemPropertyVariables>
             <!-- H2 reads this once, perhaps before the rig starts its server. -->
             <h2.bindAddress>127.0.0.1</h2.bindAddress>
+            <project.version>${project.version}</project.version>
           </systemPropertyVariables>
         </configuration>
       </plugin>

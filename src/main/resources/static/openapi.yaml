@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: Baton
-  version: 0.1.0
+  version: 0.2.0
   description: |
     Looks into a topic, frees its stuck batches, and publishes to it. Ids go in the query,
     percent-encoded, since they can hold `/`.

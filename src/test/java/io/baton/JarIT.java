@@ -1,0 +1,27 @@
+package io.baton;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.baton.rig.Rig;
+import java.io.IOException;
+import java.util.jar.JarFile;
+import org.junit.jupiter.api.Test;
+
+/** What the shipped jar holds. */
+class JarIT {
+  private static final String CLASSES = "BOOT-INF/classes/";
+
+  @Test
+  void theManifestAndTheApiDescriptionGiveTheProjectsVersion() throws IOException {
+    String version = System.getProperty("project.version");
+    try (JarFile jar = new JarFile(Rig.JAR.toFile())) {
+      assertThat(jar.getManifest().getMainAttributes().getValue("Implementation-Version"))
+          .isNotNull()
+          .isEqualTo(version);
+      assertThat(jar.getInputStream(jar.getEntry(CLASSES + "static/openapi.yaml")))
+          .asString(UTF_8)
+          .contains("\n  version: " + version + "\n");
+    }
+  }
+}
