@@ -21,6 +21,8 @@
     <java.version>17</java.version>
     <camel.version>4.17.0</camel.version>
     <start-class>io.baton.Baton</start-class>
+    <demo.sources>${project.basedir}/src/demo/java</demo.sources>
+    <demo.classes>${project.build.directory}/demo-classes</demo.classes>
   </properties>
 
   <dependencyManagement>
@@ -165,7 +167,40 @@
               </annotationProcessorPaths>
             </configuration>
           </execution>
+          <execution>
+            <!-- The demo stays out of the jar. The launcher adds these classes by loader.path. -->
+            <id>compile-demo</id>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <compileSourceRoots>${demo.sources}</compileSourceRoots>
+              <outputDirectory>${demo.classes}</outputDirectory>
+            </configuration>
+          </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <!-- The tests start their servers and nodes with the demo's classes. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>add-test-source</goal>
+            </goals>
+            <configuration>
+              <sources>${demo.sources}</sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- ArchitectureTest passes over what is compiled with the tests, and finds the demo here. -->
+          <additionalClasspathElements>${demo.classes}</additionalClasspathElements>
+        </configuration>
       </plugin>
       <plugin>
         <groupId>org.springframework.boot</groupId>
@@ -193,6 +228,9 @@
         <version>3.11.0</version>
         <configuration>
           <java>
+            <includes>
+              <include>src/*/java/**/*.java</include>
+            </includes>
             <googleJavaFormat>
               <version>1.28.0</version>
             </googleJavaFormat>
@@ -226,6 +264,10 @@
             <version>3.6.0</version>
             <configuration>
               <configLocation>config/checkstyle.xml</configLocation>
+              <sourceDirectories>
+                <directory>${project.build.sourceDirectory}</directory>
+                <directory>${demo.sources}</directory>
+              </sourceDirectories>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
               <consoleOutput>true</consoleOutput>
             </configuration>
@@ -247,29 +289,40 @@
           </plugin>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <compilerArgs>
+                <arg>-Xlint:all,-processing,-serial,-classfile,-path</arg>
+                <arg>-Werror</arg>
+                <arg>-XDcompilePolicy=simple</arg>
+                <arg>--should-stop=ifError=FLOW</arg>
+                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.baton</arg>
+              </compilerArgs>
+              <annotationProcessorPaths>
+                <path>
+                  <groupId>com.google.errorprone</groupId>
+                  <artifactId>error_prone_core</artifactId>
+                  <version>2.42.0</version>
+                </path>
+                <path>
+                  <groupId>com.uber.nullaway</groupId>
+                  <artifactId>nullaway</artifactId>
+                  <version>0.14.4</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
             <executions>
               <execution>
                 <id>default-compile</id>
                 <configuration>
-                  <compilerArgs>
-                    <arg>-Xlint:all,-processing,-serial,-classfile,-path</arg>
-                    <arg>-Werror</arg>
-                    <arg>-XDcompilePolicy=simple</arg>
-                    <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.baton</arg>
-                  </compilerArgs>
-                  <annotationProcessorPaths combine.children="append">
-                    <path>
-                      <groupId>com.google.errorprone</groupId>
-                      <artifactId>error_prone_core</artifactId>
-                      <version>2.42.0</version>
-                    </path>
-                    <path>
-                      <groupId>com.uber.nullaway</groupId>
-                      <artifactId>nullaway</artifactId>
-                      <version>0.14.4</version>
-                    </path>
-                  </annotationProcessorPaths>
+                  <annotationProcessorPaths combine.children="append"/>
+                </configuration>
+              </execution>
+              <execution>
+                <!-- The type checks are for the node and the demo, not for the tests. -->
+                <id>default-testCompile</id>
+                <configuration>
+                  <compilerArgs combine.self="override"/>
+                  <annotationProcessorPaths combine.self="override"/>
                 </configuration>
               </execution>
             </executions>

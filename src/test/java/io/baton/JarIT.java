@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.rig.Rig;
 import java.io.IOException;
+import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import org.junit.jupiter.api.Test;
 
@@ -22,6 +23,15 @@ class JarIT {
       assertThat(jar.getInputStream(jar.getEntry(CLASSES + "static/openapi.yaml")))
           .asString(UTF_8)
           .contains("\n  version: " + version + "\n");
+    }
+  }
+
+  @Test
+  void theDemoIsNotShipped() throws IOException {
+    try (JarFile jar = new JarFile(Rig.JAR.toFile())) {
+      assertThat(jar.stream().map(JarEntry::getName))
+          .contains(CLASSES + "io/baton/Baton.class")
+          .noneMatch(name -> name.contains("io/baton/demo/") && name.endsWith(".class"));
     }
   }
 }

@@ -25,6 +25,7 @@ class DemoIT {
             "-XX:TieredStopAtLevel=1",
             "-Djava.io.tmpdir=" + temporary,
             "-Dloader.main=" + Demo.class.getName(),
+            "-Dloader.path=target/demo-classes",
             "-jar",
             Rig.JAR.toString(),
             "--keep");
