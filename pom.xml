@@ -20,6 +20,7 @@
   <properties>
     <java.version>17</java.version>
     <camel.version>4.17.0</camel.version>
+    <playwright.version>1.64.0</playwright.version>
     <start-class>io.baton.Baton</start-class>
     <demo.sources>${project.basedir}/src/demo/java</demo.sources>
     <demo.classes>${project.build.directory}/demo-classes</demo.classes>
@@ -136,6 +137,19 @@
       <version>1.5.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.microsoft.playwright</groupId>
+      <artifactId>playwright</artifactId>
+      <version>${playwright.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <!-- It weighs 200 MB and is not needed to compile. The profile "all" adds it. -->
+          <groupId>com.microsoft.playwright</groupId>
+          <artifactId>driver-bundle</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -242,6 +256,24 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- The whole suite. Naming the console's test turns it on too. -->
+      <id>all</id>
+      <activation>
+        <property>
+          <name>it.test</name>
+          <value>ConsoleIT</value>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>com.microsoft.playwright</groupId>
+          <artifactId>driver-bundle</artifactId>
+          <version>${playwright.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
     <profile>
       <!-- Format, lint and type checks. CI turns them on; they would triple a user's first build. -->
       <id>checks</id>

@@ -114,7 +114,7 @@ class ConsoleIT {
     browser.screenshot("token");
     browser.enter(PROMPT + "//input", TOKEN);
     browser.awaitText(TITLE, rig.topic());
-    assertThat(browser.run("localStorage.length + document.cookie").asText()).isEqualTo("0");
+    assertThat(browser.run("localStorage.length + document.cookie")).isEqualTo("0");
     assertThat(locked.get("/openapi.yaml").body()).startsWith("openapi: 3.1");
   }
 
@@ -127,7 +127,7 @@ class ConsoleIT {
       search(id + "-2");
       browser.awaitText(row(FOUND, id + "-2"), id, "waiting");
     }
-    assertThat(browser.run("document.querySelectorAll('main img').length").asInt(-1)).isZero();
+    assertThat(browser.run("document.querySelectorAll('main img').length")).isEqualTo(0);
     browser.screenshot("parked");
     search("unknown");
     browser.awaitText(FOUND, "no message and no batch");
@@ -183,7 +183,7 @@ class ConsoleIT {
     awaitHandled("held-1");
     String highest =
         "Math.min(...[...document.querySelector('polyline')?.points ?? []].map(p => p.y), 100)";
-    Rig.await("the plot above zero").until(() -> browser.run(highest).asDouble() < 100);
+    Browser.await("the plot above zero").until(() -> browser.run(highest + " < 100").equals(true));
   }
 
   private void skipsAGap() {
@@ -233,8 +233,9 @@ class ConsoleIT {
         paths.forEach(
             (way, path) -> {
               URI url = node.uri(path + "?" + way + "=" + host);
-              assertThat(browser.run("ways[%s](%s)", way, url.toString()).asText("none")).isEmpty();
-              Rig.await("the answer to " + url).until(() -> !browser.statuses(url).isEmpty());
+              assertThat(browser.run("([way, url]) => ways[way](url)", way, url.toString()))
+                  .isEqualTo("");
+              Browser.await("the answer to " + url).until(() -> !browser.statuses(url).isEmpty());
               assertThat(browser.statuses(url)).as("%s", url).containsOnly(403);
             });
       }
@@ -243,12 +244,10 @@ class ConsoleIT {
 
     // A link does lead to the console.
     browser.run(
-        "document.body.append(Object.assign(document.createElement('a'), {href: %s, text: 'link'}))",
+        "([href]) => document.body.append(Object.assign(document.createElement('a'), {href, text: 'link'}))",
         open.uri("/#" + rig.topic()).toString());
     browser.click("//a");
-    Rig.await("the console")
-        .ignoreException(IllegalStateException.class)
-        .until(() -> browser.text(TITLE).contains(rig.topic()));
+    browser.awaitText(TITLE, rig.topic());
   }
 
   private void saysWhenItsNodeIsGone() {
@@ -279,7 +278,7 @@ class ConsoleIT {
 
   private void search(String id) {
     browser.enter("//*[@id='search']/input", id);
-    Rig.await("the search for " + id).until(() -> browser.text(FOUND + "/div/code").equals(id));
+    Browser.await("the search for " + id).until(() -> browser.text(FOUND + "/div/code").equals(id));
   }
 
   private static String row(String panel, String id) {
