@@ -24,6 +24,8 @@
     <start-class>io.baton.Baton</start-class>
     <demo.sources>${project.basedir}/src/demo/java</demo.sources>
     <demo.classes>${project.build.directory}/demo-classes</demo.classes>
+    <!-- Tests with this tag are the second tier. The profiles below let them run. -->
+    <excludedGroups>all</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -182,7 +184,8 @@
             </configuration>
           </execution>
           <execution>
-            <!-- The demo stays out of the jar. The launcher adds these classes by loader.path. -->
+            <!-- The demo stays out of the jar. The launcher adds these classes by loader.path.
+                 Maven warns here that the artifact's file is overwritten. The jar is not affected. -->
             <id>compile-demo</id>
             <goals>
               <goal>compile</goal>
@@ -257,7 +260,7 @@
 
   <profiles>
     <profile>
-      <!-- The whole suite. Naming the console's test turns it on too. -->
+      <!-- Both tiers of tests. Naming the console's test turns it on too. -->
       <id>all</id>
       <activation>
         <property>
@@ -265,6 +268,9 @@
           <value>ConsoleIT</value>
         </property>
       </activation>
+      <properties>
+        <excludedGroups/>
+      </properties>
       <dependencies>
         <dependency>
           <groupId>com.microsoft.playwright</groupId>
@@ -273,6 +279,29 @@
           <scope>test</scope>
         </dependency>
       </dependencies>
+    </profile>
+    <profile>
+      <!-- A test that is named runs, whichever tier it is in. -->
+      <id>named-it</id>
+      <activation>
+        <property>
+          <name>it.test</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
+    <profile>
+      <id>named-test</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups/>
+      </properties>
     </profile>
     <profile>
       <!-- Format, lint and type checks. CI turns them on; they would triple a user's first build. -->

@@ -6,12 +6,14 @@ import io.baton.bench.BatonDrainer.Attached;
 import io.baton.demo.Database;
 import io.baton.rig.NodePlan;
 import io.baton.rig.Rig;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
  * The benchmark's parts work, and the hot path has its shape, by a count that needs no stopwatch.
  */
+@Tag("all")
 class GroupCommitIT {
   private static final int MESSAGES = 30_000;
 

@@ -6,10 +6,12 @@ import io.baton.rig.Rig;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The demo as the launcher runs it. SIGTERM stands in for Ctrl-C, which a CI job may ignore. */
+@Tag("all")
 class DemoIT {
   @RegisterExtension final Rig rig = new Rig();
 

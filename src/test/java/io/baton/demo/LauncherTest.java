@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -16,7 +17,7 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * How {@code ./baton} chooses a broker, with scripts standing in for the tools that install one.
+ * How {@code ./baton} chooses its servers, with scripts standing in for Maven and the installers.
  */
 @DisabledOnOs(OS.WINDOWS)
 class LauncherTest {
@@ -31,6 +32,7 @@ class LauncherTest {
     tool("docker", "exit 0");
     tool("apt-get", "echo installing; exit 1");
     tool("sudo", "echo installing; exit 1");
+    tool("mvn", "echo mvn \"$@\"");
     tool("id", "echo 1000");
     // The fifth argument is the prefix.
     tool("micromamba", "echo \"$@\"; mkdir -p \"$5/bin\"; cp \"$0\" \"$5/bin/rabbitmq-server\"");
@@ -106,13 +108,38 @@ class LauncherTest {
         .contains("recommends chromium", "RIG_CHROMIUM=" + folder.resolve("google-chrome"));
   }
 
+  @Test
+  void theFirstTierLooksForNoMariaDbPythonOrChromium() throws Exception {
+    environment.keySet().removeAll(List.of("RIG_MARIADB_SERVER", "RIG_PYTHON", "RIG_CHROMIUM"));
+    assertThat(baton("test")).isEqualTo(new Result(0, "mvn -B verify\n"));
+    assertThat(baton("test", "-Dit.test=RestartIT"))
+        .isEqualTo(new Result(0, "mvn -B verify -Dit.test=RestartIT\n"));
+    assertThat(baton("env").output())
+        .contains("RIG_RABBITMQ_IMAGE")
+        .doesNotContain("MARIADB", "PYTHON", "CHROMIUM");
+  }
+
+  @Test
+  void theOtherServersComeWithAllOrWithATestThatNeedsThem() throws Exception {
+    assertThat(baton("test", "-q", "--all").output()).isEqualTo("mvn -B verify -q -Pall\n");
+    assertThat(baton("test", "-Dit.test=FailoverIT,Console*#any").output()).endsWith(" -Pall\n");
+
+    environment.remove("RIG_CHROMIUM");
+    assertThat(baton("test", "--all").output()).contains("Found no Chromium");
+  }
+
   private void tool(String name, String script) throws IOException {
     Path file = Files.writeString(folder.resolve(name), "#!/bin/sh\n" + script + "\n");
     Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rwx------"));
   }
 
   private Result env() throws IOException, InterruptedException {
-    ProcessBuilder command = new ProcessBuilder("bash", "baton", "env").redirectErrorStream(true);
+    return baton("env", "--all");
+  }
+
+  private Result baton(String... arguments) throws IOException, InterruptedException {
+    ProcessBuilder command = new ProcessBuilder("bash", "baton").redirectErrorStream(true);
+    command.command().addAll(List.of(arguments));
     command.environment().clear();
     command.environment().put("PATH", folder + ":" + System.getenv("PATH"));
     command.environment().putAll(environment);

@@ -3,10 +3,12 @@ package io.baton.fault;
 import io.baton.demo.Broker;
 import io.baton.rig.Rig;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The short runs of the fault suite. */
+@Tag("all")
 class FaultsIT {
   private static final long SEED = 1;
 

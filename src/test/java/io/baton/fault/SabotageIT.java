@@ -11,10 +11,12 @@ import io.baton.rig.NodePlan;
 import io.baton.rig.Rig;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A checker that cannot fail proves nothing. These nodes are broken, and it must say so. */
+@Tag("all")
 class SabotageIT {
   @RegisterExtension final Rig rig = new Rig();
 

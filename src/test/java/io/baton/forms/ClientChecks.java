@@ -38,8 +38,7 @@ record ClientChecks(Subject topic) {
         dynamicTest("Spring AMQP's gzip", this::springGzip),
         dynamicTest("Spring AMQP's batches", this::springBatch),
         dynamicTest("the Java client's numbers", this::javaNumbers),
-        dynamicTest("the Java client's charsets", this::javaCharsets),
-        dynamicTest("pika", this::pika));
+        dynamicTest("the Java client's charsets", this::javaCharsets));
   }
 
   private RabbitTemplate template() {
@@ -143,7 +142,8 @@ record ClientChecks(Subject topic) {
     assertThat(call.header("Content-Encoding")).isEqualTo(encoding);
   }
 
-  private void pika() {
+  /** Not among {@link #all}, since it needs Python. */
+  void pika() {
     Rig rig = topic.rig();
     ProcessBuilder command =
         new ProcessBuilder(

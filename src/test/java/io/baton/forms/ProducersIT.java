@@ -1,6 +1,7 @@
 package io.baton.forms;
 
 import static org.junit.jupiter.api.DynamicContainer.dynamicContainer;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.baton.rig.Jmx;
 import io.baton.rig.Node;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -37,6 +39,18 @@ class ProducersIT {
         dynamicContainer("claim", overAmqp(claim, node, jmx)),
         dynamicContainer("pinned", overAmqp(pinned, node, jmx)),
         dynamicContainer("HTTP", new IngressChecks(http, node, jmx, broker).all()));
+  }
+
+  @TestFactory
+  @Tag("all")
+  Stream<DynamicTest> pika() {
+    NodePlan plan = rig.nodes();
+    Subject claim = Subject.add(rig, plan);
+    Subject pinned = Subject.add(rig, plan).pinned();
+    plan.start("solo");
+    return Stream.of(
+        dynamicTest("claim", new ClientChecks(claim)::pika),
+        dynamicTest("pinned", new ClientChecks(pinned)::pika));
   }
 
   private static Stream<DynamicTest> overAmqp(Subject topic, Node node, Jmx jmx) {

@@ -18,10 +18,12 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A batch is handled in the order of its own numbers. All checks follow one kill -9. */
+@Tag("all")
 class ResequencingIT {
   @RegisterExtension final Rig rig = new Rig();
 

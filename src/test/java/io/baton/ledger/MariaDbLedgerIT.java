@@ -11,8 +11,10 @@ import io.baton.rig.MariaDb;
 import io.baton.rig.Rig;
 import java.sql.Connection;
 import java.sql.SQLException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("all")
 class MariaDbLedgerIT extends LedgerContract {
   @Override
   Database create() {

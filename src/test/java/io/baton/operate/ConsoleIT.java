@@ -21,10 +21,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** An operator's night in Chromium, on one node without a token and one with. */
+@Tag("all")
 class ConsoleIT {
   private static final String MARKUP = "<img src=x onerror=alert(1)>";
   private static final String PATH = "a/b?c";

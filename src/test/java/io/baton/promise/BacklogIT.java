@@ -15,10 +15,12 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A backlog waits in the ledger: it holds up no other batch, and a new node gets a share of it. */
+@Tag("all")
 class BacklogIT {
   private static final int BEHIND = 50_000;
 

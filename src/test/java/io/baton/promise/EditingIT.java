@@ -22,10 +22,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The shipped jar as its user extends it: a Java bean, {@code check}, and saved routes. */
+@Tag("all")
 class EditingIT {
   /** Sets two headers in two routes, so that a call through halves of two versions would show. */
   private static final String ROUTES =

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.util.FileSystemUtils;
@@ -32,6 +33,7 @@ import org.springframework.util.FileSystemUtils;
  * Three nodes, each on its own embedded ledger, run a pinned and a lowest-ip topic. Node starts are
  * dear, so the scenarios follow each other. The lowest-ip topic is under traffic nearly throughout.
  */
+@Tag("all")
 class LeaderIT {
   private static final int ORDERS = 10;
   private static final Duration LEASE = Duration.ofSeconds(20);

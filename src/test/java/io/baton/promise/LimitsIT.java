@@ -18,10 +18,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The intake's limits and max-backlog. Each case has a topic, and all share one node's start. */
+@Tag("all")
 class LimitsIT {
   private static final int LIMIT = 20;
 

@@ -12,10 +12,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Two nodes on MariaDB, which they know by a MySQL URL. */
+@Tag("all")
 class MariaDbIT {
   @RegisterExtension final Rig rig = new Rig();
 

@@ -14,11 +14,11 @@ import io.baton.rig.Postgres;
 import io.baton.rig.Rig;
 import io.baton.rig.TcpProxy;
 import java.io.UncheckedIOException;
-import java.net.URI;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -35,18 +35,14 @@ class OutageIT {
   private int steps;
 
   @Test
-  void nodesOutlastEveryOutage() {
+  void nodesOutlastServersThatAreLateOrKilled() {
     Broker broker = rig.stoppedBroker();
     Postgres postgres = rig.privatePostgres();
     ledger = postgres.createDatabase();
-    int port = URI.create(ledger.url().substring("jdbc:".length())).getPort();
-    TcpProxy link = rig.scope().open(() -> new TcpProxy(port));
-    String linked = ledger.url().replace(":" + port + "/", ":" + link.port() + "/");
     postgres.kill();
-
-    NodePlan plan =
-        rig.nodes().ledger(ledger).set("spring.datasource.url", linked).handler(rig.recorder());
+    NodePlan plan = rig.nodes().ledger(ledger).handler(rig.recorder());
     nodes = List.of(plan.launch("a"), plan.launch("b"));
+
     awaitAway("broker", "database");
     postgres.start();
     awaitAway("broker");
@@ -54,6 +50,18 @@ class OutageIT {
     nodes.forEach(Node::awaitReady);
 
     outlast("database", postgres::kill, postgres::start);
+    outlast("broker", broker::kill, broker::start);
+    assertNothingWasCharged();
+  }
+
+  @Test
+  @Tag("all")
+  void nodesOutlastADatabaseThatIsSilentForThreeLeases() {
+    ledger = rig.postgres();
+    NodePlan plan = rig.nodes().ledger(ledger).handler(rig.recorder());
+    TcpProxy link = plan.proxyLedger();
+    nodes = plan.startAll("a", "b");
+
     outlast(
         "database",
         link::silence,
@@ -64,10 +72,12 @@ class OutageIT {
               .until(() -> nodes.stream().allMatch(node -> node.process().isAlive()));
           link.heal();
         });
-    outlast("broker", broker::kill, broker::start);
+    assertNothingWasCharged();
+  }
 
+  private void assertNothingWasCharged() {
     assertThat(rig.recorder().calls()).extracting(Call::attempt).containsOnly(1);
-    assertThat(broker.readyMessages("baton." + rig.topic() + ".dead")).isZero();
+    assertThat(rig.broker().readyMessages("baton." + rig.topic() + ".dead")).isZero();
   }
 
   /** The outage begins with every batch in the handler, and more of each waiting. */

@@ -13,10 +13,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A message that ends the JVM is told apart from those in flight with it, and then parked. */
+@Tag("all")
 class PoisonIT {
   private static final String POISON = "order-1-1";
   private static final int INNOCENT = 3;

@@ -20,10 +20,12 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The ways out of trouble on two live nodes. Each case has a topic, and all share the starts. */
+@Tag("all")
 class RecoveryIT {
   private static final String STUCK = "order-1-2";
 

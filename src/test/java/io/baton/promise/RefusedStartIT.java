@@ -10,10 +10,12 @@ import io.baton.demo.Verdict;
 import io.baton.rig.Node;
 import io.baton.rig.NodePlan;
 import io.baton.rig.Rig;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A mistake that waiting cannot mend gives one message, no stack trace, and exit status 1. */
+@Tag("all")
 class RefusedStartIT {
   private static final String WRONG = "not-the-password";
 

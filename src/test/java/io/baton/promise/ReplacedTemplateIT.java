@@ -15,10 +15,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** One node with the example's ingress template, and an intake template with a delay in it. */
+@Tag("all")
 class ReplacedTemplateIT {
   /** Camel delays on another thread by default, so the steps end after the consumer's call. */
   private static final String DELAY =

@@ -11,10 +11,12 @@ import io.baton.rig.Traffic;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A clean stop repeats nothing and reorders nothing. */
+@Tag("all")
 class RestartIT {
   private static final int BATCHES = 15;
   private static final long HANDLER_MILLIS = 80;

@@ -14,10 +14,12 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A running node purges, and the default H2 file uses the space again. */
+@Tag("all")
 class RetentionIT {
   private static final int ROUND = 2000;
   private static final int ROUNDS = 12;

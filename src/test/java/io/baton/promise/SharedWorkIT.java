@@ -11,12 +11,14 @@ import io.baton.rig.Node;
 import io.baton.rig.PythonProducer;
 import io.baton.rig.Rig;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
  * The main job. One run carries all of its checks, since three node starts are most of its cost.
  */
+@Tag("all")
 class SharedWorkIT {
   private static final int BATCHES = 200;
   private static final int STEPS = 25;

@@ -13,6 +13,7 @@ import io.baton.rig.PythonProducer;
 import io.baton.rig.Rig;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -21,6 +22,7 @@ class SingleNodeIT {
   @RegisterExtension final Rig rig = new Rig();
 
   @Test
+  @Tag("all")
   void handlesAPythonProducersBatchesInOrderAndOnce() {
     rig.nodes().asShipped().handler(rig.recorder()).start("solo");
     List<Sent> messages = Sent.withDuplicates(Sent.orders(200, 1, 25), 10);

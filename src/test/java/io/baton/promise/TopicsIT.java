@@ -19,10 +19,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What producers may send, and where to. Each case has a topic, and all share one node's start. */
+@Tag("all")
 class TopicsIT {
   private static final String IP = "192.0.2.7"; // Only recorded, never connected to.
 

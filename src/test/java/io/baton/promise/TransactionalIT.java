@@ -12,10 +12,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A transactional handler's rows are written exactly once, in a table with no key to help it. */
+@Tag("all")
 class TransactionalIT {
   private static final int BATCHES = 12;
   private static final int STEPS = 40;

@@ -9,10 +9,12 @@ import io.baton.rig.Node;
 import io.baton.rig.NodePlan;
 import io.baton.rig.Rig;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A broker that is killed just after it made a quorum queue may bring it back unusable. */
+@Tag("all")
 class YoungQueueIT {
   @RegisterExtension final Rig rig = new Rig();
 

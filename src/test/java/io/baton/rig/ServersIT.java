@@ -7,10 +7,12 @@ import io.baton.demo.Broker;
 import io.baton.demo.Database;
 import io.baton.demo.Sent;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A fault test proves nothing unless its server really dies, and really comes back as it was. */
+@Tag("all")
 class ServersIT {
   @RegisterExtension final Rig rig = new Rig();
 
