@@ -24,6 +24,8 @@
     <start-class>io.baton.Baton</start-class>
     <demo.sources>${project.basedir}/src/demo/java</demo.sources>
     <demo.classes>${project.build.directory}/demo-classes</demo.classes>
+    <!-- A test's JVM is too short-lived to repay the optimizing compiler, which takes a core. -->
+    <quick.jvm>-XX:TieredStopAtLevel=1</quick.jvm>
     <!-- Tests with this tag are the second tier. The profiles below let them run. -->
     <excludedGroups>all</excludedGroups>
   </properties>
@@ -217,6 +219,7 @@
         <configuration>
           <!-- ArchitectureTest passes over what is compiled with the tests, and finds the demo here. -->
           <additionalClasspathElements>${demo.classes}</additionalClasspathElements>
+          <argLine>${quick.jvm}</argLine>
         </configuration>
       </plugin>
       <plugin>
@@ -279,6 +282,18 @@
           <scope>test</scope>
         </dependency>
       </dependencies>
+    </profile>
+    <profile>
+      <!-- The benchmark is run by name. Its rivals run in the test's JVM, and need it at full speed. -->
+      <id>suite</id>
+      <activation>
+        <property>
+          <name>!it.test</name>
+        </property>
+      </activation>
+      <properties>
+        <argLine>${quick.jvm}</argLine>
+      </properties>
     </profile>
     <profile>
       <!-- A test that is named runs, whichever tier it is in. -->

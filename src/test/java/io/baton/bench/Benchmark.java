@@ -31,11 +31,11 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class Benchmark {
-  private static final int ROUNDS = Integer.getInteger("bench.rounds", 3);
-  private static final int RUN = 100_000;
+  static final int ROUNDS = Integer.getInteger("bench.rounds", 3);
+  static final int RUN = 100_000;
 
   /** The JIT needs about this many messages to compile a node's hot path. */
-  private static final int WARM_UP = Integer.getInteger("bench.warmup", 600_000);
+  static final int WARM_UP = Integer.getInteger("bench.warmup", 600_000);
 
   private static final Results RESULTS = new Results(ROUNDS);
   private static final Plot PLOT = new Plot();
@@ -383,6 +383,10 @@ class Benchmark {
   }
 
   private <T extends Drainer> T warm(T drainer, int messages) throws Exception {
+    return warm(rig, drainer, messages);
+  }
+
+  static <T extends Drainer> T warm(Rig rig, T drainer, int messages) throws Exception {
     for (int left = messages; left > 0; left -= RUN) {
       System.out.printf(
           "  %-52s %10s%n",

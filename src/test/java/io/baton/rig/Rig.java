@@ -40,12 +40,16 @@ import org.springframework.util.FileSystemUtils;
  * <p>Logs go to {@code target/rig/<class>/<test>}. A test that fails prints the end of each node's.
  */
 public final class Rig implements BeforeEachCallback, AfterEachCallback {
-  public static final Path JAR = Path.of("target", "baton.jar").toAbsolutePath();
+  static final Path TARGET = Path.of("target").toAbsolutePath();
+
+  /** The jar that nodes run. {@code -Drig.jar} names another than the one that was just built. */
+  public static final Path JAR =
+      Path.of(System.getProperty("rig.jar", "target/baton.jar")).toAbsolutePath();
 
   /** Opened before any test's scope, so that the shared servers are the last to go. */
   static final Scope SHARED = Scope.jvm().open(Scope::new);
 
-  private static final Path LOGS = JAR.resolveSibling("rig");
+  private static final Path LOGS = TARGET.resolve("rig");
   static final Duration DEADLINE = Duration.ofMinutes(2);
   private static Broker sharedBroker;
 
