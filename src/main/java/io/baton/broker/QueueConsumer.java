@@ -5,6 +5,7 @@ import io.baton.support.Loop;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +38,7 @@ public final class QueueConsumer {
   private final Loop loop;
   private volatile Consumer<Delivery> receiver = delivery -> {};
   private Deadline nextOpen = Deadline.now();
-  private volatile @Nullable Feed feed;
+  private final AtomicReference<@Nullable Feed> feed = new AtomicReference<>();
 
   private int refusals;
 
@@ -56,7 +57,7 @@ public final class QueueConsumer {
   }
 
   public boolean isConsuming() {
-    Feed current = feed;
+    Feed current = feed.get();
     return current != null && current.isOpen();
   }
 
@@ -104,7 +105,7 @@ public final class QueueConsumer {
       preparation.run();
       opened = new Feed(broker, queue, window.bytes());
       opened.consume(queue, window.messages(), receiver, loop::wake);
-      feed = opened;
+      feed.set(opened);
       refusals = 0;
       broker.outage().recovered(this);
     } catch (IOException | TimeoutException | RuntimeException e) {
@@ -117,8 +118,7 @@ public final class QueueConsumer {
   }
 
   private void drop() {
-    Feed ended = feed;
-    feed = null;
+    Feed ended = feed.getAndSet(null);
     if (ended != null) {
       ended.close();
     }

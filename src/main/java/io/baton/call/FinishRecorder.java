@@ -71,7 +71,7 @@ public final class FinishRecorder {
 
   private void commit(List<Turn> group) throws InterruptedException {
     List<StoredMessage> messages = group.stream().map(Turn::message).toList();
-    retry.run(() -> ledger.outcomes().handled(tenure.member(), messages, Turn.troubled(group)));
+    retry.run(() -> ledger.outcomes().handled(tenure.member(), messages, Turn.failedBefore(group)));
     if (tenure.finished(messages, MessageState.HANDLED)) {
       lanes.finished(group);
     }

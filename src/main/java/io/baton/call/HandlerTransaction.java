@@ -66,7 +66,9 @@ final class HandlerTransaction {
   private Outcome finish(Call call) {
     int finished =
         outcomes.handled(
-            call.tenure.member(), List.of(call.turn.message()), Turn.troubled(List.of(call.turn)));
+            call.tenure.member(),
+            List.of(call.turn.message()),
+            Turn.failedBefore(List.of(call.turn)));
     return Outcome.of(finished == 0 ? Outcome.Kind.UNKNOWN : Outcome.Kind.COMMITTED);
   }
 }

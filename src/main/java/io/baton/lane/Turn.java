@@ -11,7 +11,7 @@ public record Turn(Lane lane, StoredMessage message, FailureHistory history) {
   }
 
   /** The messages that have failed before. */
-  public static List<StoredMessage> troubled(List<Turn> turns) {
+  public static List<StoredMessage> failedBefore(List<Turn> turns) {
     return turns.stream().filter(turn -> turn.history().attempts() > 0).map(Turn::message).toList();
   }
 }

@@ -42,7 +42,7 @@ public final class Outcomes {
                 slot,
                 () -> {
                   failedBefore.forEach(
-                      message -> keepTrouble(member, slot, message, MessageState.HANDLED));
+                      message -> keepHistory(member, slot, message, MessageState.HANDLED));
                   return finish(member, slot, messages, "handled");
                 }));
   }
@@ -53,13 +53,13 @@ public final class Outcomes {
         member,
         0,
         () ->
-            keepTrouble(member, 0, message, MessageState.DEAD)
+            keepHistory(member, 0, message, MessageState.DEAD)
                 ? finish(member, 0, List.of(message), "dead")
                 : 0);
   }
 
   /** Copies the attempts and last error to baton_message. False if the message is not waiting. */
-  private boolean keepTrouble(Member member, int slot, StoredMessage message, MessageState end) {
+  private boolean keepHistory(Member member, int slot, StoredMessage message, MessageState end) {
     record Kept(int attempts, @Nullable String error, boolean parked) {}
     Optional<Kept> found =
         sql.first(

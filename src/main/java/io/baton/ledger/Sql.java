@@ -155,7 +155,7 @@ final class Sql {
         member,
         slot,
         messages,
-        Finishes.rows(messages, member.nodeId(), member.nodeIp()));
+        () -> Finishes.rows(messages, member.nodeId(), member.nodeIp()));
   }
 
   List<String> waitingBatches(String after, int limit) {

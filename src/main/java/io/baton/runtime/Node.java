@@ -50,15 +50,14 @@ public final class Node
   @Override
   public void onApplicationEvent(ContextClosedEvent event) {
     if (event.getApplicationContext().equals(context)) {
-      topics.stream()
-          .map(
-              runner ->
-                  CompletableFuture.runAsync(
-                      runner::stop,
-                      task -> scheduler.execute(runner.topic().id("stop"), task::run)))
-          .toList()
-          .forEach(CompletableFuture::join);
+      CompletableFuture.allOf(topics.stream().map(this::stop).toArray(CompletableFuture<?>[]::new))
+          .join();
     }
+  }
+
+  private CompletableFuture<Void> stop(TopicRunner runner) {
+    return CompletableFuture.runAsync(
+        runner::stop, task -> scheduler.execute(runner.topic().id("stop"), task::run));
   }
 
   @Override

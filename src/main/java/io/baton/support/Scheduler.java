@@ -49,12 +49,13 @@ public final class Scheduler implements AutoCloseable {
 
   /** Runs the job once, at once, on a thread with this name. */
   public void execute(String name, Job job) {
-    pool.execute(
+    Runnable named =
         () -> {
           Thread.currentThread().setName(name);
           run(job);
           Thread.currentThread().setName(IDLE);
-        });
+        };
+    run(() -> pool.execute(named)); // If no thread can be had, the job would be lost unnoticed.
   }
 
   /** Runs the task on the thread that keeps the time, so it must not wait for anything. */

@@ -10,9 +10,11 @@ public final class Threads {
   /** A stack size of 0 is the JVM's default. */
   public static ThreadFactory named(String name, long stackBytes) {
     AtomicInteger count = new AtomicInteger();
+    ClassLoader loader = Thread.currentThread().getContextClassLoader();
     return task -> {
       Thread thread = new Thread(null, task, name + "-" + count.incrementAndGet(), stackBytes);
       thread.setDaemon(true);
+      thread.setContextClassLoader(loader); // Not that of whichever thread happens to need one.
       return thread;
     };
   }

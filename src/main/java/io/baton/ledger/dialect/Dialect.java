@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -122,7 +123,7 @@ public interface Dialect {
       Member member,
       int slot,
       List<StoredMessage> messages,
-      Rows log) {
+      Supplier<Rows> log) {
     return OptionalInt.empty();
   }
 }

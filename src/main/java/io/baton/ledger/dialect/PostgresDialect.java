@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -189,8 +190,8 @@ final class PostgresDialect implements Dialect {
       Member member,
       int slot,
       List<StoredMessage> messages,
-      Rows log) {
-    return OptionalInt.of(new PostgresFinish(jdbc, expand, member, slot).of(messages, log));
+      Supplier<Rows> log) {
+    return OptionalInt.of(new PostgresFinish(jdbc, expand, member, slot).of(messages, log.get()));
   }
 
   /** Unnests in the select list, since in FROM each column would first be copied. */
