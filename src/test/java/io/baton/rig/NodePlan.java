@@ -5,7 +5,9 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.baton.demo.Broker;
 import io.baton.demo.Database;
 import io.baton.demo.Loopback;
+import io.baton.demo.NodeProcess;
 import io.baton.demo.Recorder;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -22,6 +24,7 @@ public final class NodePlan {
   private final Map<String, String> settings = new HashMap<>();
   private final List<String> jvmOptions = new ArrayList<>();
   private boolean quickStart = true;
+  private Path otherJar;
 
   NodePlan(Rig rig, Broker broker) {
     this.rig = rig;
@@ -40,6 +43,7 @@ public final class NodePlan {
     copy.settings.putAll(settings);
     copy.jvmOptions.addAll(jvmOptions);
     copy.quickStart = quickStart;
+    copy.otherJar = otherJar;
     return copy;
   }
 
@@ -112,11 +116,26 @@ public final class NodePlan {
     return this;
   }
 
+  /** Runs another build than today's, such as a release, with the options for a quick start. */
+  public NodePlan jar(Path jar) {
+    otherJar = jar;
+    return this;
+  }
+
   /** Starts a node and does not wait. One with an earlier node's id gets that node's folder. */
   public Node launch(String id) {
-    List<String> options = new ArrayList<>(quickStart ? QuickJar.jvmOptions() : List.of());
+    if (otherJar != null) { // QuickJar's class archive fits today's jar only.
+      return launch(id, otherJar, NodeProcess.QUICK_START);
+    }
+    return quickStart
+        ? launch(id, QuickJar.path(), QuickJar.jvmOptions())
+        : launch(id, Rig.JAR, List.of());
+  }
+
+  private Node launch(String id, Path jar, List<String> startOptions) {
+    List<String> options = new ArrayList<>(startOptions);
     options.addAll(jvmOptions);
-    return rig.launch(id, quickStart ? QuickJar.path() : Rig.JAR, options, Map.copyOf(settings));
+    return rig.launch(id, jar, options, Map.copyOf(settings));
   }
 
   /** Starts a node, and returns when it is ready. */
