@@ -60,11 +60,21 @@ final class ApiGuard extends OncePerRequestFilter {
   ApiGuard(Settings settings, ServerProperties server, ObjectMapper json) {
     this.token = settings.api().token();
     this.json = json;
-    InetAddress address = server.getAddress();
-    if (token == null && (address == null || !address.isLoopbackAddress())) {
+    requireLoopbackOrToken("server.address", server.getAddress(), settings, "skip messages");
+  }
+
+  /**
+   * Refuses an address that other machines can reach, unless there is a token. Null stands for all
+   * interfaces.
+   */
+  static void requireLoopbackOrToken(
+      String setting, @Nullable InetAddress address, Settings settings, String harm) {
+    if (settings.api().token() == null && (address == null || !address.isLoopbackAddress())) {
       throw new Refusal(
-          "server.address is not a loopback address, and baton.api.token is not set.",
-          "Set baton.api.token to a long random text, or anyone who reaches the port can skip messages.");
+          setting + " is not a loopback address, and baton.api.token is not set.",
+          "Set baton.api.token to a long random text, or anyone who reaches the port can "
+              + harm
+              + ".");
     }
   }
 

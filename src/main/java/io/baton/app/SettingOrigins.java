@@ -24,7 +24,7 @@ import org.springframework.core.io.ClassPathResource;
 @Order(Ordered.HIGHEST_PRECEDENCE)
 final class SettingOrigins implements FailureAnalyzer {
   private static final Pattern SETTING =
-      Pattern.compile("(?iu)\\b(baton|spring|server)(\\.[\\p{L}\\w-]+|\\[[^]\\s]+])+");
+      Pattern.compile("(?iu)\\b(baton|spring|server|management)(\\.[\\p{L}\\w-]+|\\[[^]\\s]+])+");
 
   private final Environment environment;
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.baton.config.Settings;
 import io.baton.support.Causes;
+import io.baton.support.Contexts;
 import io.baton.support.Refusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -60,6 +61,9 @@ public class RouteFiles
   /** Camel would start itself next, but a failure would then have lost its route's definition. */
   @Override
   public void onApplicationEvent(ContextRefreshedEvent event) {
+    if (!Contexts.owns(event.getApplicationContext(), this)) {
+      return;
+    }
     var camel = (ModelCamelContext) event.getApplicationContext().getBean(CamelContext.class);
     List<RouteDefinition> routes = List.copyOf(camel.getRouteDefinitions());
     try {

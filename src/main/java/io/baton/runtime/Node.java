@@ -1,12 +1,12 @@
 package io.baton.runtime;
 
+import io.baton.support.Contexts;
 import io.baton.support.Scheduler;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.ApplicationArguments;
 import org.springframework.boot.ApplicationRunner;
-import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.core.Ordered;
@@ -17,17 +17,11 @@ public final class Node
   private final List<TopicRunner> topics;
   private final RouteChecks checks;
   private final Scheduler scheduler;
-  private final ApplicationContext context;
 
-  Node(
-      List<TopicRunner> topics,
-      RouteChecks checks,
-      Scheduler scheduler,
-      ApplicationContext context) {
+  Node(List<TopicRunner> topics, RouteChecks checks, Scheduler scheduler) {
     this.topics = topics;
     this.checks = checks;
     this.scheduler = scheduler;
-    this.context = context;
   }
 
   public List<TopicRunner> topics() {
@@ -49,7 +43,7 @@ public final class Node
   /** Stops the topics side by side. The closing of a child context is not this node's end. */
   @Override
   public void onApplicationEvent(ContextClosedEvent event) {
-    if (event.getApplicationContext().equals(context)) {
+    if (Contexts.owns(event.getApplicationContext(), this)) {
       CompletableFuture.allOf(topics.stream().map(this::stop).toArray(CompletableFuture<?>[]::new))
           .join();
     }

@@ -18,7 +18,6 @@ import org.springframework.boot.autoconfigure.amqp.RabbitConnectionDetails;
 import org.springframework.boot.autoconfigure.jdbc.DataSourceProperties;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
@@ -96,15 +95,11 @@ class NodeConfiguration {
 
   @Bean
   Node batonNode(
-      RouteChecks checks,
-      TopicAssembler assembler,
-      Scheduler scheduler,
-      FatalErrors fatal,
-      ApplicationContext context) {
+      RouteChecks checks, TopicAssembler assembler, Scheduler scheduler, FatalErrors fatal) {
     List<TopicRunner> topics =
         checks.settings().allTopics().stream()
             .map(topic -> new TopicRunner(topic, assembler, scheduler, fatal))
             .toList();
-    return new Node(topics, checks, scheduler, context);
+    return new Node(topics, checks, scheduler);
   }
 }

@@ -6,6 +6,7 @@ import io.baton.route.RouteChange;
 import io.baton.route.RouteFiles;
 import io.baton.route.RouteWatch;
 import io.baton.route.Routes;
+import io.baton.support.Contexts;
 import io.baton.support.Loop;
 import io.baton.support.Refusal;
 import io.baton.support.Scheduler;
@@ -34,6 +35,7 @@ class Reloader {
   private final CallGate gate;
   private final RouteWatch watch;
   private final Loop loop;
+  private volatile boolean stopped;
 
   Reloader(
       CamelContext camel,
@@ -51,7 +53,7 @@ class Reloader {
 
   @EventListener(ApplicationReadyEvent.class)
   void start() {
-    if (settings.reload()) {
+    if (settings.reload() && !stopped) {
       LOG.info("Watching {} for saved routes", settings.routes().toAbsolutePath().normalize());
       loop.start();
     }
@@ -90,9 +92,12 @@ class Reloader {
   }
 
   /** Before the topics stop, which would otherwise wait for calls that a pause holds back. */
-  @EventListener(ContextClosedEvent.class)
+  @EventListener
   @Order(Ordered.HIGHEST_PRECEDENCE)
-  void stop() {
-    loop.stop(Duration.ofSeconds(10));
+  void stop(ContextClosedEvent event) {
+    if (Contexts.owns(event.getApplicationContext(), this)) {
+      stopped = true;
+      loop.stop(Duration.ofSeconds(10));
+    }
   }
 }

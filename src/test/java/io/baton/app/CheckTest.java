@@ -96,6 +96,18 @@ class CheckTest {
   }
 
   @Test
+  void refusesAnOpenManagementAddressWithoutAToken(CapturedOutput output) throws IOException {
+    Path file = write(".settings.yaml", "management.server:\n  port: 9090\n  address: 0.0.0.0\n");
+    String location = "--spring.config.additional-location=" + file;
+
+    assertThat(report(output, location))
+        .contains(
+            "baton.api.token is not set",
+            "management.server.address is set in " + file + ", line 3");
+    assertThat(check(location, "--baton.api.token=s3cret")).startsWith("OK");
+  }
+
+  @Test
   void knowsOneCommand() {
     assertThat(CommandLine.isCheck("--baton.lease=5s", "check")).isTrue();
     assertThat(CommandLine.isCheck("--baton.lease=5s")).isFalse();
