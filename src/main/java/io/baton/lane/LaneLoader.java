@@ -57,7 +57,7 @@ public final class LaneLoader {
         .mapToInt(message -> Math.min(message.bytes(), MAX_CACHED_PAYLOAD))
         .average()
         .ifPresent(mean -> typicalBytes = (int) mean);
-    lanes.loaded(cursors.keySet(), messages, count);
+    lanes.loaded(cursors, messages, count);
     return Duration.ZERO;
   }
 }

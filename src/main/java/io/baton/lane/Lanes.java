@@ -16,7 +16,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -215,17 +214,20 @@ public final class Lanes {
   }
 
   /** Takes what was read, where each lane had asked for {@code count} messages. */
-  synchronized void loaded(Set<Lane> asked, List<StoredMessage> messages, int count) {
+  synchronized void loaded(
+      Map<Lane, Backlog.Cursor> asked, List<StoredMessage> messages, int count) {
     Map<String, List<StoredMessage>> byBatch =
         messages.stream().collect(Collectors.groupingBy(StoredMessage::batch));
-    for (Lane lane : asked) {
+    for (Map.Entry<Lane, Backlog.Cursor> request : asked.entrySet()) {
+      Lane lane = request.getKey();
       List<StoredMessage> read = byBatch.getOrDefault(lane.batch, List.of());
       if (lane.phase == Phase.CLOSED || lane.phase == Phase.RESTING) {
         lane.behind = true;
         continue;
       }
       read.forEach(message -> cache(lane, message));
-      lane.behind |= read.size() == count;
+      // A short answer says nothing of the end if the lane has meanwhile finished part of it.
+      lane.behind |= read.size() == count || lane.position > request.getValue().position();
       if (lane.phase == Phase.LOADING
           && !read.isEmpty()
           && lane.cache.isEmpty()

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 
-class CrewTest {
+class HandlerPoolTest {
   private final Scheduler scheduler = new Scheduler(new RecordedFatalErrors());
   private final HandlerPool pool =
       new HandlerPool(

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -264,7 +265,9 @@ final class LanesModel implements Lanes.Needs {
     int count = 1 + random.nextInt(6);
     List<StoredMessage> read = new ArrayList<>();
     loading.add(() -> asked.forEach(lane -> read.addAll(ledger.read(cursors.get(lane), count))));
-    loading.add(() -> lanes.loaded(asked, read, count));
+    Map<Lane, Backlog.Cursor> inOrder = new LinkedHashMap<>(); // So that a seed repeats.
+    asked.forEach(lane -> inOrder.put(lane, cursors.get(lane)));
+    loading.add(() -> lanes.loaded(inOrder, read, count));
     return true;
   }
 

@@ -1,5 +1,6 @@
 package io.baton.lane;
 
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -10,9 +11,13 @@ class LanesModelTest {
   /** For a longer search, run with a larger {@code -Dlanes.seeds}. */
   private static final int SEEDS = Integer.getInteger("lanes.seeds", 200);
 
+  /** With this seed, a lane finishes part of what it has asked for before the read happens. */
+  private static final int OUTRUN_READ = 10_152;
+
   @Test
   void keepsItsInvariantsHoweverItsCallersInterleave() {
-    for (int seed = 0; seed < SEEDS; seed++) {
+    for (int seed :
+        IntStream.concat(IntStream.of(OUTRUN_READ), IntStream.range(0, SEEDS)).toArray()) {
       try {
         LanesModel model = new LanesModel(seed);
         for (int round = 0; round < 5; round++) {
