@@ -1,7 +1,5 @@
 package io.baton.app;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.baton.support.Refusal;
 import java.util.List;
 import org.springframework.boot.SpringApplication;
@@ -30,9 +28,7 @@ public final class CommandLine {
       return;
     }
     if (List.of(args).contains("--version")) {
-      // Classes that are run from a build folder have no manifest.
-      String version = application.getPackage().getImplementationVersion();
-      System.out.println("Baton " + requireNonNullElse(version, "(unknown version)"));
+      System.out.println("Baton " + Version.fromManifest());
       return;
     }
     boolean checking;

@@ -3,6 +3,7 @@ package io.baton.app;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.demo.Database;
 import io.baton.demo.Loopback;
 import io.baton.demo.Sent;
 import io.baton.demo.Verdict;
@@ -33,6 +34,7 @@ class ManagementPortIT {
   private static final String METRICS = "/actuator/prometheus";
   private static final String LOCAL = "Host: localhost";
   private static final String FOREIGN = "Host: rebound.example";
+  private static final String MEMBERS = "SELECT COUNT(*) FROM baton_node";
   private static final int ENDED_BY_SIGTERM = 143;
 
   @RegisterExtension final Rig rig = new Rig();
@@ -52,7 +54,8 @@ class ManagementPortIT {
 
   @Test
   void worksOnTheMainAddressBehindTheToken() throws IOException {
-    Node node = plan().set("baton.api.token", "s3cret").launch("a");
+    Database ledger = rig.postgres();
+    Node node = plan().ledger(ledger).set("baton.api.token", "s3cret").launch("a");
     awaitReady(node, Loopback.HOST);
     rig.producer().publish(Sent.orders(2, 1, 3));
 
@@ -64,8 +67,10 @@ class ManagementPortIT {
         .contains("topic=\"" + rig.topic() + "\"");
     assertThat(node.get("/api/topics").statusCode()).isEqualTo(401);
 
+    assertThat(ledger.number(MEMBERS)).isOne();
     int beforeStop = node.log().length();
     assertThat(node.stop()).isEqualTo(ENDED_BY_SIGTERM);
+    assertThat(ledger.number(MEMBERS)).as("members after a clean stop").isZero();
     assertThat(node.log().substring(beforeStop))
         .contains("Graceful shutdown complete")
         .doesNotContain("WARN", "ERROR", "\tat ");

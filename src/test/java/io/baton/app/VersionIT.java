@@ -19,7 +19,7 @@ class VersionIT {
 
   @Test
   void theJarPrintsItsVersion() throws IOException {
-    assertPrintsVersion(Rig.JAR);
+    assertPrintsVersion("-jar", Rig.JAR.toString());
   }
 
   @Test
@@ -29,12 +29,21 @@ class VersionIT {
                 NodeProcess.JAVA, "-Djarmode=tools", "-jar", Rig.JAR.toString(), "extract")
             .directory(folder.toFile()));
 
-    assertPrintsVersion(folder.resolve("baton/baton.jar"));
+    assertPrintsVersion("-jar", "baton/baton.jar");
   }
 
-  private void assertPrintsVersion(Path jar) throws IOException {
+  @Test
+  void theUnzippedJarPrintsItsVersion() throws IOException {
+    String jarTool = Path.of(NodeProcess.JAVA).resolveSibling("jar").toString();
+    Child.run(new ProcessBuilder(jarTool, "xf", Rig.JAR.toString()).directory(folder.toFile()));
+
+    assertPrintsVersion(
+        "--class-path=.", "org.springframework.boot.loader.launch.PropertiesLauncher");
+  }
+
+  private void assertPrintsVersion(String option, String target) throws IOException {
     ProcessBuilder command =
-        new ProcessBuilder(NodeProcess.JAVA, "-jar", jar.toString(), "--version")
+        new ProcessBuilder(NodeProcess.JAVA, option, target, "--version")
             .directory(folder.toFile());
     // The JVM would print a line about each of these variables.
     command.environment().keySet().removeIf(name -> name.matches(".*JAVA.*_OPTIONS"));
