@@ -13,6 +13,7 @@ import io.baton.support.Refusal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.boot.WebApplicationType;
@@ -24,6 +25,7 @@ import org.springframework.context.annotation.ComponentScan;
 import org.springframework.context.annotation.Import;
 
 /** The engine without the package app, several times over in this test's own JVM. */
+@Tag("all")
 class OneJvmIT {
   @RegisterExtension final Rig rig = new Rig();
 
