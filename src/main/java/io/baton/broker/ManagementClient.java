@@ -32,6 +32,9 @@ public final class ManagementClient {
   /** Only these are asked for, since a broker may ignore paging and answers end at 1 MiB. */
   private static final String COLUMNS = "queue.name,queue.vhost,channel_details.peer_host";
 
+  private static final String QUEUE_COLUMNS =
+      "name,arguments,members,policy,operator_policy,effective_policy_definition";
+
   private static final int PAGE_SIZE = 500;
   private static final int MAX_PAGES = 100;
 
@@ -102,6 +105,35 @@ public final class ManagementClient {
     } catch (IOException e) {
       LOG.debug("Could not check the bindings", e);
     }
+  }
+
+  String vhost() {
+    return login.vhost();
+  }
+
+  /** The broker's version, or an empty text if it does not say. */
+  String version() throws IOException {
+    return get("overview?disable_stats=true&columns=rabbitmq_version")
+        .path("rabbitmq_version")
+        .asText();
+  }
+
+  /** A queue's arguments and members, and its policies if the statistics have them. */
+  JsonNode queue(String name) throws IOException {
+    JsonNode queue =
+        get("queues/" + segment(login.vhost()) + "/" + segment(name) + "?columns=" + QUEUE_COLUMNS);
+    if (!name.equals(queue.path("name").textValue())) {
+      throw new IOException("The answer does not describe the queue " + name);
+    }
+    return queue;
+  }
+
+  JsonNode policies() throws IOException {
+    return items(get("policies/" + segment(login.vhost())));
+  }
+
+  JsonNode operatorPolicies() throws IOException {
+    return items(get("operator-policies/" + segment(login.vhost())));
   }
 
   private static JsonNode items(JsonNode reply) throws IOException {

@@ -13,7 +13,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.unit.DataSize;
 
-/** The arguments of Baton's queues. They must match those that earlier releases declared. */
+/**
+ * The arguments of Baton's queues. They must match those that earlier releases declared. That rules
+ * out x-consumer-disconnected-timeout, which RabbitMQ 4.3 compares at each declaration.
+ */
 final class QueueArguments {
   /** RabbitMQ 4 drops a message after 20 deliveries. -1 would mean "never", but is 0 to 3.13. */
   private static final int NO_DELIVERY_LIMIT = Integer.MAX_VALUE;
@@ -32,6 +35,11 @@ final class QueueArguments {
           "x-(max-(in-memory-)?(length|bytes|length-bytes)|overflow|dead-letter-.*|quorum-initial-group-size)");
 
   private QueueArguments() {}
+
+  /** On RabbitMQ 4.3, a consumer's own timeout beats every policy. Older brokers ignore it. */
+  static Map<String, Object> consumer() {
+    return Map.of("x-consumer-timeout", NO_CONSUMER_TIMEOUT);
+  }
 
   static Map<String, Object> dead() {
     return quorum(NO_DELIVERY_LIMIT);
