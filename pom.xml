@@ -20,6 +20,11 @@
   <properties>
     <java.version>17</java.version>
     <camel.version>4.17.0</camel.version>
+    <!-- Later clients close the connection over one message that the broker has accepted, which
+         then comes back for ever and stops its topic. 5.33.0 refuses a full frame of headers to
+         which the broker has added its delivery count, and 5.33.1 also headers nested past 32
+         levels. Up to 5.38.0, no setting lifts the latter. HeaderChecks tries both. -->
+    <rabbit-amqp-client.version>5.32.0</rabbit-amqp-client.version>
     <playwright.version>1.64.0</playwright.version>
     <start-class>io.baton.Baton</start-class>
     <demo.sources>${project.basedir}/src/demo/java</demo.sources>

@@ -13,10 +13,13 @@ import io.baton.demo.Call;
 import io.baton.demo.Recorder;
 import io.baton.rig.Jmx;
 import io.baton.rig.Node;
+import io.baton.rig.Rig;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 
@@ -30,7 +33,9 @@ record HeaderChecks(Subject topic, Node node, Jmx jmx) {
         dynamicTest("conflicts are counted apart", this::conflicts),
         dynamicTest("headers steer nothing", this::steerNothing),
         dynamicTest("a dead copy neither expires nor is refused", this::deadCopy),
-        dynamicTest("bad messages do not fail their group", this::badOnesInAGroup));
+        dynamicTest("bad messages do not fail their group", this::badOnesInAGroup),
+        dynamicTest("headers thousands of levels deep stop nothing", this::veryDeep),
+        dynamicTest("a redelivery that outgrows its frame stops nothing", this::overfullFrame));
   }
 
   private void anyId() {
@@ -155,7 +160,70 @@ record HeaderChecks(Subject topic, Node node, Jmx jmx) {
         .containsExactly("good-0", "good-1", "good-2", "good-3", "good-4", "good-5");
   }
 
+  /** The test's own client needs a large stack to write these, and could not read them back. */
+  private void veryDeep() {
+    CompletableFuture.runAsync(
+            () -> topic.publish(withHeaders(Map.of("msgID", "abyss", "nest", nested(3000))), BODY),
+            work -> new Thread(null, work, "deep-producer", 64 << 20).start())
+        .join();
+    topic.publish(ids("after-abyss", "abyss"), BODY);
+
+    topic.awaitHandled("after-abyss");
+    topic.awaitDead(1);
+    int dead =
+        topic
+            .rig()
+            .broker()
+            .withChannel(channel -> channel.queuePurge(topic.id("dead")).getMessageCount());
+    assertThat(dead).isOne();
+  }
+
+  /** The broker adds its delivery count to the headers, whether or not they then fit a frame. */
+  private void overfullFrame() {
+    BasicProperties.Builder full =
+        topic
+            .rig()
+            .broker()
+            .withChannel(
+                channel -> {
+                  int taken = filled(0).build().toFrame(1, BODY.length).size();
+                  return filled(channel.getConnection().getFrameMax() - taken);
+                });
+    topic.withIntakeStopped(
+        jmx,
+        () -> {
+          topic.publish(full, BODY);
+          deliverAndReturn();
+          topic.publish(ids("after-full", "full"), BODY);
+        });
+
+    topic.awaitHandled("after-full");
+    assertThat(Subject.reason(topic.takeDead(1).get(0))).contains("large headers");
+  }
+
+  private static BasicProperties.Builder filled(int bytes) {
+    return withHeaders(Map.of("msgID", true, "filler", "x".repeat(bytes)));
+  }
+
+  private void deliverAndReturn() {
+    AtomicBoolean delivered = new AtomicBoolean();
+    topic
+        .rig()
+        .broker()
+        .withChannel(
+            channel -> {
+              channel.basicConsume(
+                  topic.id("in"), (tag, message) -> delivered.set(true), tag -> {});
+              Rig.await("a first delivery").untilTrue(delivered);
+              return delivered;
+            });
+  }
+
   private static Object nested(int depth) {
-    return depth == 0 ? "core" : List.of(nested(depth - 1));
+    Object value = "core";
+    for (int i = 0; i < depth; i++) {
+      value = List.of(value);
+    }
+    return value;
   }
 }
