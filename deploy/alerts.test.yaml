@@ -90,3 +90,24 @@ tests:
           - exp_labels: {severity: warning, topic: orders, instance: a}
             exp_annotations:
               summary: "a takes no work of orders. /actuator/health says why."
+
+  - name: One node knows of a problem, and messages have died
+    interval: 1m
+    input_series:
+      - {series: 'baton_problems{topic="orders", instance="a"}', values: 0 1x4}
+      - {series: 'baton_problems{topic="orders", instance="b"}', values: 0x5}
+      - {series: 'baton_problems{topic="quiet", instance="a"}', values: 0 1 0x3}
+      - {series: 'baton_in_dead_queue{topic="orders", instance="a"}', values: 0 3x4}
+    alert_rule_test:
+      - alertname: BatonWorkHeldUp
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: {severity: warning, topic: orders}
+            exp_annotations:
+              summary: "Work is held up in orders. The console and /actuator/health say why."
+      - alertname: BatonDeadMessages
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: {severity: info, topic: orders}
+            exp_annotations:
+              summary: "Messages in the dead queue of orders: 3."

@@ -19,6 +19,22 @@ groups:
         annotations:
           summary: "A message in {{ $labels.topic }} has waited {{ $value | humanizeDuration }}."
 
+      - alert: BatonWorkHeldUp
+        expr: max by (topic) (baton_problems) > 0
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Work is held up in {{ $labels.topic }}. The console and /actuator/health say why."
+
+      - alert: BatonDeadMessages
+        expr: max by (topic) (baton_in_dead_queue) > 0
+        for: 2m
+        labels:
+          severity: info
+        annotations:
+          summary: "Messages in the dead queue of {{ $labels.topic }}: {{ $value }}."
+
       # Every topic seen within a day, less those that are consumed. So it also fires for a topic
       # whose gauge is NaN or whose nodes are all gone, and for a day after you remove a topic.
       - alert: BatonNoConsumer

@@ -1,5 +1,5 @@
-# Asks the broker's management API: under lowest-ip for the consumers of the nodes' queues, and
-# wherever baton.management-url is set for the intake's bindings. Never on a message's path.
+# Asks the broker's management API for the queues' policies, the intake's bindings and, under
+# lowest-ip, the consumers of the nodes' queues. It is never on a message's path.
 - routeTemplate:
     id: baton-management
     parameters:

@@ -228,15 +228,15 @@ paths:
     parameters: [{$ref: "#/components/parameters/topic"}]
     get:
       operationId: listDead
-      summary: The dead queue, as far as its first 10,000 messages
+      summary: The dead messages, oldest first
       description: |
-        Neither consumes nor reorders the queue. Each call makes the broker deliver up to 10,000
-        messages and take them back, so do not poll it.
+        Puts no message at risk. Under claim it reads the ledger's copies. With a leader, or after
+        another program has changed the queue, it passes through the whole queue, so do not poll it.
       parameters:
         - name: after
           in: query
           description: The `next` of the page before. It is an offset, so pages shift after a redrive.
-          schema: {type: integer, minimum: 0, maximum: 10000, default: 0}
+          schema: {type: integer, minimum: 0, default: 0}
         - $ref: "#/components/parameters/limit"
       responses:
         "200":
@@ -253,7 +253,7 @@ paths:
       parameters:
         - name: msgID
           in: query
-          description: Looked for among the first 10,000. Without it, all messages are moved.
+          description: Without it, all messages are moved.
           schema: {type: string}
       responses:
         "200":
@@ -310,7 +310,7 @@ components:
   schemas:
     Topic:
       type: object
-      required: [topic, strategy, leader, leaderIp, pin, paused, waiting, oldestWaitingSeconds, handled, dead, parked, duplicates, conflicts]
+      required: [topic, strategy, leader, leaderIp, pin, paused, waiting, oldestWaitingSeconds, handled, dead, parked, duplicates, conflicts, queued, inDeadQueue, problems]
       properties:
         topic: {type: string}
         strategy: {type: string, enum: [claim, pinned, lowest-ip]}
@@ -327,6 +327,9 @@ components:
         parked: {type: integer, format: int64, description: Batches that are parked now.}
         duplicates: {type: integer, format: int64}
         conflicts: {type: integer, format: int64, description: Duplicates with another body or batch.}
+        queued: {type: [integer, "null"], format: int64, description: Messages that wait in the intake. Null while the broker does not say.}
+        inDeadQueue: {type: [integer, "null"], format: int64, description: Messages in the dead queue now. Null while the broker does not say.}
+        problems: {type: array, items: {type: string}, description: Why work is held up. Empty while the topic is idle or flowing.}
 
     Node:
       type: object

@@ -15,13 +15,22 @@ export class Problem extends Error {
 
 export const listTopics = () => call('GET', 'api/topics');
 
-/** What keeps the node from working. A node that does not answer is left to the other calls. */
-export async function hindrances() {
+/**
+ * What keeps the node from working, and by topic the warnings about the broker's policies.
+ * A node that does not answer is left to the other calls.
+ */
+export async function readHealth() {
   const health = await fetch('actuator/health/readiness', { signal: AbortSignal.timeout(READ_TIMEOUT_MILLIS) })
     .then((response) => response.json())
     .catch(() => null);
   const { status, details } = health?.components?.baton ?? {};
-  if (!details || status === 'UP') return [];
+  return {
+    troubles: !details || status === 'UP' ? [] : whyNotReady(details),
+    warnings: new Map(Object.entries(details?.warnings ?? {})),
+  };
+}
+
+function whyNotReady(details) {
   const servers = ['broker', 'database']
     .filter((server) => details[server] !== 'available')
     .map((server) => `The ${server} is ${details[server]}`);

@@ -1,4 +1,4 @@
-// The dead queue. Listing makes the broker deliver its messages, so it is read only on demand.
+// The dead queue. Listing can mean a pass through the whole queue, so it is read only on demand.
 import { $, button, h, show } from './dom.js';
 import {
   actions, ask, cell, empty, faint, heading, id, notify, order, pager, plural, problem, small, table,
@@ -56,5 +56,5 @@ export function deadPanel(api, signal) {
     if (agreed) await redrive({});
   }
 
-  draw('read from the broker only when you ask', button('Load', () => load([])));
+  draw('read only when you ask', button('Load', () => load([])));
 }

@@ -1,5 +1,5 @@
 // Keeps the list of topics and the chosen topic up to date. The fragment of the URL names it.
-import { hindrances, listTopics, topicApi } from './api.js';
+import { listTopics, readHealth, topicApi } from './api.js';
 import { batchesPanel } from './batches.js';
 import { deadPanel } from './dead.js';
 import { $, button, h, show } from './dom.js';
@@ -11,6 +11,7 @@ import { currentRate, plot, sample } from './throughput.js';
 const POLL_MILLIS = 2000;
 
 let topics = [];
+let warnings = new Map();
 let opened = null;
 let latest = 0;
 
@@ -53,6 +54,9 @@ async function draw() {
     paused
       ? button('Resume', () => resume(opened), { class: 'primary' })
       : button('Pause', () => pause(opened)));
+  show($('problems'),
+    counts.problems.map((message) => problem({ title: 'Held up', message })),
+    (warnings.get(topic) ?? []).map((message) => problem({ title: 'Broker policy', message })));
   show($('counts'), tiles(counts));
   show($('throughput'), plot(topic));
   $('pin').hidden = pin == null;
@@ -60,25 +64,32 @@ async function draw() {
   await Promise.all(opened.panels.map((panel) => panel.refresh()));
 }
 
-const entry = ({ topic, waiting, oldestWaitingSeconds, parked, paused }, current) =>
+const entry = ({ topic, waiting, oldestWaitingSeconds, parked, paused, queued, problems }, current) =>
   h('a', { href: `#${topic}`, 'data-key': topic, 'aria-current': current && 'page' },
     h('div', {},
       h('strong', {}, topic),
       paused && badge('paused'),
-      parked > 0 && badge('parked', `${count(parked)} parked`)),
+      parked > 0 && badge('parked', `${count(parked)} parked`),
+      problems.length > 0 && !paused && !parked && badge('parked', 'held up')),
     h('div', { class: 'faint' },
-      h('span', {}, waiting ? `${count(waiting)} waiting, ${duration(oldestWaitingSeconds)}` : 'nothing waits'),
+      h('span', {}, backlog(waiting, oldestWaitingSeconds, queued)),
       h('span', {}, currentRate(topic))));
 
-function tiles({ waiting, oldestWaitingSeconds, parked, handled, dead, duplicates, conflicts }) {
+function backlog(waiting, oldestWaitingSeconds, queued) {
+  if (waiting) return `${count(waiting)} waiting, ${duration(oldestWaitingSeconds)}`;
+  return queued ? `${count(queued)} in the intake` : 'nothing waits';
+}
+
+function tiles({ queued, inDeadQueue, waiting, oldestWaitingSeconds, parked, handled, dead, duplicates, conflicts }) {
   const tile = (name, value, unit, alarming) =>
     h('div', { class: alarming && 'alarming' }, h('dt', {}, name), h('dd', {}, value), h('dd', {}, unit));
+  const depth = (messages) => (messages == null ? 'unknown' : count(messages));
   return [
-    tile('Backlog', count(waiting), 'messages waiting'),
+    tile('Backlog', count(waiting), `waiting; ${depth(queued)} more in the intake`),
     tile('Oldest', waiting ? duration(oldestWaitingSeconds) : '–', 'message waiting'),
     tile('Parked', count(parked), 'batches stuck', parked > 0),
     tile('Handled', count(handled), 'in all'),
-    tile('Dead', count(dead), 'in all, redriven or not'),
+    tile('Dead', count(dead), `in all; ${depth(inDeadQueue)} in the dead queue`),
     tile('Duplicates', count(duplicates), `dropped; ${count(conflicts)} in conflict`),
   ];
 }
@@ -101,11 +112,13 @@ const resume = ({ name, api }) =>
 
 async function refresh() {
   const turn = ++latest;
-  const [{ items, error }, troubles] = await Promise.all([
+  const [{ items, error }, health] = await Promise.all([
     listTopics().catch((error) => ({ error })),
-    hindrances(),
+    readHealth(),
   ]);
   if (turn !== latest) return;
+  const { troubles } = health;
+  warnings = health.warnings;
   document.body.classList.toggle('stale', Boolean(error));
   show($('link'), error ? 'Out of date' : `Live from ${location.host}`);
   if (error) {

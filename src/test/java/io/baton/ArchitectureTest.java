@@ -24,8 +24,8 @@ class ArchitectureTest {
   /** Each may use only those before it. */
   private static final List<String> LAYERS =
       List.of(
-          "support", "message", "config", "route", "ledger", "broker", "intake", "lane", "call",
-          "cluster", "runtime", "operate", "app");
+          "support", "message", "config", "route", "ledger", "broker", "dead", "intake", "lane",
+          "call", "cluster", "runtime", "operate", "app");
 
   private static final String DEMO = "io.baton.demo..";
 

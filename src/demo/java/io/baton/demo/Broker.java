@@ -26,6 +26,7 @@ public final class Broker {
   private final ConnectionFactory factory = new ConnectionFactory();
   private final @Nullable Server server;
   private final @Nullable URI management;
+  private @Nullable LocalRabbit installation;
 
   private Broker(String url, @Nullable Server server, @Nullable URI management) {
     this.url = url;
@@ -73,15 +74,15 @@ public final class Broker {
     int port = Loopback.freePort();
     int managementPort = Loopback.freePort();
     Optional<String> image = Environment.variable("RIG_RABBITMQ_IMAGE");
-    Server server;
     if (image.isPresent()) {
       List<String> arguments =
           List.of(Server.publish(port, 5672), Server.publish(managementPort, 15672), image.get());
-      server = Server.docker(scope, "RabbitMQ", arguments, log);
-    } else {
-      server = new LocalRabbit(scope, 1, log).prepare(0, port, managementPort, log);
+      return onLoopback(Server.docker(scope, "RabbitMQ", arguments, log), port, managementPort);
     }
-    return onLoopback(server, port, managementPort);
+    LocalRabbit rabbit = new LocalRabbit(scope, 1, log);
+    Broker broker = onLoopback(rabbit.prepare(0, port, managementPort, log), port, managementPort);
+    broker.installation = rabbit;
+    return broker;
   }
 
   /** Starts the members of a cluster side by side, from an installed RabbitMQ. */
@@ -182,7 +183,9 @@ public final class Broker {
           }
           channel.queueDelete(prefix + "in");
           channel.queueDelete(prefix + "dead");
-          channel.exchangeDelete(prefix + "nodes");
+          for (String exchange : List.of("nodes", "ledger", "ledger.unfinished")) {
+            channel.exchangeDelete(prefix + exchange);
+          }
           return channel.exchangeDelete(topic);
         });
   }
@@ -198,6 +201,14 @@ public final class Broker {
   /** Starts a private broker on the ports and data it had, and returns once it takes clients. */
   public void start() {
     privateServer().start(this::answers);
+  }
+
+  /** Runs rabbitmqctl against a single private broker that is not in Docker. */
+  public void control(String... arguments) {
+    if (installation == null) {
+      throw new IllegalStateException("This broker is not ours to control.");
+    }
+    installation.control(List.of(arguments));
   }
 
   private Server privateServer() {

@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 
@@ -54,6 +55,14 @@ final class LocalRabbit {
     }
     write(member + ".conf", config.toString());
     return Server.local(scope, "RabbitMQ", command(member, script.toString()), log);
+  }
+
+  /** Runs rabbitmqctl against the first member. */
+  void control(List<String> arguments) {
+    ProcessBuilder command =
+        command(0, script.resolveSibling("rabbitmqctl").toString(), "--node", name(0));
+    command.command().addAll(arguments);
+    Child.run(command);
   }
 
   private static String name(int member) {

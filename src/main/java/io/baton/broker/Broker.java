@@ -21,12 +21,20 @@ import io.baton.support.Scheduler;
 import io.baton.support.Text;
 import io.baton.support.Threads;
 import java.io.IOException;
+import java.net.Socket;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +42,7 @@ import org.slf4j.LoggerFactory;
 
 /** Makes the connections to RabbitMQ, and knows whether it can be reached. */
 public final class Broker implements AutoCloseable {
-  private static final int CLOSE_MILLIS = 1000;
+  private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(1);
 
   private final ConnectionFactory factory;
   private final List<Address> addresses;
@@ -42,6 +50,13 @@ public final class Broker implements AutoCloseable {
   private final Scheduler scheduler;
   private final Outage outage = new Outage("broker");
   private final Map<String, Connection> shared = new ConcurrentHashMap<>();
+  private final Map<Connection, Socket> sockets = new ConcurrentHashMap<>();
+
+  /** The connections that the broker has stopped reading, each with its reason. */
+  private final Map<Connection, String> blocked = new ConcurrentHashMap<>();
+
+  private final AtomicInteger nextAddress =
+      new AtomicInteger(ThreadLocalRandom.current().nextInt());
 
   public Broker(
       ConnectionFactory configured,
@@ -80,7 +95,47 @@ public final class Broker implements AutoCloseable {
       throws IOException, TimeoutException {
     ConnectionFactory own = factory.clone();
     own.setTrafficListener(listener);
-    return own.newConnection(addresses, purpose + " on " + nodeId);
+    AtomicReference<Socket> socket = new AtomicReference<>();
+    own.setSocketConfigurator(factory.getSocketConfigurator().andThen(socket::set));
+    Connection connection = own.newConnection(nextAddresses(), purpose + " on " + nodeId);
+    Optional.ofNullable(socket.get()).ifPresent(open -> sockets.put(connection, open));
+    connection.addBlockedListener(
+        reason -> blocked.put(connection, reason), () -> blocked.remove(connection));
+    connection.addShutdownListener(
+        signal -> {
+          sockets.remove(connection);
+          blocked.remove(connection);
+        });
+    return connection;
+  }
+
+  /**
+   * The client takes the first address that answers. Each connection begins at another, or the loss
+   * of a cluster's first member would take the storer and all its successors with it.
+   */
+  List<Address> nextAddresses() {
+    List<Address> rotated = new ArrayList<>(addresses);
+    Collections.rotate(rotated, nextAddress.getAndIncrement());
+    return rotated;
+  }
+
+  /** A sentence on the broker's memory or disk alarm, if it has told this node of one. */
+  public Optional<String> alarm() {
+    return blocked.values().stream()
+        .findAny()
+        .map(
+            reason ->
+                "The broker has an alarm, and takes no messages until it ends: "
+                    + Text.oneLine(reason)
+                    + ".");
+  }
+
+  /** A publish would wait until the alarm ends, and could fill its socket meanwhile. */
+  void requireNoAlarm() throws IOException {
+    Optional<String> alarm = alarm();
+    if (alarm.isPresent()) {
+      throw new IOException(alarm.get());
+    }
   }
 
   /** A connection that all topics share for one purpose. */
@@ -95,11 +150,12 @@ public final class Broker implements AutoCloseable {
 
   /** Declarations have their own connection, since a broker short of memory blocks publishers. */
   ReopeningChannel declarations() {
-    return new ReopeningChannel(() -> shared("baton.declare").createChannel());
+    return new ReopeningChannel(this, () -> shared("baton.declare").createChannel());
   }
 
   ReopeningChannel publishes() {
     return new ReopeningChannel(
+        this,
         () -> {
           Channel channel = shared("baton.publish").createChannel();
           channel.confirmSelect();
@@ -168,6 +224,17 @@ public final class Broker implements AutoCloseable {
         () -> "Basic " + Base64.getEncoder().encodeToString(credentials.getBytes(UTF_8)));
   }
 
+  /**
+   * Whether the broker has its usual port. If not, the management API's usual port may well be
+   * another program's, which must not get the password.
+   */
+  public boolean hasUsualPort() {
+    return addresses.get(0).getPort()
+        == (factory.isSSL()
+            ? ConnectionFactory.DEFAULT_AMQP_OVER_SSL_PORT
+            : ConnectionFactory.DEFAULT_AMQP_PORT);
+  }
+
   Scheduler scheduler() {
     return scheduler;
   }
@@ -176,12 +243,32 @@ public final class Broker implements AutoCloseable {
     return outage;
   }
 
-  static void abort(Connection connection) {
-    connection.abort(CLOSE_MILLIS);
+  /**
+   * The client writes its goodbye before its timeout begins. If the broker has stopped reading,
+   * only closing the socket ends that write.
+   */
+  void abort(Connection connection) {
+    Socket socket = sockets.get(connection);
+    Future<?> lastResort =
+        scheduler.schedule(
+            () -> scheduler.execute("baton.close", () -> reset(socket)),
+            CLOSE_PATIENCE.multipliedBy(2));
+    connection.abort((int) CLOSE_PATIENCE.toMillis());
+    lastResort.cancel(false);
+  }
+
+  private static void reset(@Nullable Socket socket) {
+    try (socket) {
+      if (socket != null) {
+        socket.setSoLinger(true, 0);
+      }
+    } catch (IOException e) {
+      LoggerFactory.getLogger(Broker.class).debug("A socket was closed already", e);
+    }
   }
 
   @Override
   public void close() {
-    shared.values().forEach(Broker::abort);
+    shared.values().forEach(this::abort);
   }
 }

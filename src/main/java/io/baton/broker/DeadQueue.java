@@ -9,45 +9,107 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Where messages go that Baton cannot take or has given up on. */
+/** The queue for messages that Baton cannot take or has given up on, and their form in it. */
 public final class DeadQueue {
   /** With the producer's headers, a frame can be too large to hold one more. */
   private static final int MAX_PROPERTIES_BYTES = 120_000;
 
+  private final Broker broker;
+  private final Topology topology;
   private final ReopeningChannel channel;
-  private final String queue;
-  private final String topic;
+  private final DeadIds ids = new DeadIds();
 
   public DeadQueue(Broker broker, Topology topology) {
+    this.broker = broker;
+    this.topology = topology;
     this.channel = broker.publishes();
-    this.queue = topology.dead();
-    this.topic = topology.topic().name();
   }
 
-  public String topic() {
-    return topic;
-  }
-
-  /** Returns once the queue has confirmed it. */
-  public void put(Envelope message, String reason) throws IOException, InterruptedException {
+  /**
+   * The message as the dead queue holds it: with its reason, and a new {@link Envelope#DEAD_ID}.
+   */
+  public Envelope deadForm(Envelope message, String reason) {
     Map<String, @Nullable Object> headers = new HashMap<>(message.headers());
     headers.put(Envelope.REASON, reason);
+    return withId(
+        new Envelope(message.properties().builder().headers(headers).build(), message.body()),
+        ids.next());
+  }
+
+  /** Also leaves out what would make a copy expire, overtake, go elsewhere or be refused. */
+  static Envelope withId(Envelope message, String id) {
+    Map<String, @Nullable Object> headers = new HashMap<>(message.headers());
+
+    headers.put(Envelope.DEAD_ID, id);
     for (String routing : List.of("CC", "BCC")) { // The broker would copy it to these queues.
       if (headers.containsKey(routing)) {
         headers.put("batonOriginal" + routing, headers.remove(routing));
       }
     }
-    BasicProperties properties = copyable(message.properties()).headers(headers).build();
+    BasicProperties properties =
+        message
+            .properties()
+            .builder()
+            .expiration(null)
+            .priority(null)
+            .userId(null)
+            .deliveryMode(2)
+            .headers(headers)
+            .build();
     if (!fits(properties)) {
-      properties =
-          new BasicProperties.Builder().deliveryMode(2).headers(smallOnes(headers, reason)).build();
+      headers = smallOnes(headers);
+      headers.put(Envelope.DEAD_ID, id);
+      headers.put(
+          Envelope.REASON,
+          reason(message) + ". Its properties and large headers could not be copied");
+      properties = new BasicProperties.Builder().deliveryMode(2).headers(headers).build();
     }
-    channel.publish("", queue, properties, message.body());
+    return new Envelope(properties, message.body());
   }
 
-  /** Leaves out the properties that would make a copy expire, overtake or be refused. */
-  static BasicProperties.Builder copyable(BasicProperties properties) {
-    return properties.builder().expiration(null).priority(null).userId(null).deliveryMode(2);
+  /** Baton's own reason, or the broker's for a message that expired or overflowed. */
+  public static String reason(Envelope message) {
+    Object reason = message.headers().get(Envelope.REASON);
+    if (reason != null) {
+      return reason.toString();
+    }
+    Object death = message.headers().get("x-first-death-reason");
+    return death == null ? "No reason was given" : "Dead-lettered by the broker: " + death;
+  }
+
+  /** Takes messages in their dead form, and returns once the queue has confirmed them. */
+  public void put(List<Envelope> messages) throws IOException, InterruptedException {
+    channel.publish("", topology.dead(), messages);
+  }
+
+  /** Publishes a dead message straight to the intake. The exchange's other queues have had it. */
+  public void revive(Envelope message) throws IOException, InterruptedException {
+    Map<String, @Nullable Object> headers = new HashMap<>(message.headers());
+    headers
+        .keySet()
+        .removeIf(
+            name ->
+                name.equals(Envelope.DEAD_ID) || name.matches("x-(death|(first|last)-death-.*)"));
+    channel.publish(
+        "",
+        topology.intake(),
+        message.properties().builder().headers(headers).build(),
+        message.body());
+  }
+
+  /** A quorum queue whose leader is slow to answer is reported as empty, so that is asked twice. */
+  public Topology.Depth depth() throws IOException, InterruptedException {
+    Topology.Depth depth = topology.depth(topology.dead());
+    return depth.messages() > 0 ? depth : topology.depth(topology.dead());
+  }
+
+  /**
+   * Waits until no other call on any node has the queue.
+   *
+   * @throws DeadQueueLock.Busy if that takes too long
+   */
+  public DeadQueueLock lock() throws IOException, InterruptedException {
+    return DeadQueueLock.acquire(broker, this, topology.dead());
   }
 
   private static boolean fits(BasicProperties properties) {
@@ -58,8 +120,7 @@ public final class DeadQueue {
     }
   }
 
-  private static Map<String, @Nullable Object> smallOnes(
-      Map<String, @Nullable Object> headers, String reason) {
+  private static Map<String, @Nullable Object> smallOnes(Map<String, @Nullable Object> headers) {
     Map<String, @Nullable Object> kept = new HashMap<>();
     headers.forEach(
         (name, value) -> {
@@ -70,7 +131,6 @@ public final class DeadQueue {
             kept.put(name, value);
           }
         });
-    kept.put(Envelope.REASON, reason + ". Its properties and large headers could not be copied");
     return kept;
   }
 }

@@ -17,35 +17,46 @@ import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
 /**
- * One consumer on a connection of its own, from its start to its end. It is never cancelled: a
- * cancel would let the next consumer's messages overtake the unacknowledged ones. Closing the
- * connection returns them to the head of the queue, in order.
+ * One consumer on a connection of its own, from its start to its end. It is not cancelled: a cancel
+ * would let the next consumer's messages overtake the unacknowledged ones. Closing the connection
+ * returns them to the head of the queue, in order.
  */
 public final class Feed {
+  private static final long BRIEF_MILLIS = 2000;
+  private final Broker broker;
   private final long maxBytes;
   private final Connection connection;
   private final Channel channel;
   private final Object publishing = new Object();
   private long heldBytes;
+  private boolean full;
+  private long deliveries;
   private volatile boolean closed;
 
   Feed(Broker broker, String queue, long maxBytes) throws IOException, TimeoutException {
+    this.broker = broker;
     this.maxBytes = maxBytes;
     connection = broker.connect(queue, new Gate());
     try {
       channel = connection.createChannel();
+      channel.confirmSelect(); // Now, since a later answer would wait behind the deliveries.
     } catch (IOException | RuntimeException e) {
-      Broker.abort(connection);
+      broker.abort(connection);
       throw e;
     }
   }
 
-  void consume(String queue, int prefetch, Consumer<Delivery> receiver, Runnable onEnd)
-      throws IOException {
-    channel.addShutdownListener(signal -> onEnd.run());
+  void whenEnded(Runnable action) {
+    channel.addShutdownListener(signal -> action.run());
+  }
+
+  /** Returns the consumer's tag. */
+  String consume(String queue, int prefetch, Consumer<Delivery> receiver) throws IOException {
     channel.basicQos(prefetch);
-    channel.basicConsume(
+    return channel.basicConsume(
         queue,
+        false,
+        QueueArguments.consumer(),
         new DefaultConsumer(channel) {
           @Override
           public void handleDelivery(
@@ -60,7 +71,8 @@ public final class Feed {
                         Feed.this,
                         route.getDeliveryTag(),
                         route.isRedeliver(),
-                        new Envelope(asPublished(properties), body)));
+                        new Envelope(asPublished(properties), body),
+                        Envelope.weigh(properties, body.length)));
               }
             } catch (RuntimeException | Error e) {
               close(); // Otherwise a later message's acknowledgement would cover this one.
@@ -105,13 +117,14 @@ public final class Feed {
   /**
    * Publishes on the consumer's own channel. A confirm proves that this feed was the queue's
    * consumer when the notice was sent. Returns false, and closes the feed, if none comes.
+   *
+   * @param patient whether to wait on for as long as there is a known reason for the delay
    */
-  boolean confirm(String exchange, Notice notice) throws InterruptedException {
+  boolean confirm(String exchange, Notice notice, boolean patient) throws InterruptedException {
     try {
       synchronized (publishing) {
-        channel.confirmSelect();
         channel.basicPublish(exchange, "", notice.properties(), notice.body());
-        if (channel.waitForConfirms(ReopeningChannel.CONFIRM_MILLIS)) {
+        if (awaitConfirm(patient)) {
           return true;
         }
       }
@@ -122,7 +135,33 @@ public final class Feed {
     return false;
   }
 
-  /** Says that delivered bodies of this size are no longer held in memory. */
+  /**
+   * A confirm comes behind all the deliveries that the broker has already sent, and none comes
+   * during an alarm. Closing the feed would cure neither: the next one would begin with the same
+   * wait.
+   */
+  private boolean awaitConfirm(boolean patient) throws InterruptedException, TimeoutException {
+    while (true) {
+      long before = deliveries();
+      try {
+        return channel.waitForConfirms(patient ? ReopeningChannel.CONFIRM_MILLIS : BRIEF_MILLIS);
+      } catch (TimeoutException e) {
+        if (!patient || !(isReadingOn(before) || broker.alarm().isPresent())) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private synchronized long deliveries() {
+    return deliveries;
+  }
+
+  private synchronized boolean isReadingOn(long deliveriesBefore) {
+    return full || deliveries > deliveriesBefore;
+  }
+
+  /** Says that deliveries of this size are no longer held in memory. */
   public synchronized void release(long bytes) {
     heldBytes -= bytes;
     notifyAll();
@@ -137,7 +176,7 @@ public final class Feed {
       closed = true;
       notifyAll();
     }
-    Broker.abort(connection);
+    broker.abort(connection);
   }
 
   /**
@@ -148,7 +187,8 @@ public final class Feed {
     @Override
     public void read(Command command) {
       if (command.getMethod() instanceof AMQP.Basic.Deliver) {
-        admit(((BasicProperties) command.getContentHeader()).getBodySize());
+        BasicProperties properties = (BasicProperties) command.getContentHeader();
+        admit(Envelope.weigh(properties, properties.getBodySize()));
       }
     }
 
@@ -159,8 +199,11 @@ public final class Feed {
   private synchronized void admit(long bytes) {
     try {
       while (heldBytes > 0 && heldBytes + bytes > maxBytes && !closed) {
+        full = true;
         wait();
       }
+      full = false;
+      deliveries++;
       heldBytes += bytes;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -3,6 +3,7 @@ package io.baton.broker;
 import io.baton.support.Loop;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import org.slf4j.LoggerFactory;
@@ -17,11 +18,14 @@ public final class NoticePublisher implements AutoCloseable {
   private final BlockingQueue<Notice> waiting = new ArrayBlockingQueue<>(MAX_WAITING);
   private final ReopeningChannel unconfirmed;
   private final ReopeningChannel confirming;
+  private final Broker broker;
   private final String exchange;
   private final Loop loop;
 
   public NoticePublisher(Broker broker, Topology topology) {
-    unconfirmed = new ReopeningChannel(() -> broker.shared("baton.publish").createChannel());
+    this.broker = broker;
+    unconfirmed =
+        new ReopeningChannel(broker, () -> broker.shared("baton.publish").createChannel());
     confirming = broker.publishes();
     exchange = topology.nodes();
     loop = broker.scheduler().loop(exchange, this::publishNext);
@@ -45,12 +49,23 @@ public final class NoticePublisher implements AutoCloseable {
 
   /** As {@link #sendConfirmed}, on a feed's own channel. False if the feed has ended. */
   public boolean sendOn(Feed feed, Notice notice) throws InterruptedException {
-    return feed.confirm(exchange, notice);
+    return feed.confirm(exchange, notice, true);
+  }
+
+  /** As {@link #sendOn}, for a feed that is about to close. It waits only briefly. */
+  public void sendLastOn(Feed feed, Notice notice) throws InterruptedException {
+    feed.confirm(exchange, notice, false);
+  }
+
+  /** Why the broker takes no notices for now, if it has said so. */
+  public Optional<String> alarm() {
+    return broker.alarm();
   }
 
   private Duration publishNext() throws InterruptedException {
     Notice notice = waiting.take();
     try {
+      broker.requireNoAlarm();
       unconfirmed.use(
           channel -> {
             channel.basicPublish(exchange, "", notice.properties(), notice.body());

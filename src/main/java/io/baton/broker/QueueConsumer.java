@@ -104,7 +104,8 @@ public final class QueueConsumer {
       }
       preparation.run();
       opened = new Feed(broker, queue, window.bytes());
-      opened.consume(queue, window.messages(), receiver, loop::wake);
+      opened.whenEnded(loop::wake);
+      opened.consume(queue, window.messages(), receiver);
       feed.set(opened);
       refusals = 0;
       broker.outage().recovered(this);

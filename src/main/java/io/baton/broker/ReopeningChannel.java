@@ -4,10 +4,13 @@ import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ShutdownSignalException;
+import io.baton.message.Envelope;
 import io.baton.support.Causes;
+import io.baton.support.Deadline;
 import io.baton.support.Text;
-import io.baton.support.Threads;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +28,13 @@ final class ReopeningChannel {
     T on(Channel channel) throws IOException, TimeoutException, InterruptedException;
   }
 
+  private final Broker broker;
   private final Opener opener;
   private @Nullable Channel channel;
   private volatile boolean returned;
 
-  ReopeningChannel(Opener opener) {
+  ReopeningChannel(Broker broker, Opener opener) {
+    this.broker = broker;
     this.opener = opener;
   }
 
@@ -53,7 +58,7 @@ final class ReopeningChannel {
     Channel stale = channel;
     channel = null;
     if (stale != null && stale.isOpen()) {
-      Threads.named("baton.close", 0).newThread(() -> abort(stale)).start(); // It may wait long.
+      broker.scheduler().execute("baton.close", () -> abort(stale)); // It may wait long.
     }
   }
 
@@ -68,11 +73,20 @@ final class ReopeningChannel {
   /** Returns once a queue has confirmed the message. */
   void publish(String exchange, String routingKey, BasicProperties properties, byte[] body)
       throws IOException, InterruptedException {
+    publish(exchange, routingKey, List.of(new Envelope(properties, body)));
+  }
+
+  /** Returns once a queue has confirmed them all. */
+  void publish(String exchange, String routingKey, List<Envelope> messages)
+      throws IOException, InterruptedException {
+    broker.requireNoAlarm();
     use(
         open -> {
           returned = false;
-          open.basicPublish(exchange, routingKey, true, properties, body);
-          if (!open.waitForConfirms(CONFIRM_MILLIS) || returned) {
+          for (Envelope message : messages) {
+            open.basicPublish(exchange, routingKey, true, message.properties(), message.body());
+          }
+          if (!awaitConfirms(open) || returned) {
             throw new IOException(
                 "The broker did not take a message for "
                     + Text.quote(exchange.isEmpty() ? routingKey : exchange)
@@ -80,6 +94,24 @@ final class ReopeningChannel {
           }
           return true;
         });
+  }
+
+  /**
+   * The broker tells of an alarm only in answer to a publish, so this looks for one as it waits.
+   */
+  private boolean awaitConfirms(Channel open)
+      throws IOException, TimeoutException, InterruptedException {
+    Deadline deadline = Deadline.in(Duration.ofMillis(CONFIRM_MILLIS));
+    while (true) {
+      try {
+        return open.waitForConfirms(250);
+      } catch (TimeoutException e) {
+        broker.requireNoAlarm();
+        if (deadline.passed()) {
+          throw e;
+        }
+      }
+    }
   }
 
   /** What the broker said when it closed the channel, if that is what happened. */

@@ -279,7 +279,19 @@ public final class Topology {
   }
 
   public int consumers(String queue) throws IOException, InterruptedException {
-    return declarations.use(channel -> channel.queueDeclarePassive(queue)).getConsumerCount();
+    return depth(queue).consumers();
+  }
+
+  /** What a queue holds, without the messages that its consumers have yet to acknowledge. */
+  public record Depth(long messages, int consumers) {}
+
+  public Depth depth(String queue) throws IOException, InterruptedException {
+    AMQP.Queue.DeclareOk state = declarations.use(open -> open.queueDeclarePassive(queue));
+    return new Depth(state.getMessageCount(), state.getConsumerCount());
+  }
+
+  public void purgeNodeQueue() throws IOException, InterruptedException {
+    declarations.use(open -> open.queuePurge(nodeQueue()));
   }
 
   /**

@@ -6,12 +6,15 @@ import io.baton.lane.Lanes;
 import io.baton.lane.Tenure;
 import io.baton.lane.TenureEnded;
 import io.baton.lane.Turn;
-import io.baton.ledger.Database;
+import io.baton.ledger.Ledger;
 import io.baton.ledger.LedgerRetry;
 import io.baton.ledger.Outcomes;
+import io.baton.ledger.SqlErrors;
 import io.baton.ledger.model.FailureHistory;
 import io.baton.ledger.model.Fenced;
 import io.baton.route.endpoint.Failures;
+import io.baton.support.Problems;
+import io.baton.support.RouteClient;
 import io.baton.support.Text;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
@@ -30,15 +33,17 @@ public final class FailureRecorder {
 
   private final Tenure tenure;
   private final Handler handler;
+  private final Ledger ledger;
   private final Outcomes outcomes;
   private final LedgerRetry retry;
   private final Lanes lanes;
 
   public FailureRecorder(
-      Tenure tenure, Handler handler, Outcomes outcomes, LedgerRetry retry, Lanes lanes) {
+      Tenure tenure, Handler handler, Ledger ledger, LedgerRetry retry, Lanes lanes) {
     this.tenure = tenure;
     this.handler = handler;
-    this.outcomes = outcomes;
+    this.ledger = ledger;
+    this.outcomes = ledger.outcomes();
     this.retry = retry;
     this.lanes = lanes;
   }
@@ -67,11 +72,24 @@ public final class FailureRecorder {
 
   /** Uses up an attempt, unless the failure came with an outage of Baton's own servers. */
   void failed(Call call, Throwable error) {
-    if (Database.isConnectionLost(error)) {
+    if (RouteClient.isStoppedRoute(error)) {
+      ledger
+          .problems()
+          .note(
+              Problems.Kind.CALL,
+              "Messages wait, since the delivery route or a handler's route is stopped.");
+    } else if (SqlErrors.isDemoted(error)) {
+      ledger
+          .problems()
+          .note(
+              Problems.Kind.CALL,
+              "Messages wait, since the database takes no writes from the handler.");
+    } else if (SqlErrors.isConnectionLost(error)) {
       // Gives the lease time to notice an outage. If it sees none, the handler is at fault.
       LockSupport.parkNanos(POSTPONEMENT.toNanos());
     }
     if (DeliverySteps.isNoFailure(error)
+        || SqlErrors.isDemoted(error)
         || tenure.outages() != call.outagesBefore
         || !tenure.isFresh()) {
       postpone(call.turn);
@@ -124,6 +142,7 @@ public final class FailureRecorder {
       tenure.end();
       return;
     } catch (DataAccessException e) {
+      ledger.noteIfRefusal(e);
       LOG.debug("Not counting a failure that came with an outage", e);
       postpone(turn);
       return;

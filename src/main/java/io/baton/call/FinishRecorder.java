@@ -1,6 +1,6 @@
 package io.baton.call;
 
-import io.baton.broker.DeadQueue;
+import io.baton.dead.DeadLetters;
 import io.baton.lane.Lanes;
 import io.baton.lane.Tenure;
 import io.baton.lane.Turn;
@@ -33,10 +33,10 @@ public final class FinishRecorder {
   private final Ledger ledger;
   private final LedgerRetry retry;
   private final Lanes lanes;
-  private final DeadQueue dead;
+  private final DeadLetters dead;
 
   public FinishRecorder(
-      Tenure tenure, Ledger ledger, LedgerRetry retry, Lanes lanes, DeadQueue dead) {
+      Tenure tenure, Ledger ledger, LedgerRetry retry, Lanes lanes, DeadLetters dead) {
     this.tenure = tenure;
     this.ledger = ledger;
     this.retry = retry;

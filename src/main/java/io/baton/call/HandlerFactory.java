@@ -23,8 +23,7 @@ public record HandlerFactory(
         new HandlerPool(topic, memory, gate, scheduler),
         CallTimes.of(topic, meters),
         topic.settings().transactional()
-            ? new HandlerTransaction(
-                transactions, ledger.transactionalOutcomes(), topic.settings().timeout())
+            ? new HandlerTransaction(transactions, ledger, topic)
             : null);
   }
 }

@@ -135,7 +135,7 @@ public final class HandlerInvoker {
       case HANDLED -> finishes.handled(turn);
       case COMMITTED -> lanes.finished(List.of(turn));
       case FAILED -> failures.failed(call, requireNonNull(outcome.error()));
-      case NOT_STARTED -> failures.postpone(turn);
+      case POSTPONED -> failures.postpone(turn);
       case UNKNOWN -> {
         failures.takeBackCrash(turn);
         lanes.giveUp(turn);

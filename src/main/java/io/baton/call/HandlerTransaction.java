@@ -2,14 +2,20 @@ package io.baton.call;
 
 import static java.util.Objects.requireNonNull;
 
+import io.baton.config.Topic;
 import io.baton.lane.Turn;
-import io.baton.ledger.Database;
+import io.baton.ledger.Ledger;
 import io.baton.ledger.Outcomes;
+import io.baton.ledger.SqlErrors;
 import io.baton.ledger.model.Fenced;
+import io.baton.support.Problems;
 import java.time.Duration;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.springframework.dao.DataAccessException;
 import org.springframework.transaction.CannotCreateTransactionException;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -21,12 +27,18 @@ final class HandlerTransaction {
   private static final Duration COMMIT_PATIENCE = Duration.ofSeconds(10);
 
   private final TransactionTemplate transactions;
+  private final Ledger ledger;
   private final Outcomes outcomes;
   private final Duration timeout;
 
-  HandlerTransaction(PlatformTransactionManager manager, Outcomes outcomes, Duration timeout) {
-    this.outcomes = outcomes;
-    this.timeout = timeout;
+  /** The numbers that no open transaction has. There is one for each handler thread. */
+  private final Queue<Integer> freeNumbers = new ConcurrentLinkedQueue<>();
+
+  HandlerTransaction(PlatformTransactionManager manager, Ledger ledger, Topic topic) {
+    this.ledger = ledger;
+    outcomes = ledger.transactionalOutcomes();
+    timeout = topic.settings().timeout();
+    IntStream.range(0, topic.concurrency()).forEach(freeNumbers::add);
     transactions = new TransactionTemplate(manager);
     // Ends a statement that the timeout's interrupt cannot reach.
     transactions.setTimeout((int) timeout.toSeconds() + 1);
@@ -35,6 +47,7 @@ final class HandlerTransaction {
   /** The finish comes last, so that no row which other nodes need is locked during the call. */
   Outcome run(Call call, Supplier<Outcome> handler) {
     AtomicReference<Outcome> ofHandler = new AtomicReference<>(Outcome.of(Outcome.Kind.HANDLED));
+    int number = freeNumbers.remove();
     try {
       return requireNonNull(
           transactions.execute(
@@ -43,7 +56,7 @@ final class HandlerTransaction {
                 Outcome outcome = handler.get();
                 ofHandler.set(outcome);
                 outcomes.limitSilence(COMMIT_PATIENCE);
-                outcome = outcome.kind() == Outcome.Kind.HANDLED ? finish(call) : outcome;
+                outcome = outcome.kind() == Outcome.Kind.HANDLED ? finish(call, number) : outcome;
                 if (outcome.kind() != Outcome.Kind.COMMITTED) {
                   status.setRollbackOnly();
                 }
@@ -52,23 +65,41 @@ final class HandlerTransaction {
     } catch (Fenced e) {
       return Outcome.of(Outcome.Kind.FENCED);
     } catch (CannotCreateTransactionException e) {
-      return Outcome.of(Outcome.Kind.NOT_STARTED);
+      return Outcome.of(Outcome.Kind.POSTPONED);
     } catch (DataAccessException | TransactionException e) {
       Outcome outcome = requireNonNull(ofHandler.get());
       if (outcome.kind() != Outcome.Kind.HANDLED) {
         return outcome; // Only the rollback failed, and nothing was committed.
       }
-      return Database.isConnectionLost(e) ? Outcome.of(Outcome.Kind.UNKNOWN) : Outcome.failed(e);
+      return SqlErrors.isAway(e) ? Outcome.of(Outcome.Kind.UNKNOWN) : Outcome.failed(e);
+    } finally {
+      freeNumbers.add(number);
     }
   }
 
   /** The message no longer waits if an earlier commit, whose answer was lost, has landed. */
-  private Outcome finish(Call call) {
-    int finished =
-        outcomes.handled(
-            call.tenure.member(),
-            List.of(call.turn.message()),
-            Turn.failedBefore(List.of(call.turn)));
-    return Outcome.of(finished == 0 ? Outcome.Kind.UNKNOWN : Outcome.Kind.COMMITTED);
+  private Outcome finish(Call call, int number) {
+    try {
+      int finished =
+          outcomes.handledIn(
+              number,
+              call.tenure.member(),
+              List.of(call.turn.message()),
+              Turn.failedBefore(List.of(call.turn)));
+      return Outcome.of(finished == 0 ? Outcome.Kind.UNKNOWN : Outcome.Kind.COMMITTED);
+    } catch (DataAccessException e) {
+      if (SqlErrors.isConflict(e)) {
+        ledger
+            .problems()
+            .note(
+                Problems.Kind.CALL,
+                "A handler's transaction is made again, since its finish met another: "
+                    + SqlErrors.words(e));
+      }
+      if (SqlErrors.isConflict(e) || ledger.noteIfRefusal(e)) {
+        return Outcome.of(Outcome.Kind.POSTPONED); // Baton's own statement failed, not the handler.
+      }
+      throw e;
+    }
   }
 }

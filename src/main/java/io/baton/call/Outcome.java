@@ -12,8 +12,8 @@ record Outcome(Kind kind, @Nullable Throwable error) {
     FAILED,
     /** It returned after it had been given up as hung. That failure is recorded already. */
     ABANDONED,
-    /** No transaction could begin, so the handler was not called. */
-    NOT_STARTED,
+    /** The database kept the transaction from beginning or from recording the finish. */
+    POSTPONED,
     /** Only the ledger knows whether the message is finished. */
     UNKNOWN,
     /** The ledger refused the finish, since this node has been replaced. */

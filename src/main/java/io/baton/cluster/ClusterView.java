@@ -6,8 +6,13 @@ import java.util.Optional;
 
 /** What an operator sees of a topic's nodes, and can tell all of them. */
 public interface ClusterView {
+  /** The engine, while this node may own batches. */
+  Optional<Engine> engine();
+
   /** How many batches this node owns. */
-  int batches();
+  default int batches() {
+    return engine().map(Engine::batches).orElse(0);
+  }
 
   List<NodeStatus> nodes();
 

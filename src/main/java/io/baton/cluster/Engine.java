@@ -17,6 +17,7 @@ import io.baton.ledger.Ledger;
 import io.baton.ledger.LedgerRetry;
 import io.baton.support.Deadline;
 import io.baton.support.Loop;
+import io.baton.support.Problems;
 import io.baton.support.Scheduler;
 import java.time.Duration;
 import java.util.HashSet;
@@ -55,12 +56,12 @@ public final class Engine implements AutoCloseable {
     scheduler = factory.scheduler;
     Ledger ledger = factory.ledger;
     Topic topic = factory.handler.topic();
-    LedgerRetry retry = new LedgerRetry(ledger.outage(), new TenureRetryPolicy(tenure));
+    LedgerRetry retry = new LedgerRetry(ledger, new TenureRetryPolicy(tenure));
     lanes = new Lanes(tenure, factory.memory, new LaneNeeds());
     claims = new ClaimManager(tenure, ledger, retry, lanes, factory.linger, this::wakeClaims);
     loader = new LaneLoader(ledger.backlog(), retry, lanes, factory.memory);
     var finishes = new FinishRecorder(tenure, ledger, retry, lanes, factory.dead);
-    var failures = new FailureRecorder(tenure, factory.handler, ledger.outcomes(), retry, lanes);
+    var failures = new FailureRecorder(tenure, factory.handler, ledger, retry, lanes);
     invoker =
         new HandlerInvoker(
             tenure, factory.handler, ledger.backlog(), retry, lanes, finishes, failures);
@@ -179,6 +180,11 @@ public final class Engine implements AutoCloseable {
   /** How many batches this node owns. */
   public int batches() {
     return lanes.size();
+  }
+
+  /** How many of them have been retrying one message for as long as makes a stall. */
+  public long failingBatches() {
+    return lanes.failingFor(Problems.STALL);
   }
 
   /** Stops at once. Whatever was not recorded comes again. */

@@ -1,8 +1,8 @@
 package io.baton.cluster;
 
-import io.baton.broker.DeadQueue;
 import io.baton.call.Handler;
 import io.baton.call.HandlerPool;
+import io.baton.dead.DeadLetters;
 import io.baton.lane.Tenure;
 import io.baton.ledger.Ledger;
 import io.baton.support.MemoryBudget;
@@ -18,7 +18,7 @@ public final class EngineFactory {
 
   final Handler handler;
   final Ledger ledger;
-  final DeadQueue dead;
+  final DeadLetters dead;
   final MemoryBudget memory;
   final Scheduler scheduler;
 
@@ -28,7 +28,7 @@ public final class EngineFactory {
   public EngineFactory(
       Handler handler,
       Ledger ledger,
-      DeadQueue dead,
+      DeadLetters dead,
       MemoryBudget memory,
       Duration retention,
       Scheduler scheduler) {

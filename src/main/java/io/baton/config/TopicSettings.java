@@ -22,6 +22,7 @@ import org.springframework.util.unit.DataSize;
  * @param msgId Where the msgID is: header:NAME, property:NAME or json:/pointer.
  * @param batchNo Where the batchNo is, in the same forms.
  * @param maxBacklog With about this many unfinished in the ledger, the rest waits in the intake.
+ * @param startAfresh Start on this ledger even if the last one may hold unfinished messages.
  */
 public record TopicSettings(
     @Nullable String exchange,
@@ -39,7 +40,8 @@ public record TopicSettings(
     @Nullable String batchNo,
     @DefaultValue Sequence sequence,
     @Nullable Long maxBacklog,
-    @DefaultValue Queue queue) {
+    @DefaultValue Queue queue,
+    @DefaultValue("false") boolean startAfresh) {
 
   /** Which node handles a batch. */
   public enum Strategy {

@@ -2,21 +2,24 @@ package io.baton.intake;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.baton.broker.DeadQueue;
 import io.baton.broker.Feed;
 import io.baton.config.Topic;
+import io.baton.dead.DeadLetters;
 import io.baton.ledger.Arrivals;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.LedgerRetry;
+import io.baton.ledger.SqlErrors;
 import io.baton.ledger.model.Fenced;
 import io.baton.ledger.model.Numbering;
 import io.baton.ledger.model.StoredMessage;
 import io.baton.support.Deadline;
 import io.baton.support.Loop;
+import io.baton.support.Problems;
 import io.baton.support.Scheduler;
 import io.baton.support.Text;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,8 +27,10 @@ import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
 
 /**
  * Commits one group at a time, and has it acknowledged. Under load it does so on a thread of its
@@ -37,6 +42,15 @@ final class Committer implements LedgerRetry.Policy {
   /** When the database has failed for this long, another node may have better luck with it. */
   private static final Duration PATIENCE = Duration.ofSeconds(2);
 
+  static final String NOT_STORED =
+      "Messages have been delivered from the intake, and are not being stored.";
+
+  /** What a row takes in a statement beside its payload, with ids of an ordinary length. */
+  private static final int ROW_BYTES = 200;
+
+  /** One commit of a group. Its messages are null if their positions were lost with the answer. */
+  private record Commit(long number, @Nullable List<StoredMessage> stored) {}
+
   /** A group that has been through the ingress route. */
   record Routed(
       Feed source, List<Incoming> members, Group group, List<AckPolicy.Committed> outcomes) {}
@@ -45,7 +59,8 @@ final class Committer implements LedgerRetry.Policy {
   private final Numbering numbering;
   private final Arrivals arrivals;
   private final LedgerRetry retry;
-  private final DeadQueue dead;
+  private final Problems problems;
+  private final DeadLetters dead;
   private final StoreListener listener;
   private final BlockingQueue<Routed> handed = new ArrayBlockingQueue<>(1);
   private final Semaphore idle = new Semaphore(1);
@@ -54,11 +69,12 @@ final class Committer implements LedgerRetry.Policy {
   private AckPolicy acks = group -> {};
 
   Committer(
-      Topic topic, Ledger ledger, DeadQueue dead, StoreListener listener, Scheduler scheduler) {
+      Topic topic, Ledger ledger, DeadLetters dead, StoreListener listener, Scheduler scheduler) {
     this.topic = topic;
     this.numbering = Storer.numbering(topic);
     this.arrivals = ledger.arrivals();
-    this.retry = new LedgerRetry(ledger.outage(), this);
+    this.retry = new LedgerRetry(ledger, this);
+    this.problems = ledger.problems();
     this.dead = dead;
     this.listener = listener;
     loop = scheduler.loop(topic.id("committer"), this::commitNext);
@@ -103,8 +119,10 @@ final class Committer implements LedgerRetry.Policy {
     boolean settled = false;
     try {
       if (routed.source().isOpen()) {
+        problems.begin(Problems.Kind.STORING, NOT_STORED);
         commit(routed);
         settled = true;
+        problems.end(Problems.Kind.STORING);
         routed
             .source()
             .release(
@@ -123,6 +141,9 @@ final class Committer implements LedgerRetry.Policy {
   /** The broker delivers all that is unacknowledged again, to whichever node is next. */
   void giveBack(Feed source, Exception cause) throws InterruptedException {
     LOG.debug("Giving the intake back to the broker. topic={}", topic.name(), cause);
+    if (cause instanceof IOException) {
+      problems.note(Problems.Kind.STORING, NOT_STORED + " The broker fails: " + Text.cause(cause));
+    }
     source.close();
     Thread.sleep(250);
   }
@@ -130,21 +151,9 @@ final class Committer implements LedgerRetry.Policy {
   private void commit(Routed routed) throws IOException, InterruptedException {
     Group group = routed.group();
     List<Incoming> members = routed.members();
-    List<StoredMessage> stored = List.of();
-    boolean commits = !group.staged().isEmpty() || group.duplicates() > 0;
-    if (commits) {
-      Optional<Arrivals.Result> result =
-          retry.call(
-              () ->
-                  arrivals.store(
-                      term, group.staged(), numbering, group.duplicates(), group.conflicts()));
-      if (result.isEmpty() && !numbering.equals(Numbering.OFF)) {
-        // The lost answer named the refused messages. Their redelivery is refused again.
-        throw new CannotStore();
-      }
-      stored = result.map(Arrivals.Result::stored).orElse(null);
-      result.ifPresent(placed -> refuse(placed.refused(), members));
-      term = term.next();
+    List<Commit> commits = new ArrayList<>();
+    if (!group.staged().isEmpty() || group.duplicates() > 0) {
+      store(routed, group.staged(), commits);
     }
     for (Incoming incoming : members) {
       if (incoming.reason != null) {
@@ -156,15 +165,49 @@ final class Committer implements LedgerRetry.Policy {
       }
     }
     acks.committed(routed.outcomes());
-    if (commits) {
-      listener.stored(routed.source(), term.group(), stored);
+    commits.forEach(commit -> listener.stored(routed.source(), commit.number(), commit.stored()));
+  }
+
+  /** Stores a part of a group in one commit, or else each of its halves in turn. */
+  private void store(Routed routed, List<Arrivals.Arrival> part, List<Commit> commits)
+      throws InterruptedException {
+    long bytes = part.stream().mapToLong(one -> ROW_BYTES + one.payload().bytes()).sum();
+    boolean fits = part.size() <= 1 || bytes <= routed.group().maxBodyBytes();
+    if (!fits || !retry.call(() -> tryToStore(routed, part, commits))) {
+      store(routed, part.subList(0, part.size() / 2), commits);
+      store(routed, part.subList(part.size() / 2, part.size()), commits);
     }
+  }
+
+  /** Returns false if the database refuses several messages at once. It may take fewer. */
+  private boolean tryToStore(Routed routed, List<Arrivals.Arrival> part, List<Commit> commits) {
+    Group group = routed.group();
+    boolean first = commits.isEmpty(); // It carries the whole group's counts.
+    Optional<Arrivals.Result> result;
+    try {
+      result =
+          arrivals.store(
+              term, part, numbering, first ? group.duplicates() : 0, first ? group.conflicts() : 0);
+    } catch (DataAccessException e) {
+      if (part.size() > 1 && SqlErrors.isRefusal(e)) {
+        return false;
+      }
+      throw e;
+    }
+    if (result.isEmpty() && !numbering.equals(Numbering.OFF)) {
+      // The lost answer named the refused messages. Their redelivery is refused again.
+      throw new CannotStore();
+    }
+    result.ifPresent(placed -> refuse(placed.refused(), routed.members()));
+    term = term.next();
+    commits.add(new Commit(term.group(), result.map(Arrivals.Result::stored).orElse(null)));
+    return true;
   }
 
   /** Marks the refused messages as dead, and any that was dropped as a duplicate of one of them. */
   private static void refuse(Map<String, String> reasons, List<Incoming> members) {
     for (Incoming incoming : reasons.isEmpty() ? List.<Incoming>of() : members) {
-      incoming.accepted.stream()
+      incoming.accepted().stream()
           .map(message -> reasons.get(Incoming.msgId(message)))
           .filter(Objects::nonNull)
           .forEach(reason -> incoming.reason = reason);

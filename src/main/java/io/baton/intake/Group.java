@@ -36,6 +36,12 @@ final class Group {
   private int duplicates;
   private int conflicts;
 
+  /** What the staged messages' ids were known as before, which is null unless one is redriven. */
+  private final List<Arrivals.@Nullable Known> replaced = new ArrayList<>();
+
+  /** How far the group had come before a delivery. */
+  record Mark(int staged, int duplicates, int conflicts) {}
+
   /**
    * @param uncommitted what the group before knows, if its commit may not have ended
    */
@@ -73,6 +79,7 @@ final class Group {
 
   /** Whether the message is to be stored. If not, it is counted as a duplicate. */
   synchronized boolean admit(Incoming incoming, Message message) {
+    requireNotRefused(incoming);
     Ids ids = Ids.of(message);
     Arrivals.Known first = find(ids.msgId());
     if (first == null || (first.state() == MessageState.DEAD && incoming.isRedrive())) {
@@ -94,6 +101,7 @@ final class Group {
   }
 
   synchronized void stage(Incoming incoming, Message message) {
+    requireNotRefused(incoming);
     Ids ids = Ids.of(message);
     Arrivals.Known first = find(ids.msgId());
     if (first != null && first.state() != MessageState.DEAD) {
@@ -112,20 +120,47 @@ final class Group {
     if (incoming.isRedrive()) {
       Map<String, @Nullable Object> headers = new HashMap<>(envelope.headers());
       headers.remove(Envelope.REASON);
+      headers.remove(Envelope.DEAD_ID);
       envelope =
           new Envelope(envelope.properties().builder().headers(headers).build(), envelope.body());
     }
     staged.add(
         new Arrivals.Arrival(
             ids, Payload.of(envelope), first != null, incoming.identity.numberOf(message, ids)));
-    known.put(
-        ids.msgId(),
-        new Arrivals.Known(
+    replaced.add(
+        known.put(
             ids.msgId(),
-            ids.batch(),
-            Payload.digest(envelope.body()),
-            MessageState.WAITING,
-            false));
+            new Arrivals.Known(
+                ids.msgId(),
+                ids.batch(),
+                Payload.digest(envelope.body()),
+                MessageState.WAITING,
+                false)));
+  }
+
+  /** A step that outlasted its timeout may come back long after its group has gone on. */
+  private static void requireNotRefused(Incoming incoming) {
+    if (incoming.reason != null) {
+      throw new Unreadable("The message has been refused already");
+    }
+  }
+
+  synchronized Mark mark() {
+    return new Mark(staged.size(), duplicates, conflicts);
+  }
+
+  /** Undoes all that was staged and counted since the mark. */
+  synchronized void rollBack(Mark mark) {
+    for (int last = staged.size() - 1; last >= mark.staged(); last--) {
+      Arrivals.Known earlier = replaced.remove(last);
+      known.compute(staged.remove(last).ids().msgId(), (id, now) -> earlier);
+    }
+    duplicates = mark.duplicates();
+    conflicts = mark.conflicts();
+  }
+
+  long maxBodyBytes() {
+    return maxBodyBytes;
   }
 
   Map<String, Arrivals.Known> known() {

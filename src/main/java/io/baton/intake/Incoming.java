@@ -22,10 +22,10 @@ final class Incoming {
   final Identity identity;
 
   /** What the intake route accepted: usually the message, and nothing if a step dropped it. */
-  final List<Message> accepted = new CopyOnWriteArrayList<>();
+  private final List<Message> accepted = new CopyOnWriteArrayList<>();
 
   /** Why it goes to the dead queue, if it does. */
-  @Nullable String reason;
+  volatile @Nullable String reason;
 
   Incoming(Delivery delivery, Identity identity) {
     this.delivery = delivery;
@@ -38,6 +38,15 @@ final class Incoming {
       shown = new Envelope(new BasicProperties(), new byte[0]);
     }
     this.headers = new Headers(shown);
+  }
+
+  void accept(Message message) {
+    accepted.add(message);
+  }
+
+  /** None once it is refused, whatever a step that outlasted its timeout may add. */
+  List<Message> accepted() {
+    return reason == null ? accepted : List.of();
   }
 
   void refuse(Throwable error) {

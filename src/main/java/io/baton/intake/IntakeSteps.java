@@ -21,8 +21,7 @@ class IntakeSteps {
 
   @Bean
   Processor batonAccept() {
-    return exchange ->
-        RouteClient.attached(exchange, Incoming.class).accepted.add(exchange.getMessage());
+    return exchange -> RouteClient.attached(exchange, Incoming.class).accept(exchange.getMessage());
   }
 
   @Bean

@@ -3,24 +3,22 @@ package io.baton.intake;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.baton.broker.DeadQueue;
 import io.baton.broker.Delivery;
 import io.baton.broker.DeliveryListener;
 import io.baton.broker.Feed;
 import io.baton.config.Topic;
 import io.baton.config.TopicSettings;
+import io.baton.dead.DeadLetters;
 import io.baton.ledger.Arrivals;
-import io.baton.ledger.Database;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.Reports;
 import io.baton.ledger.model.Numbering;
 import io.baton.message.Identity;
-import io.baton.support.Causes;
 import io.baton.support.Deadline;
 import io.baton.support.Loop;
-import io.baton.support.RouteClient;
+import io.baton.support.Problems;
 import io.baton.support.Scheduler;
-import io.baton.support.Text;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,12 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.camel.Exchange;
-import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Sends the intake's messages through the ingress route, in groups of whatever is waiting. One
@@ -42,7 +35,6 @@ import org.slf4j.LoggerFactory;
  * node is next.
  */
 public final class Storer implements DeliveryListener, AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Storer.class);
 
   /** Larger groups save little more, and make each message wait longer for its commit. */
   private static final int MAX_MESSAGES = 2000;
@@ -50,19 +42,24 @@ public final class Storer implements DeliveryListener, AutoCloseable {
   private static final int MAX_BYTES = 4 << 20;
   private static final Duration STOP_PATIENCE = Duration.ofSeconds(5);
 
+  /** After this long without a message, it looks whether the ledger has drained. */
+  private static final Duration IDLE = Duration.ofSeconds(3);
+
   /** Room for one group in the commit, one in the route, one filling, and one on the way. */
   private static final int PREFETCH = 4 * MAX_MESSAGES;
 
   private final Topic topic;
   private final Identity identity;
   private final Numbering numbering;
-  private final RouteClient ingress;
+  private final IntakeRoutes routes;
+  private final LedgerGuard guard;
+  private final Problems problems;
   private final Arrivals arrivals;
   private final Reports reports;
   private final Committer committer;
   private final BlockingQueue<Incoming> waiting = new LinkedBlockingQueue<>();
   private final Loop loop;
-  private final AtomicBoolean waitIsLogged = new AtomicBoolean();
+  private Deadline idle = Deadline.in(IDLE);
 
   private @Nullable Feed feed;
   private long maxBodyBytes;
@@ -78,15 +75,18 @@ public final class Storer implements DeliveryListener, AutoCloseable {
 
   public Storer(
       Topic topic,
-      RouteClient ingress,
+      IntakeRoutes routes,
       Ledger ledger,
-      DeadQueue dead,
+      LedgerGuard guard,
+      DeadLetters dead,
       StoreListener listener,
       Scheduler scheduler) {
     this.topic = topic;
     this.identity = topic.identity();
     this.numbering = numbering(topic);
-    this.ingress = ingress;
+    this.routes = routes;
+    this.guard = guard;
+    this.problems = ledger.problems();
     this.arrivals = ledger.arrivals();
     this.reports = ledger.reports();
     committer = new Committer(topic, ledger, dead, listener, scheduler);
@@ -120,33 +120,28 @@ public final class Storer implements DeliveryListener, AutoCloseable {
   public void receive(Delivery delivery, Steps steps) {
     Incoming incoming = new Incoming(delivery, identity);
     try {
-      if (incoming.reason == null) {
-        steps.run(
-            exchange -> {
-              RouteClient.attach(exchange, Incoming.class, incoming);
-              incoming.headers.showOn(exchange);
-            });
-      }
-    } catch (Exception e) {
-      if (isOutage(e)) {
-        delivery.feed().close();
-        return;
-      }
-      incoming.accepted.clear();
-      incoming.refuse(e);
+      routes.identify(incoming, steps);
+      waiting.add(incoming);
+    } catch (CannotStore | InterruptedException e) {
+      delivery.feed().close();
     }
-    waiting.add(incoming);
   }
 
   private Duration storeNext() throws InterruptedException {
     List<Incoming> group = nextGroup();
     if (!group.isEmpty()) {
       Feed source = group.get(0).delivery.feed();
+      problems.begin(Problems.Kind.STORING, Committer.NOT_STORED);
       try {
         store(source, group);
-      } catch (CannotStore | InterruptedException e) {
+      } catch (CannotStore | IOException | InterruptedException e) {
         committer.giveBack(source, e); // Invariant 2.
       }
+      idle = Deadline.in(IDLE);
+    } else if (idle.passed() && committer.isIdle()) {
+      problems.end(Problems.Kind.STORING); // What was given back has gone to another node.
+      guard.clearIfDrained(feed != null && feed.isOpen());
+      idle = Deadline.in(IDLE);
     }
     return Duration.ZERO;
   }
@@ -169,7 +164,8 @@ public final class Storer implements DeliveryListener, AutoCloseable {
     return group;
   }
 
-  private void store(Feed source, List<Incoming> members) throws InterruptedException {
+  private void store(Feed source, List<Incoming> members) throws IOException, InterruptedException {
+    guard.beforeStoring(source != feed);
     if (source != feed) {
       committer.begin(source);
       maxBodyBytes = committer.retry().call(arrivals::maxBodyBytes);
@@ -196,20 +192,20 @@ public final class Storer implements DeliveryListener, AutoCloseable {
             uncommitted == null ? Map.of() : uncommitted.known());
     group.learn(
         members.stream()
-            .flatMap(incoming -> incoming.accepted.stream())
+            .flatMap(incoming -> incoming.accepted().stream())
             .map(Incoming::msgId)
             .toList());
     List<AckPolicy.Committed> outcomes = new ArrayList<>();
     for (Incoming incoming : members) {
       int from = group.staged().size();
       if (!isReplay(incoming, group)) {
-        incoming.accepted.forEach(message -> route(incoming, message, group));
+        routes.stage(incoming, group);
       }
       outcomes.add(
           new AckPolicy.Committed(
               incoming.delivery, List.copyOf(group.staged().subList(from, group.staged().size()))));
     }
-    waitIsLogged.set(false);
+
     boolean inBackground = overlaps && !waiting.isEmpty();
     before = inBackground ? group : null;
     committer.submit(new Committer.Routed(source, members, group, outcomes), inBackground);
@@ -233,6 +229,11 @@ public final class Storer implements DeliveryListener, AutoCloseable {
       if (!loop.isStarted() || !source.isOpen()) {
         throw new CannotStore();
       }
+      problems.begin(
+          Problems.Kind.STORING,
+          "The ledger is full, so new messages wait in the intake: see "
+              + topic.setting("max-backlog")
+              + ".");
       Thread.sleep(50);
     }
     backlog += messages;
@@ -243,37 +244,9 @@ public final class Storer implements DeliveryListener, AutoCloseable {
     replaying =
         replaying
             && incoming.delivery.redelivered()
-            && incoming.accepted.stream()
+            && incoming.accepted().stream()
                 .allMatch(message -> group.isKnown(Incoming.msgId(message)));
     return replaying && !incoming.isRedrive();
-  }
-
-  private void route(Incoming incoming, Message message, Group group) {
-    Exchange exchange = ingress.newExchange();
-    exchange.setIn(message);
-    RouteClient.attach(exchange, Incoming.class, incoming);
-    RouteClient.attach(exchange, Group.class, group);
-    incoming.headers.showProducersOn(exchange);
-    ingress.send(exchange);
-    Exception error = exchange.getException();
-    if (error != null) {
-      if (isOutage(error) || Causes.find(error, CannotStore.class).isPresent()) {
-        throw new CannotStore();
-      }
-      incoming.refuse(error);
-    }
-  }
-
-  /** A step that failed for these reasons says nothing about the message. */
-  private boolean isOutage(Exception error) {
-    boolean away = RouteClient.isStoppedRoute(error) || Database.isConnectionLost(error);
-    if (away && !waitIsLogged.getAndSet(true)) {
-      LOG.warn(
-          "A step in the intake waits, and the messages with it. topic={} cause={}",
-          topic.name(),
-          Text.cause(error));
-    }
-    return away;
   }
 
   /** Ends after the group in hand, so that all that was stored is acknowledged. */

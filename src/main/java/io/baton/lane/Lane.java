@@ -4,6 +4,7 @@ import io.baton.ledger.model.BatchHead;
 import io.baton.ledger.model.FailureHistory;
 import io.baton.ledger.model.StoredMessage;
 import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
 
 /** A claimed batch on its owner. {@link Lanes} guards every field. */
 public final class Lane {
@@ -46,6 +47,9 @@ public final class Lane {
 
   FailureHistory history;
   long avoid;
+
+  /** When its head first had to be tried again, in nanoseconds. Null while it has not. */
+  @Nullable Long failingSince;
 
   /** The ledger may hold messages beyond the cache. */
   boolean behind = true;

@@ -79,6 +79,18 @@ public final class Lanes {
     return lanes.size() - idle;
   }
 
+  /** How many lanes that are not parked have been retrying one message for longer than this. */
+  public synchronized long failingFor(Duration time) {
+    long limit = System.nanoTime() - time.toNanos();
+    return lanes.values().stream()
+        .filter(
+            lane ->
+                lane.failingSince != null
+                    && limit - lane.failingSince > 0
+                    && !lane.history.parked())
+        .count();
+  }
+
   synchronized long freeBytes() {
     return memory.lanes() - cachedBytes;
   }
@@ -258,6 +270,7 @@ public final class Lanes {
         lane.finished++;
         lane.history = FailureHistory.NONE;
         lane.avoid = 0;
+        lane.failingSince = null;
         advance(lane);
       }
     }
@@ -280,6 +293,9 @@ public final class Lanes {
     forget(lane);
     move(lane, Phase.RESTING);
     lane.since = System.nanoTime() + time.toNanos();
+    if (lane.failingSince == null && lane.history.attempts() > 0) {
+      lane.failingSince = System.nanoTime();
+    }
     needs.wake(lane, time);
   }
 

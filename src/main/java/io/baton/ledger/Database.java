@@ -1,22 +1,20 @@
 package io.baton.ledger;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.HikariPoolMXBean;
 import io.baton.ledger.dialect.Dialect;
-import io.baton.support.Causes;
 import io.baton.support.Outage;
 import io.baton.support.Refusal;
 import io.baton.support.Text;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.SQLNonTransientConnectionException;
-import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.exception.FlywayValidateException;
@@ -47,13 +45,20 @@ public final class Database implements AutoCloseable {
     this.dialect = Dialect.of(handlers.getJdbcUrl());
     this.handlers = handlers;
     if (handlers.getExceptionOverrideClassName() == null) {
-      handlers.setExceptionOverride(new ConnectionEviction());
+      handlers.setExceptionOverride(new ConnectionEviction(this::dropConnections));
     }
     Duration patience = Duration.ofSeconds(Math.max(10, lease.toSeconds()));
     engine =
         pool("ledger", Math.min(MAX_POOL, POOL_PER_TOPIC * Math.max(1, topics)), lease, patience);
     this.lease = lease;
     dialect.handlerProperties(process).forEach(handlers.getDataSourceProperties()::putIfAbsent);
+  }
+
+  private void dropConnections() {
+    Stream.of(engine, handlers)
+        .map(HikariDataSource::getHikariPoolMXBean)
+        .filter(Objects::nonNull)
+        .forEach(HikariPoolMXBean::softEvictConnections);
   }
 
   private HikariDataSource pool(String name, int size, Duration lease, Duration patience) {
@@ -156,18 +161,6 @@ public final class Database implements AutoCloseable {
 
   public Outage outage() {
     return outage;
-  }
-
-  /** Whether the error says that the connection broke, and not that a statement was wrong. */
-  public static boolean isConnectionLost(Throwable error) {
-    return Causes.find(error, SQLException.class)
-        .filter(
-            sql ->
-                sql instanceof SQLTransientConnectionException
-                    || sql instanceof SQLNonTransientConnectionException
-                    || requireNonNullElse(sql.getSQLState(), "").matches("08...|57P0.|25P03")
-                    || "Connection is closed".equals(sql.getMessage()))
-        .isPresent();
   }
 
   @Override

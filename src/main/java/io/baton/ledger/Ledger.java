@@ -1,6 +1,7 @@
 package io.baton.ledger;
 
 import io.baton.support.Outage;
+import io.baton.support.Problems;
 import io.baton.support.Refusal;
 import java.util.Map;
 import java.util.UUID;
@@ -15,6 +16,8 @@ import org.springframework.dao.DuplicateKeyException;
 public final class Ledger {
   private final String id;
   private final Outage outage;
+  private final Problems problems;
+  private final DeadCopies deadCopies;
   private final Arrivals arrivals;
   private final Backlog backlog;
   private final Claims claims;
@@ -27,9 +30,11 @@ public final class Ledger {
   private final Outcomes outcomes;
   private final Outcomes transactionalOutcomes;
 
-  private Ledger(String id, Sql sql, LeaseConnection leases, Database database) {
+  private Ledger(String topic, String id, Sql sql, LeaseConnection leases, Database database) {
     this.outage = database.outage();
     this.id = id;
+    problems = new Problems(topic);
+    deadCopies = new DeadCopies(sql);
     arrivals = new Arrivals(sql);
     backlog = new Backlog(sql);
     claims = new Claims(sql, backlog);
@@ -79,7 +84,7 @@ public final class Ledger {
                 "SELECT ledger_id FROM baton_topic WHERE topic_id = $topic",
                 (row, i) -> row.getString(1))
             .orElseThrow();
-    return new Ledger(id, sql, leases, database);
+    return new Ledger(topic, id, sql, leases, database);
   }
 
   /** Refuses a change of strategy while messages wait, since the new one could lose them. */
@@ -117,6 +122,26 @@ public final class Ledger {
   /** Whether the database is away. All topics share it. */
   public Outage outage() {
     return outage;
+  }
+
+  /** What holds this topic up on this node, the ledger's own refusals among it. */
+  public Problems problems() {
+    return problems;
+  }
+
+  /** Notes an error as a problem if the database is there and says no. Returns whether it did. */
+  public boolean noteIfRefusal(Throwable error) {
+    boolean refusal = SqlErrors.isRefusal(error);
+    if (refusal) {
+      problems.note(
+          Problems.Kind.DATABASE_REFUSES,
+          "The database refuses Baton's work: " + SqlErrors.words(error));
+    }
+    return refusal;
+  }
+
+  public DeadCopies deadCopies() {
+    return deadCopies;
   }
 
   public Arrivals arrivals() {

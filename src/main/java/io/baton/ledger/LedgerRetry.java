@@ -1,13 +1,12 @@
 package io.baton.ledger;
 
 import io.baton.ledger.model.Fenced;
-import io.baton.support.Outage;
 import java.time.Duration;
 import java.util.function.Supplier;
 import org.springframework.dao.DataAccessException;
 
-/** Repeats a ledger call while the database is away, and reports that as an outage. */
-public record LedgerRetry(Outage outage, Policy policy) {
+/** Repeats a ledger call that fails, and reports that as an outage or as the database's refusal. */
+public record LedgerRetry(Ledger ledger, Policy policy) {
   /** Decides for how long the caller goes on trying. */
   public interface Policy {
     /** Waits until the next try is due, or throws to give up. */
@@ -27,14 +26,16 @@ public record LedgerRetry(Outage outage, Policy policy) {
         try {
           return statement.get();
         } catch (DataAccessException e) {
-          outage.failed(witness, e);
+          if (!ledger.noteIfRefusal(e)) {
+            ledger.outage().failed(witness, e);
+          }
           policy.awaitNextTry(Duration.ofNanos(System.nanoTime() - start));
         }
       }
     } catch (Fenced e) {
       throw policy.fenced(e);
     } finally {
-      outage.recovered(witness); // If the database is still away, the lease says so.
+      ledger.outage().recovered(witness); // If the database is still away, the lease says so.
     }
   }
 

@@ -33,6 +33,23 @@ public final class Outcomes {
   public int handled(
       Member member, List<StoredMessage> messages, List<StoredMessage> failedBefore) {
     int slot = Math.floorMod(messages.get(0).msgId().hashCode(), Roster.SLOTS);
+    return handled(member, slot, messages, failedBefore);
+  }
+
+  /**
+   * The same inside a handler's transaction, which has a number that no other open one has. A row
+   * that others write too would fail it under snapshot isolation.
+   */
+  public int handledIn(
+      int transaction,
+      Member member,
+      List<StoredMessage> messages,
+      List<StoredMessage> failedBefore) {
+    return handled(member, Roster.SLOTS + transaction, messages, failedBefore);
+  }
+
+  private int handled(
+      Member member, int slot, List<StoredMessage> messages, List<StoredMessage> failedBefore) {
     OptionalInt atOnce =
         failedBefore.isEmpty() ? sql.finishAtOnce(member, slot, messages) : OptionalInt.empty();
     return atOnce.orElseGet(

@@ -133,6 +133,14 @@ public final class Reports {
                         : unfinished(entry).or(() -> message(msgId)));
   }
 
+  /** Whether some batch that is not parked waits at a gap whose time is up within this long. */
+  public boolean hasGapDueWithin(Duration time) {
+    return sql.number(
+            "SELECT 1 FROM baton_gap WHERE topic_id = $topic AND parked = 0 AND due_at < $now + ? LIMIT 1",
+            time.toMillis())
+        > 0;
+  }
+
   private Optional<Row> unfinished(Entries.Entry entry) {
     return sql.first(
         "SELECT "

@@ -12,7 +12,10 @@ import java.util.stream.IntStream;
 
 /** The members of a topic and their leases. */
 public final class Roster {
-  /** Rows to count finishes in, so that transactional handlers do not queue for a single one. */
+  /**
+   * A member counts its finishes in this many rows, so that its commits seldom wait for each other.
+   * Beyond these, each transaction of a handler has a row to itself.
+   */
   static final int SLOTS = 16;
 
   /**
@@ -45,6 +48,11 @@ public final class Roster {
 
   /** Empty if a member with this node id is there. */
   public Optional<Member> join(String nodeId, String nodeIp, String process) {
+    return join(nodeId, nodeIp, process, 0);
+  }
+
+  /** The same for a member whose transactional handler has this many transactions open at once. */
+  public Optional<Member> join(String nodeId, String nodeIp, String process, int transactions) {
     return sql.transaction(
         () -> {
           long id = Claims.nextEpoch(sql);
@@ -59,7 +67,7 @@ public final class Roster {
               nodeId,
               nodeIp,
               process);
-          List<Integer> slots = IntStream.range(0, SLOTS).boxed().toList();
+          List<Integer> slots = IntStream.range(0, SLOTS + transactions).boxed().toList();
           sql.insert(
               "baton_tally",
               new Rows().number("member", slots, slot -> id).number("slot", slots, slot -> slot));

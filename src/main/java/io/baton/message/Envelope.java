@@ -9,7 +9,9 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A message's AMQP properties, headers included, and its body. */
@@ -17,6 +19,46 @@ import org.jspecify.annotations.Nullable;
 public record Envelope(BasicProperties properties, byte[] body) {
   /** The header that says why a message is in the dead queue. */
   public static final String REASON = "batonReason";
+
+  /** The header that tells a message in the dead queue from every other there. */
+  public static final String DEAD_ID = "batonDeadID";
+
+  /** What a header or an item of one takes in memory, beside its name and its value. */
+  private static final int ENTRY_BYTES = 64;
+
+  /** Empty unless the message has been through the dead queue. */
+  public String deadId() {
+    return Objects.toString(headers().get(DEAD_ID), "");
+  }
+
+  /** About how much memory a message with these properties and a body of this size takes. */
+  public static long weigh(BasicProperties properties, long bodyBytes) {
+    return bodyBytes + weigh(properties.getHeaders(), 0);
+  }
+
+  /** What is nested too deep to walk counts as a whole frame, which is the most that it can be. */
+  private static long weigh(@Nullable Object value, int depth) {
+    long bytes = 0;
+    if (depth > Limits.HEADER_DEPTH + 1) {
+      bytes = 128 << 10;
+    } else if (value instanceof Map<?, ?> table) {
+      for (Map.Entry<?, ?> entry : table.entrySet()) {
+        bytes +=
+            ENTRY_BYTES
+                + String.valueOf(entry.getKey()).length()
+                + weigh(entry.getValue(), depth + 1);
+      }
+    } else if (value instanceof List<?> list) {
+      for (Object item : list) {
+        bytes += ENTRY_BYTES + weigh(item, depth + 1);
+      }
+    } else if (value instanceof LongString text) {
+      bytes = text.length();
+    } else if (value instanceof byte[] raw) {
+      bytes = raw.length;
+    }
+    return bytes;
+  }
 
   public Map<String, @Nullable Object> headers() {
     return requireNonNullElse(properties.getHeaders(), Map.of());

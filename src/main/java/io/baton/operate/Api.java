@@ -1,6 +1,6 @@
 package io.baton.operate;
 
-import io.baton.broker.DeadQueueBrowser;
+import io.baton.broker.DeadQueueLock;
 import io.baton.operate.Views.BatchView;
 import io.baton.operate.Views.MessageView;
 import io.baton.operate.Views.Page;
@@ -136,8 +136,8 @@ final class Api {
     return operations.redrive(topic, msgID);
   }
 
-  @ExceptionHandler(DeadQueueBrowser.Busy.class)
-  ProblemDetail deadQueueBusy(DeadQueueBrowser.Busy error) {
+  @ExceptionHandler(DeadQueueLock.Busy.class)
+  ProblemDetail deadQueueBusy(DeadQueueLock.Busy error) {
     return ProblemDetail.forStatusAndDetail(HttpStatus.CONFLICT, error.getMessage());
   }
 

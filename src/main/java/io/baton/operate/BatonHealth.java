@@ -5,6 +5,7 @@ import io.baton.ledger.Database;
 import io.baton.runtime.Node;
 import io.baton.runtime.TopicRunner;
 import io.baton.support.Outage;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -28,6 +29,8 @@ final class BatonHealth implements HealthIndicator {
   @Override
   public Health health() {
     Map<String, String> topics = new TreeMap<>();
+    Map<String, List<String>> problems = new TreeMap<>();
+    Map<String, List<String>> warnings = new TreeMap<>();
     boolean ready = true;
     for (TopicRunner runner : node.topics()) {
       Optional<String> whyNotReady = runner.whyNotReady();
@@ -40,11 +43,19 @@ final class BatonHealth implements HealthIndicator {
                   .map(lead -> "; " + lead.describe())
                   .orElse(""));
       ready &= whyNotReady.isEmpty();
+      problems.put(runner.topic().name(), runner.problems());
+      runner
+          .running()
+          .ifPresent(topic -> warnings.put(topic.topic().name(), topic.health().warnings()));
     }
+    problems.values().removeIf(List::isEmpty);
+    warnings.values().removeIf(List::isEmpty);
     return (ready ? Health.up() : Health.down())
         .withDetail("broker", state(broker.outage()))
         .withDetail("database", state(database.outage()))
         .withDetail("topics", topics)
+        .withDetail("problems", problems)
+        .withDetail("warnings", warnings)
         .build();
   }
 

@@ -2,6 +2,8 @@ package io.baton.operate;
 
 import io.baton.operate.Views.TopicView;
 import io.baton.runtime.Node;
+import io.baton.runtime.RunningTopic;
+import io.baton.runtime.TopicHealth;
 import io.baton.runtime.TopicRunner;
 import io.baton.support.Deadline;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -11,6 +13,7 @@ import io.micrometer.core.instrument.binder.MeterBinder;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +63,16 @@ final class Meters implements MeterBinder {
           "batches",
           "The batches that this node owns",
           () -> runner.running().map(topic -> topic.cluster().batches()).orElse(0));
+      source.gauge(
+          "problems",
+          "How many reasons there are why the topic's work is held up",
+          () -> runner.problems().size());
+      source.gauge(
+          "queued", "Messages that wait in the intake", () -> depth(runner, TopicHealth::queued));
+      source.gauge(
+          "in.dead.queue",
+          "Messages in the dead queue",
+          () -> depth(runner, TopicHealth::inDeadQueue));
       source.counter("handled", "Messages that were handled", TopicView::handled);
       source.counter(
           "dead", "Messages that were moved from the ledger to the dead queue", TopicView::dead);
@@ -67,6 +80,15 @@ final class Meters implements MeterBinder {
           "duplicates", "Messages that were dropped as duplicates", TopicView::duplicates);
       source.counter("conflicts", "Duplicates with another body or batch", TopicView::conflicts);
     }
+  }
+
+  private static double depth(TopicRunner runner, Function<TopicHealth, @Nullable Long> queue) {
+    return runner
+        .running()
+        .map(RunningTopic::health)
+        .map(queue)
+        .map(Long::doubleValue)
+        .orElse(Double.NaN);
   }
 
   private static final class Source {
@@ -102,7 +124,7 @@ final class Meters implements MeterBinder {
               runner
                   .running()
                   .filter(topic -> topic.ledger().outage().cause().isEmpty())
-                  .map(TopicView::of)
+                  .map(topic -> TopicView.of(topic, List.of()))
                   .orElse(null);
         } catch (DataAccessException e) {
           view = null;

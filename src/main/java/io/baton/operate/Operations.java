@@ -5,9 +5,9 @@ import static org.springframework.http.HttpStatus.CONFLICT;
 import static org.springframework.http.HttpStatus.NOT_FOUND;
 import static org.springframework.http.HttpStatus.SERVICE_UNAVAILABLE;
 
-import io.baton.broker.DeadQueueBrowser;
 import io.baton.cluster.Leadership;
 import io.baton.cluster.NodeStatus;
+import io.baton.dead.DeadLetterBrowser;
 import io.baton.intake.Storer;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.Reports;
@@ -55,14 +55,21 @@ final class Operations {
   }
 
   TopicView counts(String topic) {
-    return TopicView.of(running(topic));
+    return TopicView.of(running(topic), problems(topic));
+  }
+
+  /** These can be read even while the ledger cannot. */
+  List<String> problems(String topic) {
+    return runner(topic).problems();
   }
 
   /** Lists the topics that have started on this node. */
   Page<TopicView> topics() {
     return new Page<>(
         node.topics().stream()
-            .flatMap(runner -> runner.running().map(TopicView::of).stream())
+            .flatMap(
+                runner ->
+                    runner.running().map(topic -> TopicView.of(topic, runner.problems())).stream())
             .toList(),
         null);
   }
@@ -191,26 +198,18 @@ final class Operations {
   }
 
   Views.DeadPage dead(String topic, int after, int limit) throws IOException, InterruptedException {
-    if (limit < 1 || limit > MAX_PAGE || after < 0 || after > DeadQueueBrowser.MAX_DEPTH) {
+    if (limit < 1 || limit > MAX_PAGE || after < 0) {
       throw new ResponseStatusException(
-          BAD_REQUEST,
-          "limit must be from 1 to "
-              + MAX_PAGE
-              + ", and after from 0 to "
-              + DeadQueueBrowser.MAX_DEPTH
-              + ".");
+          BAD_REQUEST, "limit must be from 1 to " + MAX_PAGE + ", and after must be 0 or more.");
     }
     Identity identity = running(topic).topic().identity();
-    DeadQueueBrowser.Seen<Views.DeadView> seen =
+    DeadLetterBrowser.Seen<Views.DeadView> seen =
         running(topic)
             .dead()
-            .list(after, limit, message -> Views.DeadView.of(message, idsOf(identity, message)));
+            .list(after, limit, copy -> Views.DeadView.of(copy, idsOf(identity, copy.message())));
+    long end = (long) after + limit;
     return new Views.DeadPage(
-        seen.items(),
-        after + limit < Math.min(seen.total(), DeadQueueBrowser.MAX_DEPTH)
-            ? Integer.toString(after + limit)
-            : null,
-        seen.total());
+        seen.items(), end < seen.total() ? Long.toString(end) : null, seen.total());
   }
 
   /** Redrives the dead message with this msgID, or all dead messages if it is null. */
@@ -228,12 +227,7 @@ final class Operations {
                             .isPresent());
     if (moved == 0 && msgId != null) {
       throw new ResponseStatusException(
-          NOT_FOUND,
-          "The dead queue has no message "
-              + Text.quote(msgId)
-              + " among its first "
-              + DeadQueueBrowser.MAX_DEPTH
-              + ".");
+          NOT_FOUND, "The dead queue has no message " + Text.quote(msgId) + ".");
     }
     return new Views.Redriven(moved);
   }

@@ -124,6 +124,21 @@ public final class TopicBean {
                     .toList()));
   }
 
+  @ManagedAttribute(description = "Messages that wait in the intake")
+  public @Nullable Long getQueued() {
+    return counts().queued();
+  }
+
+  @ManagedAttribute(description = "Messages in the dead queue")
+  public @Nullable Long getInDeadQueue() {
+    return counts().inDeadQueue();
+  }
+
+  @ManagedAttribute(description = "Why work is held up. Empty while the topic is idle or flowing")
+  public String[] getProblems() {
+    return ask(() -> operations.problems(topic)).toArray(String[]::new);
+  }
+
   @ManagedAttribute(description = "The live nodes")
   public TabularData getNodes() {
     return ask(() -> Tables.of(Views.NodeView.class, 1, operations.nodes(topic).items()));

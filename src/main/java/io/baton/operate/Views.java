@@ -2,10 +2,11 @@ package io.baton.operate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.baton.broker.DeadQueueBrowser;
+import io.baton.broker.DeadQueue;
 import io.baton.cluster.Leadership;
 import io.baton.cluster.NodeStatus;
 import io.baton.config.Topic;
+import io.baton.ledger.DeadCopies;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.Reports;
 import io.baton.ledger.model.MessageState;
@@ -36,8 +37,11 @@ final class Views {
       long dead,
       long parked,
       long duplicates,
-      long conflicts) {
-    static TopicView of(RunningTopic running) {
+      long conflicts,
+      @Nullable Long queued,
+      @Nullable Long inDeadQueue,
+      List<String> problems) {
+    static TopicView of(RunningTopic running, List<String> problems) {
       Ledger ledger = running.ledger();
       Optional<Leadership> leadership = running.cluster().leadership();
       Reports.Counts counts = ledger.reports().counts();
@@ -56,7 +60,10 @@ final class Views {
           counts.dead(),
           counts.parked(),
           counts.duplicates(),
-          counts.conflicts());
+          counts.conflicts(),
+          running.health().queued(),
+          running.health().inDeadQueue(),
+          problems);
     }
   }
 
@@ -135,14 +142,15 @@ final class Views {
       String preview) {
     private static final int PREVIEW_BYTES = 256;
 
-    static DeadView of(Envelope message, Optional<Ids> ids) {
+    static DeadView of(DeadCopies.Copy copy, Optional<Ids> ids) {
+      Envelope message = copy.message();
       byte[] body = message.body();
       return new DeadView(
           ids.map(Ids::msgId).orElse(null),
           ids.map(Ids::batchNo).orElse(null),
-          DeadQueueBrowser.reason(message),
+          DeadQueue.reason(message),
           message.properties().getContentType(),
-          body.length,
+          copy.bytes(),
           new String(body, 0, Math.min(body.length, PREVIEW_BYTES), UTF_8));
     }
   }

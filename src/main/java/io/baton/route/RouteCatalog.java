@@ -3,9 +3,11 @@ package io.baton.route;
 import io.baton.support.Refusal;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.camel.RouteConfigurationsBuilder;
 import org.apache.camel.builder.RouteBuilder;
@@ -19,6 +21,7 @@ import org.springframework.util.StringUtils;
 final class RouteCatalog {
   private final ModelCamelContext camel;
   private final Map<String, Entry> loaded = new LinkedHashMap<>();
+  private final Set<String> replaced = new HashSet<>();
 
   /** A file with its routes, which can be given to Camel once. */
   record Entry(RouteFile file, List<RouteDefinition> routes) {}
@@ -30,6 +33,13 @@ final class RouteCatalog {
   /** The user's files that are in effect, by name. */
   Map<String, Entry> loaded() {
     return loaded;
+  }
+
+  /**
+   * Whether the user has replaced the template, or may have added to it by a route configuration.
+   */
+  boolean isEdited(String templateId) {
+    return replaced.contains(templateId) || !camel.getRouteConfigurationDefinitions().isEmpty();
   }
 
   /** Gives everything in the files to a Camel that has not started. */
@@ -114,6 +124,7 @@ final class RouteCatalog {
     RouteTemplateDefinition original = replaceable.get(id);
     if (original != null) {
       camel.removeRouteTemplateDefinition(original);
+      replaced.add(id);
       LoggerFactory.getLogger(RouteFiles.class)
           .info("{} replaces the built-in template {}", file.name(), id);
     } else if (id.startsWith(Routes.PREFIX)) {

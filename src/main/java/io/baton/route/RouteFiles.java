@@ -96,6 +96,11 @@ public class RouteFiles
     return catalog().loaded().size();
   }
 
+  /** Whether the routes from this template may have steps of the user's. */
+  public boolean isEdited(String templateId) {
+    return catalog().isEdited(templateId);
+  }
+
   RouteCatalog catalog() {
     return requireNonNull(catalog);
   }

@@ -31,15 +31,17 @@ public class Routes {
 
   private final ModelCamelContext camel;
   private final Settings settings;
+  private final RouteFiles files;
 
-  public Routes(CamelContext camel, Settings settings) {
+  public Routes(CamelContext camel, Settings settings, RouteFiles files) {
+    this.files = files;
     this.camel = (ModelCamelContext) camel;
     this.settings = settings;
     this.camel.addRouteTemplateDefinitionConverter(PREFIX + "*", Routes::toRoute);
   }
 
   public TopicRoutes of(Topic topic, String nodeId) {
-    return new TopicRoutes(topic, nodeId, this, camel);
+    return new TopicRoutes(topic, nodeId, this, files, camel);
   }
 
   /** Adds the stopped route {@code baton.<topic>.<part>} from the template {@code baton-<part>}. */

@@ -10,7 +10,8 @@ import java.util.Map;
 import org.apache.camel.CamelContext;
 
 /** One topic's instances of the templates. A route is named by its part, such as "delivery". */
-public record TopicRoutes(Topic topic, String nodeId, Routes routes, CamelContext camel) {
+public record TopicRoutes(
+    Topic topic, String nodeId, Routes routes, RouteFiles files, CamelContext camel) {
   /** Makes the route from its template and starts it. Closing the result stops it. */
   public AutoCloseable start(String part) {
     String id = topic.id(part);
@@ -24,6 +25,10 @@ public record TopicRoutes(Topic topic, String nodeId, Routes routes, CamelContex
           e);
     }
     return () -> camel.getRouteController().stopRoute(id, 2, SECONDS);
+  }
+
+  public boolean hasUsersSteps(String part) {
+    return files.isEdited(Routes.PREFIX + part);
   }
 
   public RouteClient client(String part) {

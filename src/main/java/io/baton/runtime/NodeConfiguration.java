@@ -26,7 +26,7 @@ import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 
 /** Builds what the topics share from Spring Boot's own settings. */
 @Configuration(proxyBeanMethods = false)
-@Import({HandlerFactory.class, StrategyFactory.class, TopicAssembler.class})
+@Import({HandlerFactory.class, StrategyFactory.class, TopicAssembler.class, Upkeep.class})
 class NodeConfiguration {
   /** For the user's routes that are not transactional handlers. */
   private static final int SPARE_CONNECTIONS = 10;
@@ -95,10 +95,14 @@ class NodeConfiguration {
 
   @Bean
   Node batonNode(
-      RouteChecks checks, TopicAssembler assembler, Scheduler scheduler, FatalErrors fatal) {
+      RouteChecks checks,
+      TopicAssembler assembler,
+      ServerHealth servers,
+      Scheduler scheduler,
+      FatalErrors fatal) {
     List<TopicRunner> topics =
         checks.settings().allTopics().stream()
-            .map(topic -> new TopicRunner(topic, assembler, scheduler, fatal))
+            .map(topic -> new TopicRunner(topic, assembler, servers, scheduler, fatal))
             .toList();
     return new Node(topics, checks, scheduler);
   }

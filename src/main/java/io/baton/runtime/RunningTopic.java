@@ -1,8 +1,8 @@
 package io.baton.runtime;
 
-import io.baton.broker.DeadQueueBrowser;
 import io.baton.cluster.ClusterView;
 import io.baton.config.Topic;
+import io.baton.dead.DeadLetterBrowser;
 import io.baton.intake.Submitter;
 import io.baton.ledger.Ledger;
 
@@ -13,4 +13,4 @@ public record RunningTopic(
     ClusterView cluster,
     TopicHealth health,
     Submitter submitter,
-    DeadQueueBrowser dead) {}
+    DeadLetterBrowser dead) {}

@@ -10,8 +10,10 @@ import io.baton.config.Topic;
 import io.baton.ledger.Database;
 import io.baton.ledger.Ledger;
 import io.baton.support.Deadline;
+import io.baton.support.Outage;
 import io.baton.support.Refusal;
 import java.io.IOException;
+import java.util.concurrent.Callable;
 import java.util.concurrent.TimeoutException;
 
 /** Waits until a starting topic has its queues on the broker and its tables in the database. */
@@ -46,6 +48,16 @@ record ServerWait(Settings settings, Broker broker, Database database) {
       }
       Thread.sleep(RETRY_MILLIS);
     }
+  }
+
+  /** Repeats a step of the start until its server lets it succeed. */
+  static <T> T persist(Outage outage, Object witness, Callable<T> step)
+      throws InterruptedException {
+    T result;
+    while ((result = outage.attempt(witness, step)) == null) {
+      Thread.sleep(RETRY_MILLIS);
+    }
+    return result;
   }
 
   private NodeIdentity meetBroker(Topology topology)

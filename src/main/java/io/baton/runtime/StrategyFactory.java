@@ -2,7 +2,6 @@ package io.baton.runtime;
 
 import static java.util.Objects.requireNonNull;
 
-import io.baton.broker.DeadQueue;
 import io.baton.broker.ManagementClient;
 import io.baton.broker.NodeLinks;
 import io.baton.call.Handler;
@@ -18,6 +17,7 @@ import io.baton.cluster.leader.PinnedChoice;
 import io.baton.config.Settings;
 import io.baton.config.Topic;
 import io.baton.config.TopicSettings;
+import io.baton.dead.DeadLetters;
 import io.baton.ledger.Ledger;
 import io.baton.route.TopicRoutes;
 import io.baton.support.FatalErrors;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 record StrategyFactory(
     Settings settings, HandlerFactory handlers, Scheduler scheduler, FatalErrors fatal) {
   EngineFactory engines(
-      TopicRoutes routes, Ledger ledger, DeadQueue dead, MemoryBudget memory, StopSequence stop) {
+      TopicRoutes routes, Ledger ledger, DeadLetters dead, MemoryBudget memory, StopSequence stop) {
     Handler handler = handlers.create(routes, ledger, memory);
     stop.add(handler.pool());
     handler.pool().start();
@@ -42,7 +42,8 @@ record StrategyFactory(
       EngineFactory engines,
       NodeLinks links,
       @Nullable ManagementClient management,
-      StopSequence stop) {
+      StopSequence stop)
+      throws InterruptedException {
     NodeIdentity self = reached.self();
     Ledger ledger = reached.ledger();
     if (!topic.hasLeader()) {
@@ -51,7 +52,11 @@ record StrategyFactory(
     }
     LeaderChoice choice;
     if (topic.settings().strategy() == TopicSettings.Strategy.PINNED) {
-      choice = new PinnedChoice(topic, self, ledger.replica(), links.notices());
+      choice =
+          ServerWait.persist(
+              ledger.outage(),
+              topic,
+              () -> new PinnedChoice(topic, self, ledger.replica(), links.notices()));
     } else {
       var lowest =
           new LowestIpChoice(
@@ -65,6 +70,11 @@ record StrategyFactory(
       lowest.start();
       choice = lowest;
     }
-    return new LeaderStrategy(self, topic, ledger, engines, links, choice, scheduler).parts(topic);
+    // It reads the pause from the ledger, as the pinned choice has read the pin.
+    return ServerWait.persist(
+            ledger.outage(),
+            topic,
+            () -> new LeaderStrategy(self, topic, ledger, engines, links, choice, scheduler))
+        .parts(topic);
   }
 }

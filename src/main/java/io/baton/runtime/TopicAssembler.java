@@ -2,10 +2,9 @@ package io.baton.runtime;
 
 import io.baton.broker.Broker;
 import io.baton.broker.DeadQueue;
-import io.baton.broker.DeadQueueBrowser;
 import io.baton.broker.ExchangePublisher;
+import io.baton.broker.LedgerMarks;
 import io.baton.broker.ListenerContainers;
-import io.baton.broker.ManagementClient;
 import io.baton.broker.NodeLinks;
 import io.baton.broker.QueueConsumer;
 import io.baton.broker.Topology;
@@ -16,7 +15,10 @@ import io.baton.cluster.StartupHandshake;
 import io.baton.cluster.Strategy;
 import io.baton.config.Settings;
 import io.baton.config.Topic;
-import io.baton.config.TopicSettings;
+import io.baton.dead.DeadLetterBrowser;
+import io.baton.dead.DeadLetters;
+import io.baton.intake.IntakeRoutes;
+import io.baton.intake.LedgerGuard;
 import io.baton.intake.Storer;
 import io.baton.intake.Submitter;
 import io.baton.ledger.Database;
@@ -24,13 +26,11 @@ import io.baton.ledger.Ledger;
 import io.baton.route.Routes;
 import io.baton.route.TopicRoutes;
 import io.baton.support.Deadline;
-import io.baton.support.Loop;
 import io.baton.support.MemoryBudget;
 import io.baton.support.Refusal;
 import io.baton.support.Scheduler;
 import java.time.Duration;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a topic's parts, and starts each after those that it needs. They stop in the opposite
@@ -48,6 +48,7 @@ final class TopicAssembler {
   private final ServerWait servers;
   private final StrategyFactory strategies;
   private final ListenerContainers containers;
+  private final Upkeep upkeep;
   private final Scheduler scheduler;
 
   TopicAssembler(
@@ -57,7 +58,9 @@ final class TopicAssembler {
       Database database,
       StrategyFactory strategies,
       ListenerContainers containers,
+      Upkeep upkeep,
       Scheduler scheduler) {
+    this.upkeep = upkeep;
     this.settings = settings;
     this.templates = templates;
     this.broker = broker;
@@ -85,20 +88,33 @@ final class TopicAssembler {
     var handshake =
         new StartupHandshake(topic, self, links.notices(), topic.hasLeader() ? "" : ledger.id());
     stop.add(() -> topology.removeNode(handshake.isEstablished()));
-    ManagementClient management = management(routes, stop);
+    Upkeep.Management management = upkeep.startManagement(topology, routes, stop);
     stop.add(links.notices());
     stop.add(links.will());
     links.notices().start();
 
-    DeadQueue dead = new DeadQueue(broker, topology);
+    DeadQueue deadQueue = new DeadQueue(broker, topology);
+    var dead = new DeadLetters(topic, deadQueue, ledger, management::deadQueueMayDrop);
     EngineFactory engines = strategies.engines(routes, ledger, dead, memory, stop);
-    Strategy.Parts cluster = strategies.create(topic, reached, engines, links, management, stop);
+    Strategy.Parts cluster =
+        strategies.create(topic, reached, engines, links, management.client(), stop);
     Strategy strategy = cluster.strategy();
-    containers.register(links.ownQueue(), new NoticeDispatcher(cluster.notices(), handshake));
+    var peers = new PeerProblems(self.id(), links.notices());
+    containers.register(
+        links.ownQueue(), peers.before(new NoticeDispatcher(cluster.notices(), handshake)));
     for (String part : List.of("retry", "delivery", "ingress", "publish", "failover", "dispatch")) {
       stop.add(routes.start(part));
     }
     meetOtherNodes(topology, links, handshake);
+    var guard = new LedgerGuard(topic, ledger, new LedgerMarks(broker, topic), self.process());
+    ServerWait.persist(
+        broker.outage(),
+        topology,
+        () -> {
+          guard.admit();
+          return true;
+        });
+    stop.add(guard::leave);
 
     var window = new QueueConsumer.Window(Storer.prefetch(topic), memory.intake());
     var intake =
@@ -110,31 +126,30 @@ final class TopicAssembler {
     strategy.start(intake::reconsider);
 
     Storer storer =
-        new Storer(topic, routes.client("ingress"), ledger, dead, cluster.stores(), scheduler);
+        new Storer(
+            topic,
+            new IntakeRoutes(routes, ledger, scheduler),
+            ledger,
+            guard,
+            dead,
+            cluster.stores(),
+            scheduler);
     containers.register(intake, storer);
     stop.add(routes.start("intake"));
     stop.add(storer);
     storer.start();
     stop.add(() -> strategy.drain(Deadline.in(lastCall)));
 
-    TopologyWatch watch = new TopologyWatch(topology, broker.outage(), management);
-    TopicHealth health = new TopicHealth(cluster, links, intake, watch);
-    startUpkeep(topic, ledger, watch, health, stop);
+    TopicHealth.Watches watches =
+        upkeep.startWatches(topology, ledger, guard, management, peers, stop);
+    TopicHealth health = new TopicHealth(cluster, links, intake, ledger.problems(), watches);
+    upkeep.startChores(topic, ledger, health, peers, stop);
+    var browser = new DeadLetterBrowser(topic, deadQueue, ledger);
+    upkeep.startTidying(topic, dead, browser, stop);
     var submitter =
         new Submitter(
             routes.client("publish"), topic.identity(), new ExchangePublisher(broker, topic));
-    return new RunningTopic(
-        topic, ledger, cluster.view(), health, submitter, new DeadQueueBrowser(broker, topology));
-  }
-
-  /** Null unless the API is needed or its URL is set, since its address is otherwise a guess. */
-  private @Nullable ManagementClient management(TopicRoutes routes, StopSequence stop) {
-    String url = settings.managementUrl();
-    if (url == null && routes.topic().settings().strategy() != TopicSettings.Strategy.LOWEST_IP) {
-      return null;
-    }
-    stop.add(routes.start("management"));
-    return new ManagementClient(routes.client("management"), broker.managementLogin(url));
+    return new RunningTopic(topic, ledger, cluster.view(), health, submitter, browser);
   }
 
   private void meetOtherNodes(Topology topology, NodeLinks links, StartupHandshake handshake)
@@ -144,21 +159,5 @@ final class TopicAssembler {
     }
     Integer others = broker.outage().attempt(topology, () -> topology.consumers(topology.intake()));
     handshake.reach(others != null && others == 0 ? ASK_STARTING_NODES : ASK_LIVE_NODES);
-  }
-
-  private void startUpkeep(
-      Topic topic, Ledger ledger, TopologyWatch watch, TopicHealth health, StopSequence stop) {
-    // The next two loops are never interrupted, since that would close an H2 file too early.
-    if (!topic.hasLeader()) {
-      GapWatch gaps =
-          new GapWatch(
-              topic, ledger.gaps(), () -> health.whyNotReady().isEmpty() && health.isConsumed());
-      stop.start(scheduler.loop(topic.id("gaps"), gaps), Duration.ZERO);
-    }
-    Purger purger = new Purger(ledger.retention(), settings.retention());
-    stop.start(scheduler.loop(topic.id("purger"), purger), Duration.ofSeconds(1));
-    Loop watching = scheduler.loop(topic.id("topology"), watch);
-    stop.add(() -> watching.stop(Duration.ofSeconds(5)));
-    watching.start();
   }
 }

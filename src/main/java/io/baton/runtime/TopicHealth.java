@@ -2,40 +2,132 @@ package io.baton.runtime;
 
 import io.baton.broker.NodeLinks;
 import io.baton.broker.QueueConsumer;
+import io.baton.cluster.Engine;
+import io.baton.cluster.Leadership;
 import io.baton.cluster.Strategy;
+import io.baton.support.Problems;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Whether a started topic can work on this node. */
+/**
+ * The one account of whether a started topic can work on this node, and why its work is held up.
+ */
 public final class TopicHealth {
+  /** For a stall that no part has given a cause for. */
+  private static final String NOTHING_FINISHES =
+      "The backlog has not moved for a while: the handler's calls have not returned, or none has begun.";
+
   private final Strategy.Parts cluster;
-  private final NodeLinks links;
-  private final QueueConsumer intake;
-  private final TopologyWatch topology;
+  private final BooleanSupplier connected;
+  private final BooleanSupplier consuming;
+  private final Problems problems;
+  private final Watches watches;
+
+  /**
+   * What is found out in the background. There is no watch on policies without a management API.
+   */
+  record Watches(
+      TopologyWatch topology,
+      ProgressWatch progress,
+      PeerProblems peers,
+      Supplier<List<String>> policyWarnings) {}
 
   TopicHealth(
-      Strategy.Parts cluster, NodeLinks links, QueueConsumer intake, TopologyWatch topology) {
+      Strategy.Parts cluster,
+      NodeLinks links,
+      QueueConsumer intake,
+      Problems problems,
+      Watches watches) {
     this.cluster = cluster;
-    this.links = links;
-    this.intake = intake;
-    this.topology = topology;
+    this.connected =
+        () -> links.areUp() && (intake.isConsuming() || !cluster.strategy().wantsIntake());
+    this.consuming = intake::isConsuming;
+    this.problems = problems;
+    this.watches = watches;
   }
 
   /** Why this node could not take the topic's work now, if that is so. */
   public Optional<String> whyNotReady() {
-    boolean connected =
-        links.areUp() && (intake.isConsuming() || !cluster.strategy().wantsIntake());
-    return cluster
-        .strategy()
+    return problems
         .whyNotReady()
-        .or(() -> connected ? Optional.empty() : Optional.of("not consuming from the broker"));
+        .or(cluster.strategy()::whyNotReady)
+        .or(
+            () ->
+                connected.getAsBoolean()
+                    ? Optional.empty()
+                    : Optional.of("not consuming from the broker"));
   }
 
   /** Whether any node consumes the intake, as far as this one knows. */
   public boolean isConsumed() {
+    boolean counted =
+        watches.topology().depths().filter(now -> now.intake().consumers() > 0).isPresent();
     return cluster
         .view()
         .leadership()
         .map(lead -> lead.leader().isPresent())
-        .orElse(topology.isIntakeConsumed() || intake.isConsuming());
+        .orElse(counted || consuming.getAsBoolean());
+  }
+
+  /** How many messages wait in the intake. Null while the broker does not say. */
+  public @Nullable Long queued() {
+    return watches.topology().depths().map(now -> now.intake().messages()).orElse(null);
+  }
+
+  /** Null while the broker does not say. */
+  public @Nullable Long inDeadQueue() {
+    return watches.topology().depths().map(now -> now.dead().messages()).orElse(null);
+  }
+
+  /** Why the topic's work is held up, on any node. This asks no server. */
+  List<String> problems() {
+    List<String> all = new ArrayList<>(onThisNode());
+    all.addAll(watches.progress().inLedger());
+    String pin =
+        cluster
+            .view()
+            .leadership()
+            .flatMap(Leadership::pin)
+            .map(ip -> " The pin is at " + ip + ".")
+            .orElse("");
+    all.addAll(watches.peers().all());
+    if (all.isEmpty() && watches.progress().ledgerStands()) {
+      all.add(NOTHING_FINISHES);
+    }
+    watches.progress().inIntake(isConsumed()).ifPresent(problem -> all.add(problem + pin));
+    return all;
+  }
+
+  /** What the other nodes cannot see for themselves. With a leader, they have other ledgers. */
+  List<String> ownProblems() {
+    List<String> own = new ArrayList<>(onThisNode());
+    if (cluster.view().leadership().isPresent()) {
+      own.addAll(watches.progress().inLedger());
+      if (own.isEmpty() && watches.progress().ledgerStands()) {
+        own.add(NOTHING_FINISHES);
+      }
+    }
+    return own;
+  }
+
+  private List<String> onThisNode() {
+    List<String> found = new ArrayList<>(problems.all());
+    long failing = cluster.view().engine().map(Engine::failingBatches).orElse(0L);
+    if (failing > 0) {
+      found.add(
+          "A batch has not moved for a while, since the handler keeps failing on it. Such batches: "
+              + failing
+              + ".");
+    }
+    return found;
+  }
+
+  /** The broker's policies that weaken a promise, each with its cure. */
+  public List<String> warnings() {
+    return watches.policyWarnings().get();
   }
 }

@@ -6,7 +6,10 @@ import io.baton.support.Loop;
 import io.baton.support.Refusal;
 import io.baton.support.Scheduler;
 import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -14,12 +17,19 @@ import org.slf4j.LoggerFactory;
 public final class TopicRunner {
   private final Topic topic;
   private final TopicAssembler assembler;
+  private final ServerHealth servers;
   private final FatalErrors fatal;
   private final Loop starter;
   private final StopSequence stop = new StopSequence();
   private volatile @Nullable RunningTopic running;
 
-  TopicRunner(Topic topic, TopicAssembler assembler, Scheduler scheduler, FatalErrors fatal) {
+  TopicRunner(
+      Topic topic,
+      TopicAssembler assembler,
+      ServerHealth servers,
+      Scheduler scheduler,
+      FatalErrors fatal) {
+    this.servers = servers;
     this.topic = topic;
     this.assembler = assembler;
     this.fatal = fatal;
@@ -39,6 +49,16 @@ public final class TopicRunner {
   public Optional<String> whyNotReady() {
     RunningTopic now = running;
     return now == null ? Optional.of("not started") : now.health().whyNotReady();
+  }
+
+  /** Why the topic's work is held up, in sentences. Empty for a topic that is idle or flowing. */
+  public List<String> problems() {
+    Set<String> all = new LinkedHashSet<>(servers.problems());
+    running().ifPresent(now -> all.addAll(now.health().problems()));
+    whyNotReady()
+        .filter(reason -> !all.contains(reason))
+        .ifPresent(reason -> all.add("This node is not ready: " + reason + "."));
+    return List.copyOf(all);
   }
 
   void start() {

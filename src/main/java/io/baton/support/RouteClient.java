@@ -51,7 +51,7 @@ public final class RouteClient {
             .filter(RouteClient::routeExists)
             .isPresent()
         || Causes.find(error, RejectedExecutionException.class)
-            .filter(rejection -> rejection.getMessage() == null)
+            .filter(RouteClient::isCamelStopping)
             .isPresent();
   }
 
@@ -70,6 +70,14 @@ public final class RouteClient {
           "This Baton step works only in the route template that it comes with");
     }
     return type.cast(value);
+  }
+
+  /** Camel's rejection has no text. One from a user's own executor need not have any either. */
+  private static boolean isCamelStopping(RejectedExecutionException error) {
+    StackTraceElement[] trace = error.getStackTrace();
+    return error.getMessage() == null
+        && trace.length > 0
+        && trace[0].getClassName().startsWith("org.apache.camel.");
   }
 
   public static <T> void attach(Exchange exchange, Class<T> type, T value) {

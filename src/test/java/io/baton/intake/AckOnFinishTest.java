@@ -7,7 +7,6 @@ import static org.mockito.ArgumentMatchers.anyBoolean;
 import static org.mockito.ArgumentMatchers.anyLong;
 import static org.mockito.Mockito.doAnswer;
 
-import io.baton.broker.Delivery;
 import io.baton.broker.Feed;
 import io.baton.intake.AckPolicy.Committed;
 import io.baton.rig.CoreFixture;
@@ -35,7 +34,7 @@ class AckOnFinishTest {
 
   private Committed delivery(long tag, String... stored) {
     return new Committed(
-        new Delivery(feed, tag, false, CoreFixture.envelope("any1")),
+        CoreFixture.delivery(feed, tag, false, CoreFixture.envelope("any1")),
         Stream.of(stored).map(CoreFixture::arrival).toList());
   }
 

@@ -7,11 +7,14 @@ import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.ArgumentMatchers.anyBoolean;
 import static org.mockito.ArgumentMatchers.anyInt;
 import static org.mockito.ArgumentMatchers.anyLong;
+import static org.mockito.ArgumentMatchers.argThat;
 import static org.mockito.ArgumentMatchers.contains;
 import static org.mockito.ArgumentMatchers.same;
 import static org.mockito.Mockito.doAnswer;
 import static org.mockito.Mockito.doReturn;
+import static org.mockito.Mockito.doThrow;
 import static org.mockito.Mockito.inOrder;
+import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.never;
 import static org.mockito.Mockito.spy;
 import static org.mockito.Mockito.times;
@@ -26,16 +29,19 @@ import io.baton.message.Envelope;
 import io.baton.rig.CoreFixture;
 import io.baton.route.TopicRoutes;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
 import org.apache.camel.Exchange;
 import org.apache.camel.support.DefaultExchange;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.mockito.InOrder;
 import org.mockito.stubbing.Answer;
+import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.dao.RecoverableDataAccessException;
 
 /** The storer with its committer. What is delivered before the start makes up the first group. */
@@ -50,6 +56,7 @@ class StorerTest extends CoreFixture implements StoreListener {
   private final List<String> announced = new CopyOnWriteArrayList<>();
 
   private volatile Optional<AckPolicy> policy = Optional.of(new AckOnCommit());
+  private final LedgerGuard guard = mock(LedgerGuard.class);
   private TopicRoutes routes;
   private Storer storer;
 
@@ -60,7 +67,14 @@ class StorerTest extends CoreFixture implements StoreListener {
     routes = routes(List.of("ingress"));
     storer =
         closeAfterwards(
-            new Storer(routes.topic(), routes.client("ingress"), ledger, dead, this, scheduler));
+            new Storer(
+                routes.topic(),
+                new IntakeRoutes(routes, ledger, scheduler),
+                ledger,
+                guard,
+                dead,
+                this,
+                scheduler));
   }
 
   @Override
@@ -77,7 +91,7 @@ class StorerTest extends CoreFixture implements StoreListener {
   }
 
   private void deliver(Feed source, long tag, String msgId) {
-    deliver(new Delivery(source, tag, false, envelope(msgId)));
+    deliver(delivery(source, tag, false, envelope(msgId)));
   }
 
   /** Takes the steps of the intake route, whose consumer would need a broker. */
@@ -134,7 +148,7 @@ class StorerTest extends CoreFixture implements StoreListener {
     deliver(feed, 2, "a2");
     deliver(feed, 3, "a2");
     deliver(
-        new Delivery(
+        delivery(
             feed, 4, false, new Envelope(envelope("a1").properties(), "other".getBytes(UTF_8))));
     storer.start();
     awaitAck(feed, 4);
@@ -174,8 +188,8 @@ class StorerTest extends CoreFixture implements StoreListener {
   @Test
   void whatAnEarlierStorerStoredAndDidNotAcknowledgeIsNoDuplicate() {
     store("a1");
-    deliver(new Delivery(feed, 1, true, envelope("a1")));
-    deliver(new Delivery(feed, 2, true, envelope("a2")));
+    deliver(delivery(feed, 1, true, envelope("a1")));
+    deliver(delivery(feed, 2, true, envelope("a2")));
     storer.start();
     awaitAck(feed, 2);
     assertThat(ledger.reports().counts())
@@ -200,8 +214,33 @@ class StorerTest extends CoreFixture implements StoreListener {
   }
 
   @Test
+  void aGroupThatTheDatabaseRefusesIsHalvedInPlace() {
+    doThrow(new DataIntegrityViolationException("insert", new SQLException("too much", "54000")))
+        .when(arrivals)
+        .store(any(), argThat(part -> part.size() > 2), any(), anyInt(), anyInt());
+    List<String> ids = List.of("a1", "a2", "a2", "a3", "a4", "a5");
+    IntStream.range(0, ids.size()).forEach(i -> deliver(feed, i + 1, ids.get(i)));
+    storer.start();
+
+    awaitAck(feed, 6);
+    await().untilAsserted(() -> assertThat(announced).containsExactly("a1 a2", "a3", "a4 a5"));
+    assertThat(row("a5").position()).isEqualTo(5);
+    assertThat(ledger.reports().counts().duplicates()).isOne();
+  }
+
+  @Test
+  void nothingIsStoredUntilTheBrokerKnowsThatTheLedgerIsInUse() throws Exception {
+    doThrow(new IOException("The broker is away")).when(guard).beforeStoring(true);
+    deliver(feed, 1, "a1");
+    storer.start();
+
+    await().until(() -> !feed.isOpen());
+    assertThat(ledger.reports().message("a1")).isEmpty();
+  }
+
+  @Test
   void aRefusedMessageIsInTheDeadQueueBeforeItsAck() throws Exception {
-    deliver(new Delivery(feed, 1, false, NAMELESS));
+    deliver(delivery(feed, 1, false, NAMELESS));
     deliver(feed, 2, "a1");
     storer.start();
     awaitAck(feed, 2);
@@ -221,7 +260,7 @@ class StorerTest extends CoreFixture implements StoreListener {
             })
         .when(dead)
         .put(any(), any());
-    deliver(new Delivery(feed, 1, false, NAMELESS));
+    deliver(delivery(feed, 1, false, NAMELESS));
     storer.start();
     await().until(() -> !feed.isOpen());
     deliver(feed, 3, "a3");

@@ -34,7 +34,7 @@ class ClaimManagerTest extends CoreFixture implements Lanes.Needs {
   }
 
   private void manage(Duration linger) {
-    var retry = new LedgerRetry(ledger.outage(), new TenureRetryPolicy(tenure));
+    var retry = new LedgerRetry(ledger, new TenureRetryPolicy(tenure));
     claims = new ClaimManager(tenure, ledger, retry, lanes, linger, () -> {});
   }
 

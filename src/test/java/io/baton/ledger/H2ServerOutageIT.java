@@ -27,7 +27,7 @@ class H2ServerOutageIT {
       Reports reports = database.open("orders", "claim", null).reports();
 
       link.cut();
-      assertThatThrownBy(reports::counts).matches(Database::isConnectionLost);
+      assertThatThrownBy(reports::counts).matches(SqlErrors::isConnectionLost);
       link.heal();
 
       Rig.await("an answer").ignoreExceptions().until(() -> reports.counts().waiting() == 0);

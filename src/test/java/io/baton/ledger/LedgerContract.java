@@ -35,7 +35,7 @@ import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 
 /** What every database must do to hold the ledger. */
-abstract class LedgerContract extends RetentionContract {
+abstract class LedgerContract extends DeadCopiesContract {
   private Roster.Lease lease(Member member) {
     return ledger.roster().roll().leases().stream()
         .filter(lease -> lease.member().equals(member))

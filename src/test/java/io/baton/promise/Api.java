@@ -11,34 +11,34 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 
 /** A topic's HTTP API on one node. Paths are relative to the topic's. */
-record Api(Node node, String topic) {
+public record Api(Node node, String topic) {
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  HttpResponse<String> get(String path) {
+  public HttpResponse<String> get(String path) {
     return node.get("/api/topics/" + topic + path);
   }
 
-  HttpResponse<String> post(String path) {
+  public HttpResponse<String> post(String path) {
     return node.post("/api/topics/" + topic + path);
   }
 
-  JsonNode read(String path) {
+  public JsonNode read(String path) {
     HttpResponse<String> response = get(path);
     assertThat(response.statusCode()).as("GET %s: %s", path, response.body()).isEqualTo(200);
     return json(response);
   }
 
-  long count(String name) {
+  public long count(String name) {
     return read("").required(name).asLong();
   }
 
-  void awaitCount(String name, long expected) {
+  public void awaitCount(String name, long expected) {
     Rig.await(expected + " " + name)
         .pollInterval(Duration.ofMillis(200))
         .untilAsserted(() -> assertThat(count(name)).isEqualTo(expected));
   }
 
-  static JsonNode json(HttpResponse<String> response) {
+  public static JsonNode json(HttpResponse<String> response) {
     try {
       return JSON.readTree(response.body());
     } catch (JsonProcessingException e) {

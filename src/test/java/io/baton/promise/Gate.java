@@ -9,12 +9,12 @@ import java.util.concurrent.CountDownLatch;
 import java.util.function.Predicate;
 
 /** Keeps some of a handler's calls waiting, so that a fault finds them in the handler. */
-final class Gate {
+public final class Gate {
   private final List<Call> held = new CopyOnWriteArrayList<>();
   private final CountDownLatch opened = new CountDownLatch(1);
 
   /** Replaces the recorder's behaviour. Calls that an earlier gate holds stay there. */
-  Gate(Recorder recorder, Predicate<Call> holds) {
+  public Gate(Recorder recorder, Predicate<Call> holds) {
     recorder.behave(
         call -> {
           if (opened.getCount() > 0 && holds.test(call)) {
@@ -25,16 +25,16 @@ final class Gate {
         });
   }
 
-  List<Call> held() {
+  public List<Call> held() {
     return List.copyOf(held);
   }
 
-  void awaitHolding(int calls) {
+  public void awaitHolding(int calls) {
     Rig.await(calls + " calls in the handler").until(() -> held.size() >= calls);
   }
 
   /** Answers the held calls, and all later ones, with success. */
-  void open() {
+  public void open() {
     opened.countDown();
   }
 }

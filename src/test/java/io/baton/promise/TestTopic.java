@@ -14,25 +14,25 @@ import java.util.List;
 import java.util.Objects;
 
 /** One of several topics in a node, with its own producer and handler. */
-record TestTopic(String name, Producer producer, Recorder recorder) {
-  static TestTopic add(Rig rig, NodePlan plan) {
+public record TestTopic(String name, Producer producer, Recorder recorder) {
+  public static TestTopic add(Rig rig, NodePlan plan) {
     String name = rig.newTopic();
     TestTopic topic = new TestTopic(name, rig.newProducer(name), rig.newRecorder());
     plan.set(topic.setting("handler"), topic.recorder().url());
     return topic;
   }
 
-  String setting(String key) {
+  public String setting(String key) {
     return "baton.topics." + name + "." + key;
   }
 
   /** The name of one of its routes, steps or queues. */
-  String id(String part) {
+  public String id(String part) {
     return "baton." + name + "." + part;
   }
 
   /** Returns once the broker has routed it. The verdict does not expect it. */
-  void publishWithKey(Broker broker, String key, Sent message) {
+  public void publishWithKey(Broker broker, String key, Sent message) {
     broker.withChannel(
         channel -> {
           channel.txSelect();
@@ -42,13 +42,13 @@ record TestTopic(String name, Producer producer, Recorder recorder) {
         });
   }
 
-  List<Call> callsOf(String batchNo) {
+  public List<Call> callsOf(String batchNo) {
     return recorder.calls().stream()
         .filter(call -> Objects.equals(call.batchNo(), batchNo))
         .toList();
   }
 
-  Verdict awaitVerdict() {
+  public Verdict awaitVerdict() {
     return Rig.awaitVerdict(producer.confirmed(), recorder);
   }
 }

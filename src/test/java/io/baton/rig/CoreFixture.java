@@ -8,7 +8,7 @@ import static org.mockito.Mockito.when;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.zaxxer.hikari.HikariDataSource;
-import io.baton.broker.DeadQueue;
+import io.baton.broker.Delivery;
 import io.baton.broker.Feed;
 import io.baton.call.CallGate;
 import io.baton.call.Handler;
@@ -16,6 +16,7 @@ import io.baton.call.HandlerFactory;
 import io.baton.cluster.EngineFactory;
 import io.baton.config.Settings;
 import io.baton.config.Topic;
+import io.baton.dead.DeadLetters;
 import io.baton.lane.Announcement;
 import io.baton.ledger.Arrivals;
 import io.baton.ledger.Arrivals.Arrival;
@@ -28,6 +29,7 @@ import io.baton.ledger.model.Numbering;
 import io.baton.ledger.model.Payload;
 import io.baton.message.Envelope;
 import io.baton.message.Ids;
+import io.baton.route.RouteFiles;
 import io.baton.route.Routes;
 import io.baton.route.TopicRoutes;
 import io.baton.support.MemoryBudget;
@@ -71,7 +73,8 @@ public abstract class CoreFixture {
 
   protected final RecordedFatalErrors fatal = new RecordedFatalErrors();
   protected final Scheduler scheduler = new Scheduler(fatal);
-  protected final DeadQueue dead = mock(DeadQueue.class);
+  protected final RouteFiles files = mock(RouteFiles.class);
+  protected final DeadLetters dead = mock(DeadLetters.class);
 
   /** The ids that the handler was called with, in order. */
   protected final List<String> calls = new CopyOnWriteArrayList<>();
@@ -118,7 +121,7 @@ public abstract class CoreFixture {
           .loadRoutes(ResourceHelper.resolveResource(camel, template));
     }
     camel.start();
-    TopicRoutes routes = new Routes(camel, all).of(all.allTopics().get(0), "self");
+    TopicRoutes routes = new Routes(camel, all, files).of(all.allTopics().get(0), "self");
     parts.forEach(part -> closeAfterwards(routes.start(part)));
     return routes;
   }
@@ -155,6 +158,10 @@ public abstract class CoreFixture {
     when(feed.isOpen()).thenAnswer(call -> !closed.get());
     doAnswer(call -> closed.getAndSet(true)).when(feed).close();
     return feed;
+  }
+
+  public static Delivery delivery(Feed feed, long tag, boolean redelivered, Envelope envelope) {
+    return new Delivery(feed, tag, redelivered, envelope, envelope.body().length);
   }
 
   public static Envelope envelope(String msgId) {

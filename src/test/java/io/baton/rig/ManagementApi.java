@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.baton.demo.Environment;
 import io.baton.rig.ManagementMock.Reply;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -47,6 +48,37 @@ public final class ManagementApi {
     put("/api/users/" + name, "{'password':'" + password + "','tags':'" + tags + "'}");
     put("/api/permissions/%2F/" + name, "{'configure':'.*','write':'.*','read':'.*'}");
     return plan.set("spring.rabbitmq.username", name).set("spring.rabbitmq.password", password);
+  }
+
+  /** Sets a policy with one key on the queues whose names start so, until the test ends. */
+  public void setPolicy(String queuePrefix, String key, int value)
+      throws IOException, InterruptedException {
+    String target = "/api/policies/%2F/policy-" + Environment.uniqueSuffix();
+    put(
+        target,
+        "{'pattern':'^%s','apply-to':'queues','definition':{'%s':%d}}"
+            .formatted(queuePrefix.replace(".", "[.]"), key, value));
+    rig.scope().onClose(() -> delete(target));
+  }
+
+  /** Whether the broker has a memory or disk alarm. */
+  public boolean hasAlarm() throws IOException, InterruptedException {
+    Reply reply = send("GET", "/api/health/checks/alarms", GUEST, "");
+    assertThat(reply.status()).as(reply.body()).isIn(200, 503);
+    return reply.status() == 503;
+  }
+
+  private void delete(String target) {
+    try {
+      Reply reply = send("DELETE", target, GUEST, "");
+      if (reply.status() != 204) {
+        throw new IllegalStateException("Cannot delete " + target + ": " + reply.body());
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private void put(String target, String json) throws IOException, InterruptedException {

@@ -50,6 +50,12 @@ public final class MariaDb extends DatabaseServer {
     return shared;
   }
 
+  static boolean canStartPrivate() {
+    return Environment.variable(NAMED).isEmpty()
+        || Environment.variable("RIG_MARIADB_SERVER").isPresent()
+        || Environment.variable("RIG_MARIADB_IMAGE").isPresent();
+  }
+
   private static MariaDb named(String given) {
     String url = given.replaceFirst("^jdbc:mysql:", "jdbc:mariadb:");
     String form = NAMED + " must be like jdbc:mariadb://host/?user=name&password=secret";
@@ -64,7 +70,7 @@ public final class MariaDb extends DatabaseServer {
     }
   }
 
-  private static MariaDb startPrivate(Scope scope, Path log) {
+  static MariaDb startPrivate(Scope scope, Path log) {
     int port = Loopback.freePort();
     String password = UUID.randomUUID().toString();
     Optional<String> image = Environment.variable("RIG_MARIADB_IMAGE");

@@ -134,6 +134,12 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
     return Postgres.startPrivate(scope, logs.resolve("postgres.log"));
   }
 
+  /** A new MariaDB server whose global settings this test may change. */
+  public MariaDb privateMariaDb() {
+    assumeTrue(MariaDb.canStartPrivate(), "A named database server is not ours to change.");
+    return MariaDb.startPrivate(scope, logs.resolve("mariadb.log"));
+  }
+
   /** A new H2 file, which one process at a time can open. */
   public Database h2File() {
     return new Database("jdbc:h2:" + scope.folder("h2").resolve("ledger"), "sa", "");

@@ -126,7 +126,11 @@ public final class ClaimStrategy implements Strategy {
     takeover.expelOverdue(leases);
     HandlerPool pool = engines.pool();
     if (same == null && !stopping && !pool.isBusy() && !pool.allHung()) { // Invariant 4.
-      ledger.roster().join(self.id(), self.ip(), self.process()).ifPresent(this::beginTenure);
+      int transactions = topic.settings().transactional() ? topic.concurrency() : 0;
+      ledger
+          .roster()
+          .join(self.id(), self.ip(), self.process(), transactions)
+          .ifPresent(this::beginTenure);
     }
     return !pool.allHung();
   }

@@ -1,11 +1,13 @@
 package io.baton.cluster.claim;
 
 import io.baton.cluster.ClusterView;
+import io.baton.cluster.Engine;
 import io.baton.cluster.NodeStatus;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.OperatorCommands;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -14,9 +16,8 @@ record ClaimView(
     Ledger ledger, Supplier<ClaimStrategy.@Nullable Active> active, Runnable readLeasesNow)
     implements ClusterView {
   @Override
-  public int batches() {
-    ClaimStrategy.Active current = active.get();
-    return current == null ? 0 : current.engine().batches();
+  public Optional<Engine> engine() {
+    return Optional.ofNullable(active.get()).map(ClaimStrategy.Active::engine);
   }
 
   @Override

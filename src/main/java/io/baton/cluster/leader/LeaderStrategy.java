@@ -34,9 +34,11 @@ public final class LeaderStrategy implements Strategy, NoticeListener {
   private final Election election;
   private final Succession succession;
   private final Loop loop;
+  private final Loop reserve;
   private volatile boolean stopping;
   private volatile Runnable onChange = () -> {};
   private long nudges;
+  private long pulseAtLastLook;
 
   public LeaderStrategy(
       NodeIdentity self,
@@ -57,6 +59,7 @@ public final class LeaderStrategy implements Strategy, NoticeListener {
     succession =
         new Succession(self, topic, election, replicator, engines, notices, this::tenureChanged);
     loop = scheduler.loop(topic.id("leader"), this::step);
+    reserve = scheduler.loop(topic.id("pulse"), this::pulseIfOverdue);
   }
 
   public Parts parts(Topic topic) {
@@ -82,6 +85,20 @@ public final class LeaderStrategy implements Strategy, NoticeListener {
     this.onChange = onChange;
     election.listenAgain();
     loop.start();
+    reserve.start();
+  }
+
+  /**
+   * The leader's step waits for each pulse's confirm, which can be far behind a backlog of large
+   * deliveries. The others must not take it for dead meanwhile.
+   */
+  private Duration pulseIfOverdue() {
+    Succession.Active current = succession.active();
+    if (current != null && election.nextPulse() == pulseAtLastLook) {
+      notices.send(election.pulseNotice(current.tenure().epoch));
+    }
+    pulseAtLastLook = election.nextPulse();
+    return Election.PULSE_EVERY.multipliedBy(3);
   }
 
   private Duration step() throws InterruptedException {
@@ -157,7 +174,7 @@ public final class LeaderStrategy implements Strategy, NoticeListener {
 
   @Override
   public Optional<String> whyNotReady() {
-    return pool.whyNotReady().or(this::whyNotInformed);
+    return pool.whyNotReady().or(notices::alarm).or(this::whyNotInformed);
   }
 
   private Optional<String> whyNotInformed() {
@@ -181,7 +198,8 @@ public final class LeaderStrategy implements Strategy, NoticeListener {
   public void drain(Deadline deadline) throws InterruptedException {
     stopping = true;
     loop.wake();
-    while (wantsIntake() && !deadline.passed()) {
+    // During an alarm no receipt goes out, so no hand-over could end.
+    while (wantsIntake() && !deadline.passed() && notices.alarm().isEmpty()) {
       Thread.sleep(10);
     }
   }
@@ -189,6 +207,7 @@ public final class LeaderStrategy implements Strategy, NoticeListener {
   @Override
   public void stop(Deadline deadline) throws InterruptedException {
     stopping = true;
+    reserve.stop(Duration.ZERO);
     loop.stop(Duration.ofSeconds(3));
     election.withdraw();
     Succession.Active current = succession.active();

@@ -1,6 +1,7 @@
 package io.baton.cluster.leader;
 
 import io.baton.cluster.ClusterView;
+import io.baton.cluster.Engine;
 import io.baton.cluster.Leadership;
 import io.baton.cluster.NodeIdentity;
 import io.baton.cluster.NodeStatus;
@@ -18,9 +19,8 @@ record LeaderView(
     NodeIdentity self, Topic topic, Election election, Succession succession, Runnable decideNow)
     implements ClusterView, Leadership {
   @Override
-  public int batches() {
-    Succession.Active current = succession.active();
-    return current == null ? 0 : current.engine().batches();
+  public Optional<Engine> engine() {
+    return Optional.ofNullable(succession.active()).map(Succession.Active::engine);
   }
 
   @Override

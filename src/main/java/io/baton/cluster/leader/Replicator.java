@@ -4,7 +4,9 @@ import io.baton.broker.NoticePublisher;
 import io.baton.cluster.NodeIdentity;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.Replica;
+import io.baton.ledger.SqlErrors;
 import io.baton.ledger.model.Member;
+import io.baton.support.Problems;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +35,17 @@ final class Replicator {
     if (own != null && !leading) {
       own.end();
     }
-    ledger.replica().keep(receipts.receipts(), receipts.node(), receipts.ip(), leading);
+    try {
+      ledger.replica().keep(receipts.receipts(), receipts.node(), receipts.ip(), leading);
+    } catch (DataAccessException e) {
+      ledger.noteIfRefusal(e);
+      ledger
+          .problems()
+          .note(
+              Problems.Kind.RECEIPTS,
+              "The ledger does not take the leader's receipts: " + SqlErrors.words(e));
+      throw e;
+    }
   }
 
   /** Clears what earlier tenures have left in the ledger, and makes this node its only member. */

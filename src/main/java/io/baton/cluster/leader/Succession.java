@@ -135,7 +135,7 @@ final class Succession implements StoreListener {
     ended.engine().close();
     try {
       if (tenure.feed.isOpen()) {
-        notices.sendOn(tenure.feed, election.pulseNotice(0));
+        notices.sendLastOn(tenure.feed, election.pulseNotice(0));
       }
     } finally {
       tenure.feed.close();

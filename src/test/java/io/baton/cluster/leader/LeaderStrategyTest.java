@@ -14,7 +14,6 @@ import static org.mockito.Mockito.never;
 import static org.mockito.Mockito.verify;
 import static org.mockito.Mockito.when;
 
-import io.baton.broker.Delivery;
 import io.baton.broker.Feed;
 import io.baton.broker.NodeLinks;
 import io.baton.broker.Notice;
@@ -107,7 +106,7 @@ class LeaderStrategyTest extends CoreFixture {
   /** Does what the storer does with a delivery. */
   private void deliver(AckPolicy acks, long tag, String msgId) {
     Announcement group = store(msgId);
-    var delivery = new Delivery(feed, tag, false, envelope(msgId));
+    var delivery = delivery(feed, tag, false, envelope(msgId));
     acks.committed(List.of(new AckPolicy.Committed(delivery, List.of(arrival(msgId)))));
     parts.stores().stored(feed, group.group(), group.slices().get(0).messages());
   }

@@ -1,0 +1,74 @@
+package io.baton.runtime;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.baton.broker.DeliveryListener;
+import io.baton.broker.Notice;
+import io.baton.broker.NoticePublisher;
+import io.baton.support.Deadline;
+import io.baton.support.Text;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+
+/**
+ * Tells a topic's other nodes what holds up work on this one, and keeps what they tell it. Any node
+ * can then give an operator the whole account. A node of release 0.1 ignores these notices.
+ */
+final class PeerProblems {
+  private static final String TYPE = "problems/1";
+  private static final String NODE = "node";
+  private static final Duration SEND_EVERY = Duration.ofSeconds(2);
+  private static final int MAX_BYTES = 16 << 10;
+
+  private record Heard(List<String> problems, Deadline until) {}
+
+  private final String nodeId;
+  private final NoticePublisher notices;
+  private final Map<String, Heard> heard = new ConcurrentSkipListMap<>();
+  private boolean hadAny;
+
+  PeerProblems(String nodeId, NoticePublisher notices) {
+    this.nodeId = nodeId;
+    this.notices = notices;
+  }
+
+  /** Sends nothing while all is well. Returns the pause before the next call. */
+  Duration tell(List<String> problems) {
+    if (hadAny || !problems.isEmpty()) {
+      notices.send(
+          new Notice(TYPE, Map.of(NODE, nodeId), String.join("\n", problems).getBytes(UTF_8)));
+    }
+    hadAny = !problems.isEmpty();
+    return SEND_EVERY;
+  }
+
+  /** Takes these notices out ahead of the dispatch route, which a user may have replaced. */
+  DeliveryListener before(DeliveryListener others) {
+    return (delivery, steps) -> {
+      Notice notice = Notice.of(delivery.envelope());
+      if (!notice.type().equals(TYPE)) {
+        others.receive(delivery, steps);
+        return;
+      }
+      String text = new String(notice.body(), 0, Math.min(notice.body().length, MAX_BYTES), UTF_8);
+      if (!notice.text(NODE).equals(nodeId)) {
+        heard.put(
+            notice.text(NODE),
+            new Heard(text.lines().toList(), Deadline.in(SEND_EVERY.multipliedBy(3))));
+      }
+      delivery.settle();
+    };
+  }
+
+  List<String> all() {
+    heard.values().removeIf(last -> last.until().passed());
+    return heard.entrySet().stream()
+        .flatMap(
+            node ->
+                node.getValue().problems().stream()
+                    .map(problem -> Text.oneLine("On the node " + node.getKey() + ": " + problem)))
+        .toList();
+  }
+}

@@ -1,0 +1,132 @@
+package io.baton.runtime;
+
+import io.baton.config.Topic;
+import io.baton.intake.LedgerGuard;
+import io.baton.intake.Storer;
+import io.baton.ledger.Ledger;
+import io.baton.ledger.Reports;
+import io.baton.ledger.model.Numbering;
+import io.baton.support.Deadline;
+import io.baton.support.Loop;
+import io.baton.support.Problems;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
+
+/**
+ * Finds work that is held up by looking at what has moved, whatever the connections say. It watches
+ * the two places where a confirmed message can lie: the intake and the ledger.
+ */
+final class ProgressWatch implements Loop.Step {
+  private static final Duration LOOK_EVERY = Duration.ofSeconds(3);
+
+  /** A value, and whether it has stayed the same for as long as makes a stall. */
+  private static final class Mark {
+    private @Nullable Object value;
+    private Deadline stalled = Deadline.now();
+
+    boolean hasStayed(@Nullable Object now) {
+      if (now == null || !now.equals(value)) {
+        value = now;
+        stalled = Deadline.in(Problems.STALL);
+      }
+      return stalled.passed();
+    }
+  }
+
+  private final Topic topic;
+  private final Ledger ledger;
+  private final LedgerGuard guard;
+  private final LongSupplier queued;
+  private final Mark finished = new Mark();
+  private final Mark stored = new Mark();
+  private long queuedBefore;
+  private volatile List<String> inLedger = List.of();
+  private volatile boolean ledgerStands;
+  private volatile boolean intakeStands;
+
+  /**
+   * @param queued how many messages wait in the intake
+   */
+  ProgressWatch(Topic topic, Ledger ledger, LedgerGuard guard, LongSupplier queued) {
+    this.topic = topic;
+    this.ledger = ledger;
+    this.guard = guard;
+    this.queued = queued;
+  }
+
+  @Override
+  public Duration run() throws InterruptedException {
+    try {
+      Reports.Counts counts = ledger.reports().counts();
+      boolean paused = counts.waiting() > 0 && ledger.commands().pause().on();
+      ledgerStands =
+          finished.hasStayed(
+              counts.waiting() > 0 && !paused ? counts.handled() + counts.dead() : null);
+      inLedger = counts.waiting() == 0 ? List.of() : heldUpInLedger(counts, paused);
+      long now = queued.getAsLong();
+      long arrivals = counts.waiting() + counts.handled() + counts.dead() + counts.duplicates();
+      intakeStands = stored.hasStayed(now > 0 && now >= queuedBefore ? arrivals : null);
+      queuedBefore = now;
+      if (counts.waiting() > 0 || ledger.deadCopies().hasKept()) {
+        guard.sawUnfinished(); // A storer of release 0.1 does not say so itself.
+      }
+    } catch (DataAccessException | IOException e) {
+      ledger.noteIfRefusal(e);
+      LoggerFactory.getLogger(ProgressWatch.class).debug("Could not look at the progress", e);
+    }
+    return LOOK_EVERY;
+  }
+
+  private List<String> heldUpInLedger(Reports.Counts counts, boolean paused) {
+    List<String> found = new ArrayList<>();
+    if (counts.parked() > 0) {
+      found.add(
+          "Batches are parked: "
+              + counts.parked()
+              + ". The console and GET /batches?state=parked show why.");
+    }
+    if (paused) {
+      found.add("An operator has paused the topic, and messages wait.");
+    }
+    Numbering numbering = Storer.numbering(topic);
+    if (!numbering.equals(Numbering.OFF)
+        && ledger.reports().hasGapDueWithin(numbering.gapTimeout().minus(Problems.STALL))) {
+      found.add("A batch has not moved for a while, since it waits for a missing sequence number.");
+    }
+    return found;
+  }
+
+  /** The known causes for which messages wait in this node's ledger. */
+  List<String> inLedger() {
+    return inLedger;
+  }
+
+  /** Whether messages have waited in the ledger for a while, and none was finished on any node. */
+  boolean ledgerStands() {
+    return ledgerStands;
+  }
+
+  /** Empty unless messages have waited in the intake for a while, and none was taken. */
+  Optional<String> inIntake(boolean consumed) {
+    if (queued.getAsLong() == 0 || (consumed && !intakeStands)) {
+      return Optional.empty();
+    }
+    if (!consumed) {
+      return Optional.of("Messages wait in the intake, and no node consumes it.");
+    }
+    String limit =
+        topic.hasLeader() ? "window" : topic.settings().maxBacklog() != null ? "max-backlog" : null;
+    return Optional.of(
+        "Messages wait in the intake, and its consumer takes none. "
+            + (limit == null
+                ? "It may be another program than Baton."
+                : "It may hold as many as " + topic.setting(limit) + " allows."));
+  }
+}

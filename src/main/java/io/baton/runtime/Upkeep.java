@@ -1,0 +1,120 @@
+package io.baton.runtime;
+
+import io.baton.broker.Broker;
+import io.baton.broker.ManagementClient;
+import io.baton.broker.PolicyWatch;
+import io.baton.broker.Topology;
+import io.baton.config.Settings;
+import io.baton.config.Topic;
+import io.baton.config.TopicSettings;
+import io.baton.dead.DeadLetterBrowser;
+import io.baton.dead.DeadLetters;
+import io.baton.intake.LedgerGuard;
+import io.baton.ledger.Ledger;
+import io.baton.route.TopicRoutes;
+import io.baton.support.Loop;
+import io.baton.support.Scheduler;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
+
+/** Starts the loops that watch over a running topic and tidy up after it. */
+record Upkeep(Settings settings, Broker broker, Scheduler scheduler) {
+
+  /** The management API, if the topic has a way to it, and what it says of the topic's policies. */
+  record Management(
+      @Nullable ManagementClient client, @Nullable PolicyWatch policies, boolean isExpected) {
+    boolean deadQueueMayDrop() {
+      return policies != null && policies.deadQueueMayDrop();
+    }
+
+    List<String> warnings() {
+      return policies == null ? List.of() : policies.warnings();
+    }
+
+    /** An API that is only guessed at is asked this often only once it has answered. */
+    void checkBindings(Topology topology) {
+      if (client != null && policies != null && (isExpected || policies.hasAnswered())) {
+        client.warnIfUnbound(topology.topic(), topology.intake());
+      }
+    }
+  }
+
+  Management startManagement(Topology topology, TopicRoutes routes, StopSequence stop) {
+    String url = settings.managementUrl();
+    boolean expected =
+        url != null || routes.topic().settings().strategy() == TopicSettings.Strategy.LOWEST_IP;
+    if (!expected && !broker.hasUsualPort()) {
+      return new Management(null, null, false);
+    }
+    stop.add(routes.start("management"));
+    var client = new ManagementClient(routes.client("management"), broker.managementLogin(url));
+    var policies = new PolicyWatch(topology, client);
+    stop.start(scheduler.loop(routes.topic().id("policies"), policies), Duration.ZERO);
+    return new Management(client, policies, expected);
+  }
+
+  TopicHealth.Watches startWatches(
+      Topology topology,
+      Ledger ledger,
+      LedgerGuard guard,
+      Management management,
+      PeerProblems peers,
+      StopSequence stop) {
+    Topic topic = topology.topic();
+    var queues =
+        new TopologyWatch(
+            topology, broker.outage(), ledger.problems(), () -> management.checkBindings(topology));
+    Loop watching = scheduler.loop(topic.id("topology"), queues);
+    stop.add(
+        () -> watching.stop(Duration.ofSeconds(5))); // Or it would declare what a stop deletes.
+    watching.start();
+    var progress =
+        new ProgressWatch(
+            topic,
+            ledger,
+            guard,
+            () -> queues.depths().map(now -> now.intake().messages()).orElse(0L));
+    stop.start(scheduler.loop(topic.id("progress"), progress), Duration.ofSeconds(1));
+    return new TopicHealth.Watches(queues, progress, peers, management::warnings);
+  }
+
+  /** No stop interrupts these, which would close an H2 file that the clean stop still needs. */
+  void startChores(
+      Topic topic, Ledger ledger, TopicHealth health, PeerProblems peers, StopSequence stop) {
+    if (!topic.hasLeader()) {
+      var gaps =
+          new GapWatch(
+              topic, ledger.gaps(), () -> health.whyNotReady().isEmpty() && health.isConsumed());
+      stop.start(scheduler.loop(topic.id("gaps"), gaps), Duration.ZERO);
+    }
+    var purger = new Purger(ledger.retention(), settings.retention());
+    stop.start(scheduler.loop(topic.id("purger"), purger), Duration.ofSeconds(1));
+
+    stop.start(
+        scheduler.loop(topic.id("problems"), () -> peers.tell(health.ownProblems())),
+        Duration.ZERO);
+  }
+
+  void startTidying(Topic topic, DeadLetters dead, DeadLetterBrowser browser, StopSequence stop) {
+    AtomicBoolean copied = new AtomicBoolean();
+    Loop.Step tidy =
+        () -> {
+          try {
+            if (!copied.get()) {
+              browser.copyUnknown();
+              copied.set(true);
+            }
+            dead.tidy(settings.retention());
+          } catch (IOException | DataAccessException e) {
+            LoggerFactory.getLogger(Upkeep.class).debug("Could not tidy the dead messages", e);
+          }
+          return DeadLetters.TIDY_EVERY;
+        };
+    stop.start(scheduler.loop(topic.id("dead"), tidy), Duration.ofSeconds(5));
+  }
+}
