@@ -130,6 +130,7 @@ class ConsoleIT {
       browser.awaitText(row(FOUND, id + "-2"), id, "waiting");
     }
     assertThat(browser.run("document.querySelectorAll('main img').length")).isEqualTo(0);
+    browser.awaitText("//*[@id='problems']", "Held up", "parked");
     browser.screenshot("parked");
     search("unknown");
     browser.awaitText(FOUND, "no message and no batch");
@@ -254,7 +255,7 @@ class ConsoleIT {
 
   private void saysWhenItsNodeIsGone() {
     open.kill();
-    browser.awaitText("//*[@id='history']", "does not answer");
+    browser.awaitText("//*[@id='trouble']", "does not answer");
   }
 
   private int serveOtherSite() throws IOException {

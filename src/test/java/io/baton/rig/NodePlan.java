@@ -127,6 +127,10 @@ public final class NodePlan {
     if (otherJar != null) { // QuickJar's class archive fits today's jar only.
       return launch(id, otherJar, NodeProcess.QUICK_START);
     }
+    if (jvmOptions.stream().anyMatch(option -> option.startsWith("-javaagent:"))) {
+      // Java 17 can crash when an agent is shown a class from the archive.
+      return launch(id, QuickJar.path(), NodeProcess.QUICK_START);
+    }
     return quickStart
         ? launch(id, QuickJar.path(), QuickJar.jvmOptions())
         : launch(id, Rig.JAR, List.of());
