@@ -9,7 +9,10 @@ import java.util.regex.Pattern;
  * random number, each as 16 hexadecimal digits. The rank is the time, with room for many in a
  * millisecond.
  */
-final class DeadIds {
+public final class DeadIds {
+  /** Sorts after every id of a message of unknown age at the head, and before every other. */
+  public static final String FIRST_DATED = "0001";
+
   private static final Pattern FORM = Pattern.compile("[0-7][0-9a-f]{15}-[0-9a-f]{16}");
   private static final long RANKS_PER_MILLI = 1 << 20;
 

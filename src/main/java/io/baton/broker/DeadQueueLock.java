@@ -31,6 +31,9 @@ public final class DeadQueueLock implements AutoCloseable {
    */
   private static final int ROUND = 10_000;
 
+  /** How many are copied before their acknowledgement, which a crash can therefore double. */
+  private static final int CHUNK = 250;
+
   private static final int MAX_BYTES = 4 << 20;
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
@@ -45,6 +48,11 @@ public final class DeadQueueLock implements AutoCloseable {
   public interface Visitor {
     /** Returns those that are to stay in the queue. */
     List<Envelope> visit(List<Envelope> messages) throws InterruptedException;
+
+    /** The dead id that the queue's first message follows, should it have none. */
+    default String idBeforeHead() {
+      return "";
+    }
 
     /** The queue has not taken these back. Returns whether they are safe elsewhere. */
     default boolean keepsInstead(List<Envelope> refused) {
@@ -122,7 +130,7 @@ public final class DeadQueueLock implements AutoCloseable {
       return;
     }
     broker.requireNoAlarm();
-    lastId = "";
+    lastId = visitor.idBeforeHead();
     try {
       Feed feed = new Feed(broker, name, MAX_BYTES);
       try {
@@ -138,19 +146,21 @@ public final class DeadQueueLock implements AutoCloseable {
     }
   }
 
-  /** The consumer ends before its acknowledgement, which would otherwise bring it more messages. */
+  /**
+   * Nothing is acknowledged until all have arrived and the consumer has ended. It would get more.
+   */
   private void round(Feed feed, int count, Visitor visitor)
       throws IOException, InterruptedException {
     BlockingQueue<Delivery> arrived = new LinkedBlockingQueue<>();
     String consumer = feed.consume(name, count, arrived::add);
-    long lastTag = 0;
+    boolean cancelled = false;
     for (int left = count; left > 0; ) {
       Delivery first = arrived.poll(PATIENCE.toMillis(), MILLISECONDS);
       if (first == null || !feed.isOpen()) {
         throw new IOException("The dead queue stopped delivering");
       }
       List<Delivery> some = new ArrayList<>(List.of(first));
-      arrived.drainTo(some);
+      arrived.drainTo(some, CHUNK - 1);
       List<Envelope> staying = visitor.visit(some.stream().map(this::named).toList());
       try {
         queue.put(staying);
@@ -160,11 +170,15 @@ public final class DeadQueueLock implements AutoCloseable {
         }
       }
       feed.release(some.stream().mapToLong(Delivery::bytes).sum());
-      lastTag = some.get(some.size() - 1).tag();
       left -= some.size();
+      if (!cancelled && arrived.size() == left) {
+        feed.channel().basicCancel(consumer);
+        cancelled = true;
+      }
+      if (cancelled) {
+        feed.channel().basicAck(some.get(some.size() - 1).tag(), true);
+      }
     }
-    feed.channel().basicCancel(consumer);
-    feed.channel().basicAck(lastTag, true);
   }
 
   /** The broker's own dead letters have no id, and neither have those of release 0.1. */

@@ -103,10 +103,12 @@ final class PolicyRules {
     return warnings.all;
   }
 
-  /** Whether a policy can take messages out of a queue that has no limits of its own. */
+  /**
+   * Whether a policy can take messages out of a queue that has no limits of its own, and to which
+   * nothing is given back.
+   */
   static boolean mayDrop(QueuePolicy queue) {
-    return queue.lowers(DELIVERY_LIMIT)
-        || queue.lowers(TTL)
+    return queue.lowers(TTL)
         || queue.lowers(EXPIRES)
         || (!queue.refusesWhenFull() && LENGTHS.stream().anyMatch(queue::lowers));
   }

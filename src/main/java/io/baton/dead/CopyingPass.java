@@ -1,5 +1,6 @@
 package io.baton.dead;
 
+import io.baton.broker.DeadIds;
 import io.baton.broker.DeadQueueLock;
 import io.baton.ledger.DeadCopies;
 import io.baton.message.Envelope;
@@ -18,32 +19,32 @@ import org.springframework.dao.DataAccessException;
  */
 final class CopyingPass implements DeadQueueLock.Visitor {
   private final DeadCopies copies;
+  private final boolean ledgerIsShared;
   private final DeadQueueLock.Visitor first;
   private final Set<String> seen = new HashSet<>();
   private @Nullable DataAccessException failure;
 
-  private CopyingPass(DeadCopies copies, DeadQueueLock.Visitor first) {
-    this.copies = copies;
-    this.first = first;
-  }
-
   /**
    * @param first sees the messages before the ledger does, and may take some out
    */
-  static void run(DeadQueueLock lock, DeadCopies copies, DeadQueueLock.Visitor first)
-      throws IOException, InterruptedException {
-    CopyingPass pass = new CopyingPass(copies, first);
+  CopyingPass(DeadCopies copies, boolean ledgerIsShared, DeadQueueLock.Visitor first) {
+    this.copies = copies;
+    this.ledgerIsShared = ledgerIsShared;
+    this.first = first;
+  }
+
+  void run(DeadQueueLock lock) throws IOException, InterruptedException {
     copies.beginPass();
     try {
-      lock.pass(pass);
+      lock.pass(this);
     } catch (IOException | InterruptedException | RuntimeException e) {
-      if (!pass.seen.isEmpty()) {
+      if (!seen.isEmpty()) {
         copies.keepAll(); // The messages in hand were given back, which a delivery limit counts.
       }
       throw e;
     }
-    if (pass.failure != null) {
-      throw pass.failure;
+    if (failure != null) {
+      throw failure;
     }
     copies.endPass();
   }
@@ -68,8 +69,16 @@ final class CopyingPass implements DeadQueueLock.Visitor {
     return Stream.concat(staying.stream(), repeats.stream()).toList();
   }
 
+  /** A pass that broke off has named the messages before these, and moved them to the end. */
+  @Override
+  public String idBeforeHead() {
+    return copies.lastBefore(DeadIds.FIRST_DATED);
+  }
+
   @Override
   public boolean keepsInstead(List<Envelope> refused) {
-    return failure == null && refused.stream().allMatch(one -> copies.keepUnsent(one.deadId()));
+    return ledgerIsShared
+        && failure == null
+        && refused.stream().allMatch(one -> copies.keepUnsent(one.deadId()));
   }
 }

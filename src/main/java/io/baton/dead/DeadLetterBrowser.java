@@ -7,8 +7,10 @@ import io.baton.config.Topic;
 import io.baton.ledger.DeadCopies;
 import io.baton.ledger.Ledger;
 import io.baton.message.Envelope;
+import io.baton.support.Deadline;
 import io.baton.support.Text;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -45,7 +47,7 @@ public final class DeadLetterBrowser {
     Topology.Depth depth = queue.depth();
     if (depth.consumers() == 0 && depth.messages() > copies.countInQueue()) {
       try (DeadQueueLock lock = queue.lock()) {
-        CopyingPass.run(lock, copies, messages -> messages);
+        pass(lock, messages -> messages);
       }
     }
   }
@@ -58,7 +60,7 @@ public final class DeadLetterBrowser {
     }
     if (mayDiffer()) {
       try (DeadQueueLock lock = queue.lock()) {
-        CopyingPass.run(lock, copies, messages -> messages);
+        pass(lock, messages -> messages);
       }
     }
     List<T> items = new ArrayList<>();
@@ -84,6 +86,22 @@ public final class DeadLetterBrowser {
     return new Seen<>(items, total.get());
   }
 
+  private void pass(DeadQueueLock lock, DeadQueueLock.Visitor first)
+      throws IOException, InterruptedException {
+    new CopyingPass(copies, !topic.hasLeader(), first).run(lock);
+    // What died meanwhile may have overfilled the queue unnoticed. A short lack is only a publish
+    // that is still on its way.
+    long expected = copies.countInQueue();
+    Deadline deadline = Deadline.in(Duration.ofSeconds(1));
+    while (queue.depth().messages() < expected) {
+      if (deadline.passed()) {
+        copies.keepAll();
+        return;
+      }
+      Thread.sleep(50);
+    }
+  }
+
   /** With a leader, each node's ledger knows only what that node has done to the queue. */
   private boolean mayDiffer() throws IOException, InterruptedException {
     Topology.Depth depth = queue.depth();
@@ -101,9 +119,7 @@ public final class DeadLetterBrowser {
         lock.pass(messages -> redrive.moveOut(messages, chosen));
         return redrive.result();
       }
-      if (mayDiffer()) {
-        CopyingPass.run(lock, copies, messages -> messages);
-      }
+      pass(lock, messages -> messages); // Even a queue of the expected length may hold others.
       Set<String> onlyInQueue = new HashSet<>(); // Their bodies were too large to copy.
       for (String id : copies.page(0, Integer.MAX_VALUE)) {
         Optional<DeadCopies.Copy> copy = copies.read(id);
@@ -116,9 +132,8 @@ public final class DeadLetterBrowser {
         }
       }
       if (redrive.moved > 0 || !onlyInQueue.isEmpty()) {
-        CopyingPass.run(
+        pass(
             lock,
-            copies,
             messages ->
                 redrive.moveOut(
                     messages, one -> onlyInQueue.contains(one.deadId()) && chosen.test(one)));

@@ -98,7 +98,7 @@ public final class DeadLetters {
     if (policyMayDrop.getAsBoolean()) {
       copies.keepAll();
     }
-    copies.purge(retention, queue.depth().messages() == 0);
+    copies.purge(retention, queue.depth().equals(new Topology.Depth(0, 0)));
     if (copies.firstUnsent().isPresent()) {
       DeadQueueLock lock = queue.lock(); // So that no other node sends or redrives them too.
       try (lock) {

@@ -158,6 +158,8 @@ final class Committer implements LedgerRetry.Policy {
     for (Incoming incoming : members) {
       if (incoming.reason != null) {
         dead.put(incoming.delivery.envelope(), incoming.reason);
+        problems.end(Problems.Kind.STORING); // Many such messages are slow, but no stall.
+        problems.begin(Problems.Kind.STORING, NOT_STORED);
         LOG.warn(
             "Moved a message to the dead queue. topic={} reason={}",
             topic.name(),

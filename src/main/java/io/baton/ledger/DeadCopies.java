@@ -168,6 +168,14 @@ public final class DeadCopies {
     return ids("SELECT dead_id" + FROM + SHOWN + " ORDER BY dead_id LIMIT ? OFFSET ?", limit, skip);
   }
 
+  /** The highest id below this text, or the empty text. */
+  public String lastBefore(String bound) {
+    return ids("SELECT dead_id" + FROM + " AND dead_id < ? ORDER BY dead_id DESC LIMIT 1", bound)
+        .stream()
+        .findAny()
+        .orElse("");
+  }
+
   /** Whether the ledger may have a dead message that the queue does not. */
   public boolean hasKept() {
     return !ids("SELECT dead_id" + FROM + " AND kept = 1 LIMIT 1").isEmpty();
@@ -183,7 +191,10 @@ public final class DeadCopies {
   /** Deletes some hidden copies of this age. If the queue is empty, all but the kept are hidden. */
   public void purge(Duration age, boolean queueIsEmpty) {
     String old =
-        FROM + (queueIsEmpty ? "" : " AND state = " + GONE) + " AND kept = 0 AND died_at < ?";
+        FROM
+            + " AND state "
+            + (queueIsEmpty ? "<> " + REDRIVEN : "= " + GONE)
+            + " AND kept = 0 AND died_at < ?";
     List<String> due =
         ids("SELECT dead_id" + old + " LIMIT 5000", sql.number("SELECT $now") - age.toMillis());
     sql.updateEach("DELETE" + FROM + " AND kept = 0 AND dead_id", due);

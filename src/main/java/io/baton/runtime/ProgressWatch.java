@@ -44,6 +44,7 @@ final class ProgressWatch implements Loop.Step {
   private final Ledger ledger;
   private final LedgerGuard guard;
   private final LongSupplier queued;
+  private final LongSupplier dead;
   private final Mark finished = new Mark();
   private final Mark stored = new Mark();
   private long queuedBefore;
@@ -53,8 +54,11 @@ final class ProgressWatch implements Loop.Step {
 
   /**
    * @param queued how many messages wait in the intake
+   * @param dead how many the dead queue holds, which is all that a refused message changes
    */
-  ProgressWatch(Topic topic, Ledger ledger, LedgerGuard guard, LongSupplier queued) {
+  ProgressWatch(
+      Topic topic, Ledger ledger, LedgerGuard guard, LongSupplier queued, LongSupplier dead) {
+    this.dead = dead;
     this.topic = topic;
     this.ledger = ledger;
     this.guard = guard;
@@ -71,7 +75,12 @@ final class ProgressWatch implements Loop.Step {
               counts.waiting() > 0 && !paused ? counts.handled() + counts.dead() : null);
       inLedger = counts.waiting() == 0 ? List.of() : heldUpInLedger(counts, paused);
       long now = queued.getAsLong();
-      long arrivals = counts.waiting() + counts.handled() + counts.dead() + counts.duplicates();
+      long arrivals =
+          counts.waiting()
+              + counts.handled()
+              + counts.dead()
+              + counts.duplicates()
+              + dead.getAsLong();
       intakeStands = stored.hasStayed(now > 0 && now >= queuedBefore ? arrivals : null);
       queuedBefore = now;
       if (counts.waiting() > 0 || ledger.deadCopies().hasKept()) {
@@ -87,10 +96,7 @@ final class ProgressWatch implements Loop.Step {
   private List<String> heldUpInLedger(Reports.Counts counts, boolean paused) {
     List<String> found = new ArrayList<>();
     if (counts.parked() > 0) {
-      found.add(
-          "Batches are parked: "
-              + counts.parked()
-              + ". The console and GET /batches?state=parked show why.");
+      found.add("Batches are parked. The list of parked batches shows their errors.");
     }
     if (paused) {
       found.add("An operator has paused the topic, and messages wait.");

@@ -78,7 +78,8 @@ record Upkeep(Settings settings, Broker broker, Scheduler scheduler) {
             topic,
             ledger,
             guard,
-            () -> queues.depths().map(now -> now.intake().messages()).orElse(0L));
+            () -> queues.depths().map(now -> now.intake().messages()).orElse(0L),
+            () -> queues.depths().map(now -> now.dead().messages()).orElse(0L));
     stop.start(scheduler.loop(topic.id("progress"), progress), Duration.ofSeconds(1));
     return new TopicHealth.Watches(queues, progress, peers, management::warnings);
   }

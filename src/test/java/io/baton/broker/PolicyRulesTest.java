@@ -90,7 +90,7 @@ class PolicyRulesTest {
 
   @ParameterizedTest
   @CsvSource({
-    "delivery-limit=2, true",
+    "delivery-limit=2, false",
     "message-ttl=9, true",
     "expires=9, true",
     "max-length=5, true",

@@ -43,6 +43,7 @@ abstract class DeadCopiesContract extends RetentionContract {
     copies.endPass();
 
     assertThat(copies.page(0, 10)).containsExactly("a", "c", "d", "e");
+    assertThat(Stream.of("a", "d").map(copies::lastBefore)).containsExactly("", "c");
     assertThat(copies.page(1, 2)).containsExactly("c", "d");
     assertThat(List.of(copies.count(), copies.countInQueue())).containsOnly(4L);
     assertThat(copies.read("a").orElseThrow().message().body()).asString().isEqualTo("a");
@@ -76,6 +77,7 @@ abstract class DeadCopiesContract extends RetentionContract {
     DeadCopies copies = copiesOf("a", "b");
     copies.keepAll();
     copies.redriven("a");
+    copies.purge(ANY_AGE, true);
     assertThat(copies.keep("a")).as("a repeat of it may go too").isTrue();
     assertThat(copies.page(0, 10)).containsExactly("b");
 

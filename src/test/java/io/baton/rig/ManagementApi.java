@@ -53,11 +53,17 @@ public final class ManagementApi {
   /** Sets a policy with one key on the queues whose names start so, until the test ends. */
   public void setPolicy(String queuePrefix, String key, int value)
       throws IOException, InterruptedException {
+    setPolicy(queuePrefix, "'%s':%d".formatted(key, value));
+  }
+
+  /** The same with several keys, as the members of a JSON object in single quotes. */
+  public void setPolicy(String queuePrefix, String definition)
+      throws IOException, InterruptedException {
     String target = "/api/policies/%2F/policy-" + Environment.uniqueSuffix();
     put(
         target,
-        "{'pattern':'^%s','apply-to':'queues','definition':{'%s':%d}}"
-            .formatted(queuePrefix.replace(".", "[.]"), key, value));
+        "{'pattern':'^%s','apply-to':'queues','definition':{%s}}"
+            .formatted(queuePrefix.replace(".", "[.]"), definition));
     rig.scope().onClose(() -> delete(target));
   }
 
