@@ -230,8 +230,8 @@ paths:
       operationId: listDead
       summary: The dead messages, oldest first
       description: |
-        Puts no message at risk. Under claim it reads the ledger's copies. With a leader, or after
-        another program has changed the queue, it passes through the whole queue, so do not poll it.
+        Puts no message at risk. It reads the ledger's copies, and may first pass through the whole
+        queue to bring them up to date, so do not poll it.
       parameters:
         - name: after
           in: query

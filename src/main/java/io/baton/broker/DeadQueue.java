@@ -82,6 +82,11 @@ public final class DeadQueue {
     channel.publish("", topology.dead(), messages);
   }
 
+  /** Whether the broker is known to take no messages for now. */
+  public boolean hasAlarm() {
+    return broker.alarm().isPresent();
+  }
+
   /** Publishes a dead message straight to the intake. The exchange's other queues have had it. */
   public void revive(Envelope message) throws IOException, InterruptedException {
     Map<String, @Nullable Object> headers = new HashMap<>(message.headers());

@@ -30,6 +30,12 @@ public final class DeadLetterBrowser {
   /** What a look saw, and how many messages are dead. */
   public record Seen<T>(List<T> items, long total) {}
 
+  /**
+   * A queue of the expected length can still hold other messages, if a user has taken as many as
+   * the broker has added. Up to this length, a pass is quick enough to make sure of it.
+   */
+  private static final int SHORT = 1000;
+
   private final Topic topic;
   private final DeadQueue queue;
   private final Ledger ledger;
@@ -105,7 +111,10 @@ public final class DeadLetterBrowser {
   /** With a leader, each node's ledger knows only what that node has done to the queue. */
   private boolean mayDiffer() throws IOException, InterruptedException {
     Topology.Depth depth = queue.depth();
-    return topic.hasLeader() || depth.consumers() > 0 || depth.messages() != copies.countInQueue();
+    return topic.hasLeader()
+        || depth.consumers() > 0
+        || depth.messages() != copies.countInQueue()
+        || (depth.messages() > 0 && depth.messages() <= SHORT && !queue.hasAlarm());
   }
 
   /**

@@ -25,6 +25,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -113,6 +114,16 @@ class DeadLettersIT {
     assertThat(listed()).isEmpty();
   }
 
+  @Test
+  void aMessageThatTookTheLeavingOnesPlaceIsListed() throws Exception {
+    start("'delivery-limit':1");
+    kill(1);
+    takeAll(topology.dead());
+    Queues.fill(rig.broker(), topology.dead(), 1, one -> numbered(7), "{}");
+
+    assertThat(listed()).containsExactly("7");
+  }
+
   /** The messages have no dead ids, like those of release 0.1, and are more than one round's. */
   @Test
   void aLongQueueStaysWholeAndInOrderThroughItsPasses() throws Exception {
@@ -127,13 +138,13 @@ class DeadLettersIT {
     assertThat(queue.depth().messages()).isEqualTo(rest.size());
     assertThat(browser.list(9_990, 20, copy -> number(copy.message())).items())
         .isEqualTo(rest.subList(9_990, 10_010));
-    assertThat(takeAll(topology.intake())).containsExactly("10001");
+    assertThat(takeIntake()).containsExactly("10001");
   }
 
   private void assertAllAreListedAndRedriven(int count) throws Exception {
     assertThat(listed()).isEqualTo(numbers(count));
     assertThat(browser.redrive(message -> true)).isEqualTo(count);
-    assertThat(takeAll(topology.intake())).isEqualTo(numbers(count));
+    assertThat(takeIntake()).isEqualTo(numbers(count));
     assertThat(listed()).isEmpty();
     assertThat(queue.depth().messages()).isZero();
   }
@@ -158,6 +169,23 @@ class DeadLettersIT {
                   next = channel.basicGet(name, true)) {
                 taken.add(next.getProps().getMessageId());
               }
+              return taken;
+            });
+  }
+
+  /** A queue with a single active consumer does not allow basic.get. */
+  private List<String> takeIntake() {
+    List<String> taken = new CopyOnWriteArrayList<>();
+    return rig.broker()
+        .withChannel(
+            channel -> {
+              long ready = channel.messageCount(topology.intake());
+              channel.basicConsume(
+                  topology.intake(),
+                  true,
+                  (tag, message) -> taken.add(message.getProperties().getMessageId()),
+                  tag -> {});
+              Rig.await("the intake's messages").until(() -> taken.size() >= ready);
               return taken;
             });
   }
