@@ -7,6 +7,8 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The queue for messages that Baton cannot take or has given up on, and their form in it. */
@@ -18,6 +20,9 @@ public final class DeadQueue {
   private final Topology topology;
   private final ReopeningChannel channel;
   private final DeadIds ids = new DeadIds();
+
+  /** Rises when this node begins a pass and when it ends one, so it is odd during a pass. */
+  final AtomicLong passMarks = new AtomicLong();
 
   public DeadQueue(Broker broker, Topology topology) {
     this.broker = broker;
@@ -80,6 +85,12 @@ public final class DeadQueue {
   /** Takes messages in their dead form, and returns once the queue has confirmed them. */
   public void put(List<Envelope> messages) throws IOException, InterruptedException {
     channel.publish("", topology.dead(), messages);
+  }
+
+  /** Returns a test of whether a pass of this node has changed the queue's depth since now. */
+  public BooleanSupplier watchForPass() {
+    long before = passMarks.get();
+    return () -> before % 2 == 1 || passMarks.get() != before;
   }
 
   /** Whether the broker is known to take no messages for now. */

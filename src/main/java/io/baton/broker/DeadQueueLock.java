@@ -133,12 +133,14 @@ public final class DeadQueueLock implements AutoCloseable {
     lastId = visitor.idBeforeHead();
     try {
       Feed feed = new Feed(broker, name, MAX_BYTES);
+      queue.passMarks.incrementAndGet();
       try {
         for (long left = total; left > 0; left -= ROUND) {
           round(feed, (int) Math.min(left, ROUND), visitor);
         }
         feed.channel().basicQos(1); // Its answer shows that the last acknowledgement has arrived.
       } finally {
+        queue.passMarks.incrementAndGet();
         feed.close();
       }
     } catch (TimeoutException | ShutdownSignalException e) {

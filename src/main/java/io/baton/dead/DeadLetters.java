@@ -64,6 +64,7 @@ public final class DeadLetters {
   /** One at a time, so that each sees what it alone has done to the queue's depth. */
   private synchronized void send(Envelope dead, Runnable onConfirm)
       throws IOException, InterruptedException {
+    BooleanSupplier passed = queue.watchForPass();
     Topology.Depth before = queue.depth();
     try {
       queue.put(List.of(dead));
@@ -77,7 +78,7 @@ public final class DeadLetters {
       throw e;
     }
     onConfirm.run();
-    if (policyMayDrop.getAsBoolean() || mayHaveDropped(before)) {
+    if (policyMayDrop.getAsBoolean() || (mayHaveDropped(before) && !passed.getAsBoolean())) {
       tryLedger(copies::keepAll);
     }
   }
