@@ -310,7 +310,7 @@ components:
   schemas:
     Topic:
       type: object
-      required: [topic, strategy, leader, leaderIp, pin, paused, waiting, oldestWaitingSeconds, handled, dead, parked, duplicates, conflicts, queued, inDeadQueue, problems]
+      required: [topic, strategy, leader, leaderIp, pin, paused, waiting, oldestWaitingSeconds, handled, dead, parked, duplicates, conflicts, unbatched, filtered, mixedPriorities, queued, inDeadQueue, problems]
       properties:
         topic: {type: string}
         strategy: {type: string, enum: [claim, pinned, lowest-ip]}
@@ -326,8 +326,11 @@ components:
         dead: {type: integer, format: int64, description: Messages that ever died. A redrive does not lower it.}
         parked: {type: integer, format: int64, description: Batches that are parked now.}
         duplicates: {type: integer, format: int64}
-        conflicts: {type: integer, format: int64, description: Duplicates with another body or batch.}
-        queued: {type: [integer, "null"], format: int64, description: Messages that wait in the intake. Null while the broker does not say.}
+        conflicts: {type: integer, format: int64, description: Known ids that came with another body or batch.}
+        unbatched: {type: integer, format: int64, description: Messages without the batchNo that the settings look for.}
+        filtered: {type: integer, format: int64, description: Messages that the filter or a hook turned down.}
+        mixedPriorities: {type: integer, format: int64, description: Deliveries that the broker ranks apart from the one before.}
+        queued: {type: [integer, "null"], format: int64, description: Messages that wait in the intake and the source queue. Null while the broker does not say.}
         inDeadQueue: {type: [integer, "null"], format: int64, description: Messages in the dead queue now. Null while the broker does not say.}
         problems: {type: array, items: {type: string}, description: Why work is held up. Empty while the topic is idle or flowing.}
 

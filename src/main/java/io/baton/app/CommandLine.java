@@ -2,6 +2,8 @@ package io.baton.app;
 
 import io.baton.support.Refusal;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.SpringApplication;
 
 /** Does what the arguments of {@code java -jar baton.jar} ask for. */
@@ -10,6 +12,8 @@ public final class CommandLine {
       """
       java -jar baton.jar [--setting=value ...]         starts a node
       java -jar baton.jar check [--setting=value ...]   checks its settings and routes
+      java -jar baton.jar explain TOPIC FILE [--header=NAME=VALUE] [--property=NAME=VALUE] [--routing-key=KEY]
+                                                        prints the ids that a message would get
       java -jar baton.jar --version                     prints the version
       docs/settings.md lists the settings.""";
 
@@ -20,7 +24,7 @@ public final class CommandLine {
     this.application = application;
   }
 
-  /** Returns once a node has started. A check or a failure ends the JVM. */
+  /** Returns once a node has started. Any other command, or a failure, ends the JVM. */
   @SuppressWarnings("SystemExitOutsideMain") // This is the body of main.
   public void run(String... args) {
     if (List.of(args).contains("--help")) {
@@ -31,9 +35,9 @@ public final class CommandLine {
       System.out.println("Baton " + Version.fromManifest());
       return;
     }
-    boolean checking;
+    OfflineCommand command;
     try {
-      checking = isCheck(args);
+      command = command(args);
     } catch (Refusal e) {
       System.err.println(e.problem() + "\n" + e.cure());
       System.exit(1);
@@ -41,9 +45,10 @@ public final class CommandLine {
     }
     hideFlagsFromJmx();
     try {
-      if (checking) {
-        System.out.println(check(args));
-        System.exit(0);
+      if (command != null) {
+        OfflineCommand.Answer answer = command.answer(args);
+        System.out.println(answer.text());
+        System.exit(answer.good() ? 0 : 1);
       }
       SpringApplication node = new SpringApplication(application);
       node.setDefaultProperties(Defaults.forStart());
@@ -54,14 +59,14 @@ public final class CommandLine {
     }
   }
 
-  String check(String... args) {
-    CheckCommand check = new CheckCommand(application);
-    check.setDefaultProperties(Defaults.forCheck());
-    return check.verdict(args);
-  }
-
-  /** Spring Boot would pass over a mistyped command, and start a node. */
-  static boolean isCheck(String... args) {
+  /** Null for a start. Spring Boot would pass over a mistyped command, and start a node. */
+  @Nullable OfflineCommand command(String... args) {
+    List<String> words = Stream.of(args).filter(arg -> !arg.startsWith("--")).toList();
+    boolean explaining = !words.isEmpty() && words.get(0).equals("explain");
+    if (explaining && words.size() == 3) {
+      return new ExplainCommand(
+          application, words.get(1), SampleMessage.of(words.get(2), List.of(args)));
+    }
     for (int i = 0; i < args.length; i++) {
       if (args[i].startsWith("--") || args[i].equals("check")) {
         continue;
@@ -70,9 +75,14 @@ public final class CommandLine {
       if (i > 0 && args[i - 1].matches("--[^=]+")) {
         throw new Refusal("Write " + args[i - 1] + "=VALUE, with no space.", USAGE);
       }
-      throw new Refusal("'" + args[i].replaceFirst("=.*", "=...") + "' is not a command.", USAGE);
+      if (!explaining) {
+        throw new Refusal("'" + args[i].replaceFirst("=.*", "=...") + "' is not a command.", USAGE);
+      }
     }
-    return List.of(args).contains("check");
+    if (explaining) {
+      throw new Refusal("The command explain takes a topic and a file.", USAGE);
+    }
+    return words.isEmpty() ? null : new CheckCommand(application);
   }
 
   /** The JVM's own MBean shows this property, and a flag in it may hold a password. */

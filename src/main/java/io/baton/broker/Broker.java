@@ -35,8 +35,6 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -171,7 +169,7 @@ public final class Broker implements AutoCloseable {
   public String greet() throws IOException, TimeoutException {
     try {
       Connection connection = shared("baton.declare");
-      requireVersion(String.valueOf(connection.getServerProperties().get("version")));
+      requireVersion(BrokerVersion.of(connection).text());
       return ((NetworkConnection) connection).getLocalAddress().getHostAddress();
     } catch (AuthenticationFailureException e) {
       throw new Refusal(
@@ -198,10 +196,7 @@ public final class Broker implements AutoCloseable {
    * tail.
    */
   static void requireVersion(String version) {
-    Matcher number = Pattern.compile("(\\d{1,4})\\.(\\d{1,4})").matcher(version);
-    if (number.lookingAt()
-        && Integer.parseInt(number.group(1)) * 10_000 + Integer.parseInt(number.group(2))
-            < 30_010) {
+    if (new BrokerVersion(version).isBefore(3, 10)) {
       throw new Refusal(
           "The broker is RabbitMQ "
               + Text.oneLine(version)

@@ -3,6 +3,7 @@ package io.baton.broker;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.LongString;
 import io.baton.message.Envelope;
+import io.baton.message.Marks;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -93,6 +94,10 @@ public final class DeadQueue {
     return () -> before % 2 == 1 || passMarks.get() != before;
   }
 
+  String intake() {
+    return topology.intake();
+  }
+
   /** Whether the broker is known to take no messages for now. */
   public boolean hasAlarm() {
     return broker.alarm().isPresent();
@@ -142,8 +147,9 @@ public final class DeadQueue {
         (name, value) -> {
           boolean small =
               value instanceof Number
+                  || (value instanceof String plain && plain.length() <= 1024)
                   || (value instanceof LongString text && text.length() <= 1024);
-          if (small && name.length() <= 64 && kept.size() < 64) {
+          if (small && (Marks.isMark(name) || (name.length() <= 64 && kept.size() < 64))) {
             kept.put(name, value);
           }
         });

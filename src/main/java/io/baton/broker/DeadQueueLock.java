@@ -8,6 +8,7 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ShutdownSignalException;
 import com.rabbitmq.client.TrafficListener;
 import io.baton.message.Envelope;
+import io.baton.message.Marks;
 import io.baton.support.Deadline;
 import java.io.IOException;
 import java.time.Duration;
@@ -154,7 +155,7 @@ public final class DeadQueueLock implements AutoCloseable {
   private void round(Feed feed, int count, Visitor visitor)
       throws IOException, InterruptedException {
     BlockingQueue<Delivery> arrived = new LinkedBlockingQueue<>();
-    String consumer = feed.consume(name, count, arrived::add);
+    String consumer = feed.consume(name, count, false, arrived::add);
     boolean cancelled = false;
     for (int left = count; left > 0; ) {
       Delivery first = arrived.poll(PATIENCE.toMillis(), MILLISECONDS);
@@ -187,7 +188,7 @@ public final class DeadQueueLock implements AutoCloseable {
   private Envelope named(Delivery delivery) {
     String id = delivery.envelope().deadId();
     lastId = DeadIds.isValid(id) ? id : DeadIds.behind(lastId);
-    return DeadQueue.withId(delivery.envelope(), lastId);
+    return DeadQueue.withId(Marks.deadLettered(delivery.envelope(), queue.intake()), lastId);
   }
 
   @Override

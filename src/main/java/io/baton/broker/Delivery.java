@@ -7,7 +7,14 @@ import io.baton.message.Envelope;
  *
  * @param bytes what it takes of the feed's memory, headers included
  */
-public record Delivery(Feed feed, long tag, boolean redelivered, Envelope envelope, long bytes) {
+public record Delivery(
+    Feed feed,
+    long tag,
+    boolean redelivered,
+    String exchange,
+    String routingKey,
+    Envelope envelope,
+    long bytes) {
   /** Acknowledges this one alone, and frees its memory. */
   public void settle() {
     feed.acknowledge(tag, false);

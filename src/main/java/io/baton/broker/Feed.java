@@ -28,7 +28,9 @@ public final class Feed {
   private final Connection connection;
   private final Channel channel;
   private final Object publishing = new Object();
+  private final BrokerVersion version;
   private long heldBytes;
+  private long unpackedBytes;
   private boolean full;
   private long deliveries;
   private volatile boolean closed;
@@ -37,6 +39,7 @@ public final class Feed {
     this.broker = broker;
     this.maxBytes = maxBytes;
     connection = broker.connect(queue, new Gate());
+    version = BrokerVersion.of(connection);
     try {
       channel = connection.createChannel();
       channel.confirmSelect(); // Now, since a later answer would wait behind the deliveries.
@@ -51,11 +54,15 @@ public final class Feed {
   }
 
   /** Returns the consumer's tag. */
-  String consume(String queue, int prefetch, Consumer<Delivery> receiver) throws IOException {
+  String consume(String queue, int prefetch, boolean exclusive, Consumer<Delivery> receiver)
+      throws IOException {
     channel.basicQos(prefetch);
     return channel.basicConsume(
         queue,
         false,
+        "",
+        false,
+        exclusive,
         QueueArguments.consumer(),
         new DefaultConsumer(channel) {
           @Override
@@ -71,6 +78,8 @@ public final class Feed {
                         Feed.this,
                         route.getDeliveryTag(),
                         route.isRedeliver(),
+                        route.getExchange(),
+                        route.getRoutingKey(),
                         new Envelope(asPublished(properties), body),
                         Envelope.weigh(properties, body.length)));
               }
@@ -165,6 +174,23 @@ public final class Feed {
   public synchronized void release(long bytes) {
     heldBytes -= bytes;
     notifyAll();
+  }
+
+  /** Counts memory that was made from deliveries, as by a split. Negative bytes give it back. */
+  public synchronized void unpacked(long bytes) {
+    unpackedBytes += bytes;
+    notifyAll();
+  }
+
+  /** Waits while much of that is held. The gate cannot, since small deliveries may make much. */
+  public synchronized void awaitRoomToUnpack() throws InterruptedException {
+    while (unpackedBytes > maxBytes / 2 && isOpen()) {
+      wait(100);
+    }
+  }
+
+  BrokerVersion version() {
+    return version;
   }
 
   Channel channel() {

@@ -3,6 +3,7 @@ package io.baton.broker;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -27,7 +28,7 @@ import org.springframework.stereotype.Component;
  */
 @Component
 public final class ListenerContainers implements ListenerContainerFactory, ComponentCustomizer {
-  private record Source(QueueConsumer consumer, DeliveryListener listener) {}
+  private record Source(List<QueueConsumer> consumers, DeliveryListener listener) {}
 
   private final Map<String, Source> sources = new ConcurrentHashMap<>();
 
@@ -38,8 +39,9 @@ public final class ListenerContainers implements ListenerContainerFactory, Compo
     }
   }
 
-  public void register(QueueConsumer consumer, DeliveryListener listener) {
-    sources.put(consumer.queue(), new Source(consumer, listener));
+  /** The route that names the first consumer's queue gets the deliveries of all of them. */
+  public void register(List<QueueConsumer> consumers, DeliveryListener listener) {
+    sources.put(consumers.get(0).queue(), new Source(consumers, listener));
   }
 
   @Override
@@ -99,24 +101,23 @@ public final class ListenerContainers implements ListenerContainerFactory, Compo
     protected void doStart() {
       super.doStart();
       var listener = (ChannelAwareMessageListener) requireNonNull(getMessageListener());
-      source
-          .consumer()
-          .start(
-              delivery ->
-                  source
-                      .listener()
-                      .receive(
-                          delivery,
-                          prepare ->
-                              listener.onMessage(
-                                  new org.springframework.amqp.core.Message(
-                                      delivery.envelope().body(), new Preparing(prepare)),
-                                  delivery.feed().channel())));
+      Consumer<Delivery> receiver =
+          delivery ->
+              source
+                  .listener()
+                  .receive(
+                      delivery,
+                      prepare ->
+                          listener.onMessage(
+                              new org.springframework.amqp.core.Message(
+                                  delivery.envelope().body(), new Preparing(prepare)),
+                              delivery.feed().channel()));
+      source.consumers().forEach(consumer -> consumer.start(receiver));
     }
 
     @Override
     protected void shutdownAndWaitOrCallback(@Nullable Runnable callback) {
-      source.consumer().stop();
+      source.consumers().forEach(QueueConsumer::stop);
       if (callback != null) {
         callback.run();
       }

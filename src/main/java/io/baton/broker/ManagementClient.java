@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.baton.config.Topic;
 import io.baton.route.endpoint.Failures;
 import io.baton.support.Deadline;
 import io.baton.support.Ip;
@@ -81,30 +80,19 @@ public final class ManagementClient {
     return Optional.empty();
   }
 
-  /** AMQP can declare a binding again, but cannot tell whether it was gone. */
-  public void warnIfUnbound(Topic topic, String queue) {
-    try {
-      JsonNode bindings =
-          items(
-              get(
-                  "bindings/"
-                      + segment(login.vhost())
-                      + "/e/"
-                      + segment(topic.exchange())
-                      + "/q/"
-                      + segment(queue)));
-      Set<String> missing = new TreeSet<>(topic.routingKeys());
-      bindings.forEach(binding -> missing.remove(binding.path("routing_key").asText()));
-      if (!missing.isEmpty()) {
-        LOG.warn(
-            "The binding of {} to {} with {} was deleted; declaring it again. What was published meanwhile is lost.",
-            queue,
-            topic.exchange(),
-            missing);
-      }
-    } catch (IOException e) {
-      LOG.debug("Could not check the bindings", e);
-    }
+  /** The keys with which the queue is bound to the exchange. */
+  Set<String> boundKeys(String exchange, String queue) throws IOException {
+    Set<String> keys = new TreeSet<>();
+    items(
+            get(
+                "bindings/"
+                    + segment(login.vhost())
+                    + "/e/"
+                    + segment(exchange)
+                    + "/q/"
+                    + segment(queue)))
+        .forEach(binding -> keys.add(binding.path("routing_key").asText()));
+    return keys;
   }
 
   String vhost() {

@@ -10,8 +10,7 @@ import io.baton.support.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Which keys of a policy weaken which promise on each of a topic's queues. The keys for
@@ -27,7 +26,10 @@ final class PolicyRules {
   private static final String DISCONNECTED = "consumer-disconnected-timeout";
   private static final List<String> LENGTHS = List.of("max-length", "max-length-bytes");
 
-  private static final Pattern VERSION = Pattern.compile("(\\d{1,4})\\.(\\d{1,4})");
+  /** RabbitMQ 4 gives a quorum queue this delivery limit, unless it has another. */
+  private static final long USUAL_DELIVERY_LIMIT = 20;
+
+  private static final long AMPLE_DELIVERY_LIMIT = 1000;
   private static final int MAX_QUOTED = 100;
   private static final long USUAL_DISCONNECTED_MILLIS = 60_000;
   private static final long ADVISED_DISCONNECTED_MILLIS = 5000;
@@ -37,14 +39,12 @@ final class PolicyRules {
 
   private final Topic topic;
   private final boolean since43;
+  private final boolean since40;
 
   PolicyRules(Topic topic, String brokerVersion) {
     this.topic = topic;
-    Matcher number = VERSION.matcher(brokerVersion);
-    since43 =
-        number.lookingAt()
-            && Integer.parseInt(number.group(1)) * 10_000 + Integer.parseInt(number.group(2))
-                >= 40_003;
+    since40 = new BrokerVersion(brokerVersion).isFrom(4, 0);
+    since43 = new BrokerVersion(brokerVersion).isFrom(4, 3);
   }
 
   List<String> intake(QueuePolicy queue) {
@@ -80,6 +80,32 @@ final class PolicyRules {
           "a message that is unfinished for that long ends the leadership, and calls under way"
               + " are made again (promise 3)");
     }
+    warnings.ifDelayed("newer messages overtake those that a lost connection returns (promise 2)");
+    return warnings.all;
+  }
+
+  /** The user's own queue, whose arguments count as much as its policies. */
+  List<String> source(QueuePolicy queue) {
+    Warnings warnings = new Warnings(queue);
+    String type = queue.argument("queue-type").asText();
+    long limit =
+        Stream.of(queue.argument(DELIVERY_LIMIT), queue.value(DELIVERY_LIMIT))
+            .filter(JsonNode::isNumber)
+            .mapToLong(number -> number.asLong() < 0 && since40 ? Long.MAX_VALUE : number.asLong())
+            .min()
+            .orElse(since40 ? USUAL_DELIVERY_LIMIT : Long.MAX_VALUE);
+    if (type.equals("quorum") && limit < AMPLE_DELIVERY_LIMIT) {
+      warnings.all.add(
+          "The source queue %s has the delivery limit %s, so it gives up a message that nodes held at more lost connections than that (promise 1); set %s to %s or more."
+              .formatted(quote(queue.queue()), limit, DELIVERY_LIMIT, AMPLE_DELIVERY_LIMIT));
+    } else if (type.equals("stream")) {
+      warnings.all.add(
+          "The source queue %s is a stream, so what it gets while no node reads is passed over (promise 1); use a classic or quorum queue."
+              .formatted(quote(queue.queue())));
+    }
+    consumerTimeout(
+        warnings,
+        "a message that waits that long for the ledger counts as delivered once more (promise 1)");
     warnings.ifDelayed("newer messages overtake those that a lost connection returns (promise 2)");
     return warnings.all;
   }

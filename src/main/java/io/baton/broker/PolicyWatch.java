@@ -72,6 +72,16 @@ public final class PolicyWatch implements Loop.Step {
     }
   }
 
+  private List<String> ofSourceQueue(PolicyRules rules, PolicyReading reading) {
+    String queue = topology.topic().settings().sourceQueue();
+    try {
+      return queue == null ? List.of() : rules.source(reading.of(queue));
+    } catch (IOException e) {
+      LOG.debug("Could not read the source queue, which may not exist yet", e);
+      return List.of();
+    }
+  }
+
   private Findings read() throws IOException {
     PolicyRules rules = new PolicyRules(topology.topic(), management.version());
     PolicyReading reading = new PolicyReading(management);
@@ -84,6 +94,7 @@ public final class PolicyWatch implements Loop.Step {
     warnings.addAll(rules.dead(dead));
     warnings.addAll(rules.node(node));
     warnings.addAll(rules.will(will));
+    warnings.addAll(ofSourceQueue(rules, reading));
     // Listing the cluster needs the tag monitoring, but any replicated queue shows that it is one.
     if (Stream.of(intake, dead, node, will).anyMatch(queue -> queue.members() > 1)) {
       rules.lostMember(intake, management.vhost()).ifPresent(warnings::add);

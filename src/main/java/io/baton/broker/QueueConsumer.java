@@ -25,6 +25,16 @@ public final class QueueConsumer {
 
     /** The broker is there, and has refused several consumers of the queue in a row. */
     default void refused() throws IOException, InterruptedException {}
+
+    /** Whether to ask the broker to keep other consumers out. */
+    default boolean exclusive() {
+      return false;
+    }
+
+    /** Returns true for a failure to open that is no outage, and that it has dealt with. */
+    default boolean explains(Exception failure) {
+      return false;
+    }
   }
 
   /** How much the broker may send ahead. */
@@ -59,6 +69,11 @@ public final class QueueConsumer {
   public boolean isConsuming() {
     Feed current = feed.get();
     return current != null && current.isOpen();
+  }
+
+  /** False while the route that takes its deliveries is stopped. */
+  public boolean isStarted() {
+    return loop.isStarted();
   }
 
   /** Looks at once whether it is wanted. */
@@ -105,12 +120,16 @@ public final class QueueConsumer {
       preparation.run();
       opened = new Feed(broker, queue, window.bytes());
       opened.whenEnded(loop::wake);
-      opened.consume(queue, window.messages(), receiver);
+      opened.consume(queue, window.messages(), preparation.exclusive(), receiver);
       feed.set(opened);
       refusals = 0;
       broker.outage().recovered(this);
     } catch (IOException | TimeoutException | RuntimeException e) {
-      broker.outage().failed(this, e);
+      if (preparation.explains(e)) {
+        broker.outage().recovered(this);
+      } else {
+        broker.outage().failed(this, e);
+      }
       if (opened != null) {
         refusals++;
         opened.close();

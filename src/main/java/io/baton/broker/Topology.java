@@ -71,15 +71,15 @@ public final class Topology {
    */
   public synchronized void ensure() throws IOException, InterruptedException {
     try {
-      exchange(
-          topic.exchange(),
-          topic.settings().strategy() == TopicSettings.Strategy.PINNED ? "direct" : "fanout");
+      if (!topic.hasSourceQueue()) {
+        exchange(topic.exchange(), topic.exchangeType());
+      }
       exchange(nodes(), "fanout");
       queue(dead(), QueueArguments.dead());
       declareIntake();
       declareNodeQueue();
       queue(willQueue(), QueueArguments.will(nodes()));
-      for (String key : topic.routingKeys()) {
+      for (String key : topic.boundKeys()) {
         declarations.use(channel -> channel.queueBind(intake(), topic.exchange(), key));
       }
       declarations.use(channel -> channel.queueBind(nodeQueue(), nodes(), ""));
@@ -288,6 +288,17 @@ public final class Topology {
   public Depth depth(String queue) throws IOException, InterruptedException {
     AMQP.Queue.DeclareOk state = declarations.use(open -> open.queueDeclarePassive(queue));
     return new Depth(state.getMessageCount(), state.getConsumerCount());
+  }
+
+  /** How many messages wait in the source queue. None do in one that cannot be asked. */
+  public long inSourceQueue() throws IOException, InterruptedException {
+    String queue = topic.settings().sourceQueue();
+    try {
+      return queue == null ? 0 : depth(queue).messages();
+    } catch (IOException e) {
+      ReopeningChannel.reply(e).orElseThrow(() -> e); // Its reader reports a refusal.
+      return 0;
+    }
   }
 
   public void purgeNodeQueue() throws IOException, InterruptedException {

@@ -12,11 +12,13 @@ import io.baton.ledger.Outcomes;
 import io.baton.ledger.SqlErrors;
 import io.baton.ledger.model.FailureHistory;
 import io.baton.ledger.model.Fenced;
+import io.baton.ledger.model.Payload;
 import io.baton.route.endpoint.Failures;
 import io.baton.support.Problems;
 import io.baton.support.RouteClient;
 import io.baton.support.Text;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,6 +54,12 @@ public final class FailureRecorder {
   void postpone(Turn turn) {
     takeBackCrash(turn);
     lanes.retry(turn, turn.history(), POSTPONEMENT);
+  }
+
+  /** Lets the message, and so its batch, wait for its own time. */
+  void notDue(Turn turn, Duration wait) throws InterruptedException {
+    retry.run(() -> outcomes.notDue(tenure.member(), turn.message(), wait));
+    lanes.retry(turn, turn.history(), wait);
   }
 
   /** Takes back the crash that was recorded ahead of a call which has returned after all. */
@@ -103,7 +111,7 @@ public final class FailureRecorder {
           case PARK -> settings.maxDelay();
           case MOVE, DEAD_LETTER -> Duration.ZERO;
         };
-    write(call.turn, verdict, 0, Failures.describe(error), wait);
+    write(call.turn, verdict, 0, error, wait);
   }
 
   /** Parks or buries a message that keeps killing nodes. Only an operator can have it retried. */
@@ -115,12 +123,7 @@ public final class FailureRecorder {
             "Nodes keep dying while this message is in the handler, even when it runs alone");
     Verdict verdict =
         handler.verdict(call, error) == Verdict.DEAD_LETTER ? Verdict.DEAD_LETTER : Verdict.PARK;
-    write(
-        turn,
-        verdict,
-        crashes,
-        Failures.describe(error),
-        verdict == Verdict.PARK ? UNTIL_TOLD : Duration.ZERO);
+    write(turn, verdict, crashes, error, verdict == Verdict.PARK ? UNTIL_TOLD : Duration.ZERO);
   }
 
   static Duration backOff(TopicSettings.Retry retry, int failures) {
@@ -128,7 +131,8 @@ public final class FailureRecorder {
     return Duration.ofMillis((long) Math.min(millis, (double) retry.maxDelay().toMillis()));
   }
 
-  private void write(Turn turn, Verdict verdict, int crashes, String error, Duration wait) {
+  private void write(Turn turn, Verdict verdict, int crashes, Throwable failure, Duration wait) {
+    String error = Failures.describe(failure);
     FailureHistory was = turn.history();
     FailureHistory now =
         new FailureHistory(
@@ -163,10 +167,27 @@ public final class FailureRecorder {
           turn.message().ids(),
           Text.quote(error));
     }
+    if (now.bury() || (now.parked() && !was.parked())) {
+      tellHook(turn, now.bury(), failure);
+    }
     if (verdict == Verdict.MOVE) {
       lanes.giveUp(turn);
     } else {
       lanes.retry(turn, now, wait);
+    }
+  }
+
+  private void tellHook(Turn turn, boolean dead, Throwable failure) {
+    ExhaustedHook hook = handler.afterExhausted();
+    try {
+      if (hook != null) {
+        Optional<Payload> payload = retry.call(() -> ledger.backlog().payload(turn.message()));
+        if (payload.isPresent()) {
+          hook.tell(turn, payload.get().envelope(), dead, failure);
+        }
+      }
+    } catch (TenureEnded | InterruptedException e) {
+      LOG.debug("Could not run the hook", e);
     }
   }
 }

@@ -10,6 +10,7 @@ import io.baton.ledger.model.FailureHistory;
 import io.baton.ledger.model.MessageState;
 import io.baton.ledger.model.StoredMessage;
 import io.baton.message.Envelope;
+import io.baton.message.Marks;
 import io.baton.support.Text;
 import java.io.IOException;
 import java.time.Duration;
@@ -84,7 +85,7 @@ public final class FinishRecorder {
   void bury(Turn turn, Envelope envelope, Runnable ifRefused) throws InterruptedException {
     String reason = retry.call(() -> ledger.backlog().lastError(turn.message())).orElse("Given up");
     try {
-      dead.put(envelope, reason);
+      dead.put(Marks.withStoredIds(envelope, turn.message().ids()), reason);
     } catch (IOException e) {
       LOG.debug("The dead queue is away", e);
       ifRefused.run();

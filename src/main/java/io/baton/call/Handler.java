@@ -27,12 +27,15 @@ public final class Handler {
   private final HandlerPool pool;
   private final CallTimes times;
   private final @Nullable HandlerTransaction transaction;
+  private final @Nullable ExhaustedHook afterExhausted;
 
   Handler(
       TopicRoutes routes,
       HandlerPool pool,
       CallTimes times,
-      @Nullable HandlerTransaction transaction) {
+      @Nullable HandlerTransaction transaction,
+      @Nullable ExhaustedHook afterExhausted) {
+    this.afterExhausted = afterExhausted;
     this.topic = routes.topic();
     this.delivery = routes.client("delivery");
     this.retry = routes.client("retry");
@@ -48,6 +51,10 @@ public final class Handler {
 
   public HandlerPool pool() {
     return pool;
+  }
+
+  @Nullable ExhaustedHook afterExhausted() {
+    return afterExhausted;
   }
 
   /** Makes a call whose timeout runs from now. */

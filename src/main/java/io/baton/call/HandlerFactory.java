@@ -2,6 +2,7 @@ package io.baton.call;
 
 import io.baton.config.Topic;
 import io.baton.ledger.Ledger;
+import io.baton.route.Hook;
 import io.baton.route.TopicRoutes;
 import io.baton.support.MemoryBudget;
 import io.baton.support.Scheduler;
@@ -18,12 +19,14 @@ public record HandlerFactory(
   /** The handler's pool has yet to be started. */
   public Handler create(TopicRoutes routes, Ledger ledger, MemoryBudget memory) {
     Topic topic = routes.topic();
+    Hook hook = routes.hook(topic.settings().hooks().afterExhausted());
     return new Handler(
         routes,
         new HandlerPool(topic, memory, gate, scheduler),
         CallTimes.of(topic, meters),
         topic.settings().transactional()
             ? new HandlerTransaction(transactions, ledger, topic)
-            : null);
+            : null,
+        hook == null ? null : new ExhaustedHook(topic, hook, scheduler));
   }
 }

@@ -2,6 +2,7 @@ package io.baton.call;
 
 import static java.util.Objects.requireNonNull;
 
+import io.baton.config.Topic;
 import io.baton.lane.Lane;
 import io.baton.lane.Lanes;
 import io.baton.lane.Tenure;
@@ -11,7 +12,11 @@ import io.baton.ledger.Backlog;
 import io.baton.ledger.LedgerRetry;
 import io.baton.ledger.model.FailureHistory;
 import io.baton.ledger.model.Payload;
+import io.baton.message.Envelope;
+import io.baton.message.NotBefore;
+import io.baton.message.Unreadable;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
@@ -109,8 +114,14 @@ public final class HandlerInvoker {
   }
 
   private void deliver(Turn turn, Payload payload, Permit memory) throws InterruptedException {
+    Envelope envelope = payload.envelope();
     if (turn.history().bury()) {
-      finishes.bury(turn, payload.envelope(), () -> failures.postpone(turn));
+      finishes.bury(turn, envelope, () -> failures.postpone(turn));
+      return;
+    }
+    Duration wait = untilDue(envelope);
+    if (wait.compareTo(Duration.ZERO) > 0) {
+      failures.notDue(turn, wait);
       return;
     }
     int crashes = turn.history().crashes();
@@ -124,8 +135,22 @@ public final class HandlerInvoker {
               memory.release();
               failures.failed(call, call.timeout());
             };
-        passOn(call, handler.call(call, payload.envelope()));
+        passOn(call, handler.call(call, envelope));
       }
+    }
+  }
+
+  /** The message's own header decides, so that no retry of an operator's can release it early. */
+  private Duration untilDue(Envelope message) {
+    Topic topic = handler.topic();
+    try {
+      Instant due =
+          topic.settings().notBefore() == null
+              ? null
+              : NotBefore.of(message, topic.setting("not-before"));
+      return due == null ? Duration.ZERO : Duration.between(Instant.now(), due);
+    } catch (Unreadable storedWithoutTheSetting) {
+      return Duration.ZERO;
     }
   }
 

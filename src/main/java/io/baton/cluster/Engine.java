@@ -22,8 +22,12 @@ import io.baton.support.Scheduler;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The lanes of one tenure, and the loops that serve them. Every strategy drives the same engine.
@@ -40,6 +44,10 @@ public final class Engine implements AutoCloseable {
   private final LaneLoader loader;
   private final HandlerInvoker invoker;
   private final Loop claimLoop;
+
+  /** By batch, its resting lane's timer. One that is years ahead must not outlast its lane. */
+  private final Map<String, Future<?>> timers = new ConcurrentHashMap<>();
+
   private final List<Loop> loops;
 
   /** Every group up to this one has been announced to this node, or swept for. */
@@ -191,6 +199,7 @@ public final class Engine implements AutoCloseable {
   @Override
   public void close() {
     lanes.drop();
+    timers.values().forEach(timer -> timer.cancel(false));
     loops.forEach(loop -> loop.stop(Duration.ZERO));
     pool.interruptAll();
     loops.forEach(loop -> loop.stopAfterRun(Duration.ofSeconds(1)));
@@ -208,14 +217,20 @@ public final class Engine implements AutoCloseable {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // A lane ignores a wake that is out of date.
     public void wake(Lane lane, Duration after) {
-      scheduler.schedule(() -> lanes.wake(lane), after);
+      cancel(timers.put(lane.batch(), scheduler.schedule(() -> lanes.wake(lane), after)));
     }
 
     @Override
     public void release(String batch, boolean handOver) {
+      cancel(timers.remove(batch));
       claims.release(batch, handOver);
+    }
+
+    private static void cancel(@Nullable Future<?> timer) {
+      if (timer != null) {
+        timer.cancel(false);
+      }
     }
   }
 }

@@ -7,7 +7,9 @@ import io.baton.support.Deadline;
 import io.baton.support.Refusal;
 import io.baton.support.Text;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Makes sure that a node which starts has the same strategy and ledger as the live ones. */
@@ -15,7 +17,13 @@ public final class StartupHandshake {
   public static final String TYPE = "presence";
   private static final String LEDGER = "ledger";
 
+  private static final String STRATEGY = "strategy";
+  private static final String SOURCE = "sourceQueue";
   private static final long ASK_MILLIS = 100;
+
+  /** One node that agrees says nothing of another, which may be of release 0.1 and answer later. */
+  private static final long OTHER_ANSWERS_MILLIS = 500;
+
   private static final Duration LONGEST_ECHO = Duration.ofSeconds(30);
 
   private final Topic topic;
@@ -50,9 +58,12 @@ public final class StartupHandshake {
     Deadline latest = Deadline.in(LONGEST_ECHO);
     Deadline deadline = Deadline.in(patience);
     while (!confirmed && refusal == null && !deadline.passed()) {
-      say("");
+      say("", topic.hasNewerSettings());
       Thread.sleep(ASK_MILLIS);
       deadline = echoed || latest.passed() ? deadline : Deadline.in(patience);
+    }
+    if (confirmed && topic.hasNewerSettings()) {
+      Thread.sleep(OTHER_ANSWERS_MILLIS);
     }
     if (refusal != null) {
       throw refusal;
@@ -65,23 +76,17 @@ public final class StartupHandshake {
     return established;
   }
 
-  private void say(String to) {
-    notices.send(
-        new Notice(
-            TYPE,
-            Map.of(
-                "to",
-                to,
-                "process",
-                self.process(),
-                "node",
-                self.id(),
-                "strategy",
-                topic.strategyName(),
-                LEDGER,
-                ledger,
-                "since",
-                established ? 0 : since)));
+  /** Only a node of release 0.1 cannot answer a versioned question in kind. */
+  private void say(String to, boolean versioned) {
+    Map<String, Object> fields = new HashMap<>();
+    fields.put("to", to);
+    fields.put("process", self.process());
+    fields.put("node", self.id());
+    fields.put(STRATEGY, versioned ? topic.versionedStrategy() : topic.strategyName());
+    fields.put(LEDGER, ledger);
+    fields.put("since", established ? 0 : since);
+    fields.compute(SOURCE, (name, none) -> topic.settings().sourceQueue());
+    notices.send(new Notice(TYPE, fields));
   }
 
   void hear(Notice presence) {
@@ -90,7 +95,7 @@ public final class StartupHandshake {
       echoed = true;
     }
     if (presence.text("to").isEmpty() && !from.equals(self.process())) {
-      say(from);
+      say(from, topic.hasNewerSettings() || presence.text(STRATEGY).contains("/"));
     } else if (presence.text("to").equals(self.process())) {
       long theirs = presence.number("since");
       boolean senior = theirs < since || (theirs == since && from.compareTo(self.process()) < 0);
@@ -106,11 +111,17 @@ public final class StartupHandshake {
   private @Nullable Refusal conflict(Notice presence) {
     String other =
         "The live node " + Text.quote(presence.text("node")) + " runs the topic " + topic.name();
-    if (!presence.text("strategy").equals(topic.strategyName())) {
+    String strategy = presence.text(STRATEGY);
+    if (strategy.equals(topic.strategyName()) && topic.hasNewerSettings()) {
+      return new Refusal(
+          other + " on release 0.1, which would ignore some of this node's settings for it.",
+          "Upgrade every node first, and add the settings of release 0.2 afterwards.");
+    }
+    if (!strategy.equals(topic.strategyName()) && !strategy.equals(topic.versionedStrategy())) {
       return new Refusal(
           other
               + " with the strategy "
-              + Text.quote(presence.text("strategy"))
+              + Text.quote(strategy)
               + ", and this one with "
               + topic.strategyName()
               + ".",
@@ -122,6 +133,13 @@ public final class StartupHandshake {
       return new Refusal(
           other + " on another ledger.",
           "Under the strategy claim, all nodes need the same database: set spring.datasource.url.");
+    }
+    if (!presence.text(SOURCE).equals(Objects.toString(topic.settings().sourceQueue(), ""))) {
+      return new Refusal(
+          other + " with another source queue than this one, or one of them has none.",
+          "Set the same "
+              + topic.setting("source-queue")
+              + " everywhere. To change it, stop all the topic's nodes first.");
     }
     return null;
   }

@@ -27,7 +27,12 @@ final class SettingNames {
   private final Set<String> settings = new TreeSet<>();
   private final Set<String> sections = new TreeSet<>();
 
-  void add(String name, boolean section) {
+  private final Set<String> lists = new TreeSet<>();
+
+  void add(String name, boolean section, boolean list) {
+    if (list) {
+      lists.add(uniform(name));
+    }
     (section ? sections : settings).add(name);
   }
 
@@ -64,9 +69,8 @@ final class SettingNames {
   private boolean isKey(String name, @Nullable Object value) {
     String key = uniform(name);
     String list = uniform(name.replaceFirst(INDEX, ""));
-    return settings.stream()
-            .map(SettingNames::uniform)
-            .anyMatch(s -> s.equals(key) || s.equals(list))
+    return lists.contains(list)
+        || settings.stream().map(SettingNames::uniform).anyMatch(key::equals)
         || ("".equals(value) && sections.stream().map(SettingNames::uniform).anyMatch(key::equals));
   }
 
@@ -85,6 +89,11 @@ final class SettingNames {
 
   private String unknown(String name, UnaryOperator<String> spelling) {
     String typed = uniform(name);
+    String bare = uniform(name.replaceFirst(INDEX, ""));
+    if (settings.stream().map(SettingNames::uniform).anyMatch(bare::equals)) {
+      return name
+          + " is part of a list, but that setting takes one text. In a key, join places with ' + '.";
+    }
     return settings.stream()
         .map(spelling)
         .min(Comparator.comparingInt(candidate -> distance(typed, uniform(candidate))))

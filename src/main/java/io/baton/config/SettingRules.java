@@ -2,7 +2,6 @@ package io.baton.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.baton.message.Place;
 import io.baton.support.Ip;
 import io.baton.support.Refusal;
 import java.time.Duration;
@@ -35,7 +34,9 @@ final class SettingRules {
     settings.allTopics().forEach(rules::topic);
     settings.allTopics().forEach(rules::strategy);
     settings.allTopics().forEach(rules::limits);
-    settings.allTopics().forEach(rules::places);
+    settings.allTopics().forEach(rules::sequence);
+    settings.allTopics().forEach(topic -> new ProducerRules(topic, rules.problems).check());
+    rules.sourceQueues(settings);
     if (!rules.problems.isEmpty()) {
       throw new Refusal(
           String.join("\n", rules.problems), "Change the setting. See docs/settings.md.");
@@ -44,7 +45,7 @@ final class SettingRules {
 
   private void node(Settings settings) {
     between("baton.lease", settings.lease(), Duration.ofSeconds(2), Duration.ofHours(1));
-    between("baton.retention", settings.retention(), Duration.ofSeconds(1), Duration.ofDays(36500));
+    retention("baton.retention", settings.retention());
     String management = settings.managementUrl();
     require(
         management == null || management.matches("https?://[\\w.:\\[\\]-]+(/[\\w./~-]*)?"),
@@ -87,6 +88,24 @@ final class SettingRules {
     }
   }
 
+  private void sourceQueues(Settings settings) {
+    Map<String, String> seen = new HashMap<>();
+    for (Topic topic : settings.allTopics()) {
+      String queue = topic.settings().sourceQueue();
+      String other = queue == null ? null : seen.put(queue, topic.setting("source-queue"));
+      require(
+          other == null,
+          other + " and " + topic.setting("source-queue") + " name one queue,",
+          "which gives each message to only one of them. Give each topic its own.");
+    }
+  }
+
+  private void retention(String setting, @Nullable Duration value) {
+    if (value != null) {
+      between(setting, value, Duration.ofSeconds(1), Duration.ofDays(36500));
+    }
+  }
+
   private void topic(Topic topic) {
     String at = topic.setting("");
     TopicSettings settings = topic.settings();
@@ -109,6 +128,7 @@ final class SettingRules {
         at + "transactional is true, but " + at + "handler is an HTTP call,",
         "which no database transaction can take back.");
 
+    retention(at + "retention", settings.retention());
     TopicSettings.Retry retry = settings.retry();
     require(
         retry.attempts() >= 1,
@@ -164,13 +184,11 @@ final class SettingRules {
         "It must be at least 1. For no limit, leave it out.");
   }
 
-  private void places(Topic topic) {
+  private void sequence(Topic topic) {
     TopicSettings settings = topic.settings();
     TopicSettings.Sequence sequence = settings.sequence();
     String from = topic.setting("sequence.from");
-    place(topic.setting("msg-id"), settings.msgId());
-    place(topic.setting("batch-no"), settings.batchNo());
-    place(from, sequence.from());
+
     if (sequence.from() == null) {
       require(
           sequence.equals(new TopicSettings.Sequence(null, null, null, null)),
@@ -198,13 +216,6 @@ final class SettingRules {
     }
   }
 
-  private void place(String setting, @Nullable String place) {
-    require(
-        place == null || Place.parse(place).isPresent(),
-        setting + " is '" + place + "'.",
-        "It must be header:NAME, json:/pointer, or property: and one of message_id, correlation_id, type, app_id, user_id, reply_to and cluster_id.");
-  }
-
   private void between(String setting, Duration value, Duration min, Duration max) {
     require(
         value.compareTo(min) >= 0 && value.compareTo(max) <= 0,
@@ -218,7 +229,7 @@ final class SettingRules {
     }
   }
 
-  private static boolean fitsAmqp(String name) {
+  static boolean fitsAmqp(String name) {
     return name.getBytes(UTF_8).length <= MAX_AMQP_NAME;
   }
 

@@ -1,5 +1,7 @@
 package io.baton.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.baton.support.Refusal;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -56,6 +58,11 @@ public record Settings(
   /** The topics, with their defaults filled in. */
   public List<Topic> allTopics() {
     return topics.entrySet().stream().map(e -> new Topic(e.getKey(), e.getValue())).toList();
+  }
+
+  /** How long the topic keeps a message's id after it finishes. */
+  public Duration retentionOf(Topic topic) {
+    return requireNonNullElse(topic.settings().retention(), retention);
   }
 
   /** The node's id, or else the host name. */

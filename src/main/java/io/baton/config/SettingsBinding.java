@@ -2,6 +2,7 @@ package io.baton.config;
 
 import io.baton.support.Refusal;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationPropertiesBindHandlerAdvisor;
@@ -43,7 +44,10 @@ public class SettingsBinding implements ConfigurationPropertiesBindHandlerAdviso
     public <T> Bindable<T> onStart(
         ConfigurationPropertyName name, Bindable<T> target, BindContext context) {
       if (ROOT.isAncestorOf(name)) {
-        known.add(name.toString(), isSection(target));
+        known.add(
+            name.toString(),
+            isSection(target),
+            List.class.isAssignableFrom(target.getType().toClass()));
       }
       return super.onStart(name, target, context);
     }
@@ -60,6 +64,13 @@ public class SettingsBinding implements ConfigurationPropertiesBindHandlerAdviso
               name + " is " + text + ", which has no unit.",
               "Write " + text + "s, or use one of ms, m, h and d.");
         }
+      }
+      if (ROOT.isAncestorOf(name)
+          && result instanceof String
+          && property != null
+          && name.getLastElement(ConfigurationPropertyName.Form.UNIFORM).equals("filter")) {
+        // Camel's ${...} looks like Spring's placeholder, which would make "now" of ${date:now}.
+        return property.getValue().toString().replace("\\${", "${");
       }
       return super.onSuccess(name, target, context, result);
     }

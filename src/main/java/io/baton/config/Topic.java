@@ -3,8 +3,14 @@ package io.baton.config;
 import static java.util.Objects.requireNonNullElse;
 
 import io.baton.message.Identity;
+import io.baton.message.Key;
+import io.baton.message.KeyParser;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** One configured stream: its settings, the defaults that depend on others, and its names. */
 public record Topic(String name, TopicSettings settings) {
@@ -14,6 +20,80 @@ public record Topic(String name, TopicSettings settings) {
 
   public List<String> routingKeys() {
     return settings.routingKey().isEmpty() ? List.of(name) : settings.routingKey();
+  }
+
+  /** Whether one of the routing keys is a pattern, as a topic exchange understands it. */
+  public boolean hasWildcard() {
+    return routingKeys().stream().anyMatch(RoutingKeys::isPattern);
+  }
+
+  /** The type that a missing exchange gets, as AMQP spells it. */
+  public String exchangeType() {
+    if (settings.exchangeType() != null) {
+      return settings.exchangeType().name().toLowerCase(Locale.ROOT);
+    }
+    if (hasWildcard()) {
+      return "topic";
+    }
+    return settings.strategy() == TopicSettings.Strategy.PINNED ? "direct" : "fanout";
+  }
+
+  /** The intake's bindings to the exchange. It has none where a source queue takes their place. */
+  public List<String> boundKeys() {
+    return hasSourceQueue() ? List.of() : routingKeys();
+  }
+
+  public boolean hasSourceQueue() {
+    return settings.sourceQueue() != null;
+  }
+
+  public boolean generatesIds() {
+    return Identity.GENERATE.equals(settings.msgId());
+  }
+
+  /** The keys that are set, by the names of their settings. */
+  Map<String, String> keys() {
+    Map<String, String> keys = new TreeMap<>();
+    keys.compute("msg-id", (name, none) -> generatesIds() ? null : settings.msgId());
+    keys.compute("batch-no", (name, none) -> settings.batchNo());
+    keys.compute("sequence.from", (name, none) -> settings.sequence().from());
+    keys.compute("not-before", (name, none) -> settings.notBefore());
+    return keys;
+  }
+
+  /** The URIs of the hooks that are set, by the full names of their settings. */
+  public Map<String, String> hooks() {
+    Map<String, String> hooks = new TreeMap<>();
+    hooks.compute(
+        setting("hooks.before-identify"), (name, none) -> settings.hooks().beforeIdentify());
+    hooks.compute(setting("hooks.before-store"), (name, none) -> settings.hooks().beforeStore());
+    hooks.compute(
+        setting("hooks.after-exhausted"), (name, none) -> settings.hooks().afterExhausted());
+    return hooks;
+  }
+
+  /**
+   * Whether a node of release 0.1 would ignore or misread one of the settings. Such a node compares
+   * only strategies, so the topic then goes by {@link #versionedStrategy}, which it refuses.
+   */
+  public boolean hasNewerSettings() {
+    return Stream.of(
+                settings.sourceQueue(),
+                settings.exchangeType(),
+                settings.split(),
+                settings.filter(),
+                settings.notBefore(),
+                settings.retention())
+            .anyMatch(Objects::nonNull)
+        || settings.onMissingBatch() != TopicSettings.OnMissingBatch.ALONE
+        || settings.onConflict() != TopicSettings.OnConflict.DROP
+        || generatesIds()
+        || !hooks().isEmpty()
+        || !keys().values().stream().map(KeyParser::parse).allMatch(Key::isOnePlainPlace);
+  }
+
+  public String versionedStrategy() {
+    return strategyName() + "/2";
   }
 
   public String handler() {
@@ -56,6 +136,12 @@ public record Topic(String name, TopicSettings settings) {
 
   public Identity identity() {
     return new Identity(
-        setting(""), settings.msgId(), settings.batchNo(), settings.sequence().from());
+        setting(""),
+        new Identity.Spelling(
+            settings.msgId(),
+            settings.batchNo(),
+            settings.sequence().from(),
+            settings.notBefore(),
+            settings.split()));
   }
 }

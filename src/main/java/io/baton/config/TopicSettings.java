@@ -9,7 +9,10 @@ import org.springframework.util.unit.DataSize;
 /**
  * The settings under {@code baton.topics.<topic>}, as written. {@link Topic} fills in the rest.
  *
+ * @param sourceQueue An existing queue that producers publish to, in place of an exchange.
  * @param exchange The exchange that producers publish to. Defaults to the topic's name.
+ * @param exchangeType For a missing exchange. topic with a wildcard, direct under pinned, or
+ *     fanout.
  * @param routingKey One or several routing keys. Defaults to the topic's name.
  * @param strategy Which node handles a batch.
  * @param pinnedIp Under pinned: the address of the node that handles everything.
@@ -19,13 +22,21 @@ import org.springframework.util.unit.DataSize;
  * @param timeout Limit of one handler call.
  * @param transactional Run the handler in the transaction that records the message as finished.
  * @param onExhausted What becomes of a message whose attempts have run out.
- * @param msgId Where the msgID is: header:NAME, property:NAME or json:/pointer.
- * @param batchNo Where the batchNo is, in the same forms.
+ * @param msgId Where the msgID is: a key, such as header:NAME or json:/pointer. Or generate.
+ * @param batchNo Where the batchNo is: a key.
+ * @param onMissingBatch What becomes of a message without a batchNo.
+ * @param onConflict What becomes of a known msgID with another body or batch.
+ * @param split How a delivery holds several messages: json:/pointer or spring-batch.
+ * @param filter A Camel simple predicate. What it turns down is not stored.
+ * @param notBefore Where the time is before which a message is not handled: a key.
+ * @param retention How long a message's id is kept after it finishes. Defaults to baton.retention.
  * @param maxBacklog With about this many unfinished in the ledger, the rest waits in the intake.
  * @param startAfresh Start on this ledger even if the last one may hold unfinished messages.
  */
 public record TopicSettings(
+    @Nullable String sourceQueue,
     @Nullable String exchange,
+    @Nullable ExchangeType exchangeType,
     @DefaultValue List<String> routingKey,
     @DefaultValue("claim") Strategy strategy,
     @Nullable String pinnedIp,
@@ -38,6 +49,13 @@ public record TopicSettings(
     @DefaultValue("park") OnExhausted onExhausted,
     @Nullable String msgId,
     @Nullable String batchNo,
+    @DefaultValue("alone") OnMissingBatch onMissingBatch,
+    @DefaultValue("drop") OnConflict onConflict,
+    @Nullable String split,
+    @Nullable String filter,
+    @Nullable String notBefore,
+    @Nullable Duration retention,
+    @DefaultValue Hooks hooks,
     @DefaultValue Sequence sequence,
     @Nullable Long maxBacklog,
     @DefaultValue Queue queue,
@@ -49,6 +67,38 @@ public record TopicSettings(
     PINNED,
     LOWEST_IP
   }
+
+  /** The kinds of exchange that every broker has. */
+  public enum ExchangeType {
+    FANOUT,
+    DIRECT,
+    TOPIC,
+    HEADERS
+  }
+
+  /** What becomes of a message without a batchNo. */
+  public enum OnMissingBatch {
+    ALONE,
+    DEAD_LETTER
+  }
+
+  /** What becomes of a known msgID with another body or batch. */
+  public enum OnConflict {
+    DROP,
+    DEAD_LETTER
+  }
+
+  /**
+   * Routes of the user's that run for this topic, each as direct:NAME.
+   *
+   * @param beforeIdentify Gets each delivery before it is split and its ids are read.
+   * @param beforeStore Gets each message with its ids, before duplicates are dropped.
+   * @param afterExhausted Gets a message once it is parked, or bound for the dead queue.
+   */
+  public record Hooks(
+      @Nullable String beforeIdentify,
+      @Nullable String beforeStore,
+      @Nullable String afterExhausted) {}
 
   /** What becomes of a message whose attempts have run out. */
   public enum OnExhausted {
@@ -102,7 +152,7 @@ public record TopicSettings(
   /**
    * Resequencing by the messages' own numbers.
    *
-   * @param from Where the number is: header:NAME, property:NAME or json:/pointer. Turns it on.
+   * @param from Where the number is: a key. Turns it on.
    * @param first The number of a batch's first message. 1.
    * @param gapTimeout How long a batch waits for a missing number. 1m.
    * @param onGap What it does then. park.

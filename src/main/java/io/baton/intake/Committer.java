@@ -10,8 +10,10 @@ import io.baton.ledger.Ledger;
 import io.baton.ledger.LedgerRetry;
 import io.baton.ledger.SqlErrors;
 import io.baton.ledger.model.Fenced;
+import io.baton.ledger.model.IntakeCounts;
 import io.baton.ledger.model.Numbering;
 import io.baton.ledger.model.StoredMessage;
+import io.baton.message.Envelope;
 import io.baton.support.Deadline;
 import io.baton.support.Loop;
 import io.baton.support.Problems;
@@ -65,6 +67,11 @@ final class Committer implements LedgerRetry.Policy {
   private final BlockingQueue<Routed> handed = new ArrayBlockingQueue<>(1);
   private final Semaphore idle = new Semaphore(1);
   private final Loop loop;
+  private final FeedRetry again;
+
+  /** The feed whose groups are being stored. */
+  private volatile @Nullable Feed feed;
+
   private Arrivals.Term term = new Arrivals.Term(0, 0);
   private AckPolicy acks = group -> {};
 
@@ -78,6 +85,7 @@ final class Committer implements LedgerRetry.Policy {
     this.dead = dead;
     this.listener = listener;
     loop = scheduler.loop(topic.id("committer"), this::commitNext);
+    again = new FeedRetry(topic.hasSourceQueue(), loop::isStarted);
   }
 
   void start() {
@@ -92,6 +100,7 @@ final class Committer implements LedgerRetry.Policy {
   /** Fences every earlier storer (invariant 3), unless this node should not store after all. */
   void begin(Feed source) throws InterruptedException {
     awaitIdle();
+    feed = source;
     acks = listener.begin(source).orElseThrow(CannotStore::new);
     term = retry.call(arrivals::beginTerm);
   }
@@ -123,10 +132,7 @@ final class Committer implements LedgerRetry.Policy {
         commit(routed);
         settled = true;
         problems.end(Problems.Kind.STORING);
-        routed
-            .source()
-            .release(
-                routed.members().stream().mapToLong(incoming -> incoming.delivery.bytes()).sum());
+        routed.members().forEach(Incoming::release);
       }
     } catch (CannotStore | Fenced | IOException e) {
       giveBack(routed.source(), e);
@@ -150,24 +156,30 @@ final class Committer implements LedgerRetry.Policy {
 
   private void commit(Routed routed) throws IOException, InterruptedException {
     Group group = routed.group();
-    List<Incoming> members = routed.members();
+
     List<Commit> commits = new ArrayList<>();
-    if (!group.staged().isEmpty() || group.duplicates() > 0) {
+    if (!group.staged().isEmpty() || !group.counts().equals(IntakeCounts.NONE)) {
       store(routed, group.staged(), commits);
     }
-    for (Incoming incoming : members) {
-      if (incoming.reason != null) {
-        dead.put(incoming.delivery.envelope(), incoming.reason);
-        problems.end(Problems.Kind.STORING); // Many such messages are slow, but no stall.
-        problems.begin(Problems.Kind.STORING, NOT_STORED);
-        LOG.warn(
-            "Moved a message to the dead queue. topic={} reason={}",
-            topic.name(),
-            Text.quote(incoming.reason));
+    for (Incoming incoming : routed.members()) {
+      for (Candidate candidate : incoming.candidates()) {
+        String reason = candidate.reason;
+        if (reason != null) {
+          again.call(routed.source(), () -> bury(candidate.original, reason));
+        }
       }
     }
     acks.committed(routed.outcomes());
     commits.forEach(commit -> listener.stored(routed.source(), commit.number(), commit.stored()));
+  }
+
+  private boolean bury(Envelope message, String reason) throws IOException, InterruptedException {
+    dead.put(message, reason);
+    problems.end(Problems.Kind.STORING); // Many such messages are slow, but no stall.
+    problems.begin(Problems.Kind.STORING, NOT_STORED);
+    LOG.warn(
+        "Moved a message to the dead queue. topic={} reason={}", topic.name(), Text.quote(reason));
+    return true;
   }
 
   /** Stores a part of a group in one commit, or else each of its halves in turn. */
@@ -187,9 +199,7 @@ final class Committer implements LedgerRetry.Policy {
     boolean first = commits.isEmpty(); // It carries the whole group's counts.
     Optional<Arrivals.Result> result;
     try {
-      result =
-          arrivals.store(
-              term, part, numbering, first ? group.duplicates() : 0, first ? group.conflicts() : 0);
+      result = arrivals.store(term, part, numbering, first ? group.counts() : IntakeCounts.NONE);
     } catch (DataAccessException e) {
       if (part.size() > 1 && SqlErrors.isRefusal(e)) {
         return false;
@@ -209,21 +219,29 @@ final class Committer implements LedgerRetry.Policy {
   /** Marks the refused messages as dead, and any that was dropped as a duplicate of one of them. */
   private static void refuse(Map<String, String> reasons, List<Incoming> members) {
     for (Incoming incoming : reasons.isEmpty() ? List.<Incoming>of() : members) {
-      incoming.accepted().stream()
-          .map(message -> reasons.get(Incoming.msgId(message)))
-          .filter(Objects::nonNull)
-          .forEach(reason -> incoming.reason = reason);
+      for (Candidate candidate : incoming.candidates()) {
+        candidate.accepted().stream()
+            .map(message -> reasons.get(candidate.msgId(message)))
+            .filter(Objects::nonNull)
+            .forEach(reason -> candidate.reason = reason);
+      }
     }
   }
 
-  /** Repeats a ledger call for a short while, and then throws {@link CannotStore}. */
+  FeedRetry again() {
+    return again;
+  }
+
+  /**
+   * Repeats a ledger call until the feed is to be given back, and then throws {@link CannotStore}.
+   */
   LedgerRetry retry() {
     return retry;
   }
 
   @Override
   public void awaitNextTry(Duration failingFor) throws InterruptedException {
-    if (failingFor.compareTo(PATIENCE) >= 0 || !loop.isStarted()) {
+    if ((failingFor.compareTo(PATIENCE) >= 0 && !again.goesOnWith(feed)) || !loop.isStarted()) {
       throw new CannotStore();
     }
     Thread.sleep(100);

@@ -1,6 +1,7 @@
 package io.baton.intake;
 
 import io.baton.ledger.Arrivals;
+import io.baton.ledger.model.IntakeCounts;
 import io.baton.ledger.model.MessageState;
 import io.baton.ledger.model.Payload;
 import io.baton.message.Envelope;
@@ -16,42 +17,41 @@ import java.util.Set;
 import java.util.function.Function;
 import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The decisions for one group: which ids are known, and which messages are staged for its commit.
  * An id is recorded only by that commit, together with its message.
  */
 final class Group {
-  private static final Logger LOG = LoggerFactory.getLogger(Group.class);
 
-  private final String topic;
+  private final Admission admission;
   private final long maxBodyBytes;
   private final Function<Collection<String>, List<Arrivals.Known>> ledger;
   private final Set<String> asked = new HashSet<>();
   private final Map<String, Arrivals.Known> known = new HashMap<>();
   private final Map<String, Arrivals.Known> uncommitted;
   private final List<Arrivals.Arrival> staged = new ArrayList<>();
-  private int duplicates;
-  private int conflicts;
+  private IntakeCounts counts = IntakeCounts.NONE;
+
+  /** What is counted although its message is refused, so that no rollback takes it back. */
+  private IntakeCounts lasting = IntakeCounts.NONE;
 
   /** What the staged messages' ids were known as before, which is null unless one is redriven. */
   private final List<Arrivals.@Nullable Known> replaced = new ArrayList<>();
 
   /** How far the group had come before a delivery. */
-  record Mark(int staged, int duplicates, int conflicts) {}
+  record Mark(int staged, IntakeCounts counts) {}
 
   /**
    * @param uncommitted what the group before knows, if its commit may not have ended
    */
   Group(
-      String topic,
+      Admission admission,
       long maxBodyBytes,
       Function<Collection<String>, List<Arrivals.Known>> ledger,
       Map<String, Arrivals.Known> uncommitted) {
     this.uncommitted = uncommitted;
-    this.topic = topic;
+    this.admission = admission;
     this.maxBodyBytes = maxBodyBytes;
     this.ledger = ledger;
   }
@@ -65,8 +65,19 @@ final class Group {
     }
   }
 
-  boolean isKnown(String msgId) {
-    return find(msgId) != null;
+  /** Whether the ledger has the message, so that passing over it loses nothing. */
+  boolean has(Candidate candidate, Message message) {
+    Arrivals.Known first = find(candidate.msgId(message));
+    try {
+      return first != null && !(admission.keepsConflicts() && conflicts(first, candidate, message));
+    } catch (Unreadable e) {
+      return false; // The ingress route will meet the same error.
+    }
+  }
+
+  private static boolean conflicts(Arrivals.Known first, Candidate candidate, Message message) {
+    return !first.batch().equals(candidate.ids(message).batch())
+        || first.digest() != Payload.digest(candidate.headers.read(message).body());
   }
 
   private Arrivals.@Nullable Known find(String msgId) {
@@ -78,37 +89,50 @@ final class Group {
   }
 
   /** Whether the message is to be stored. If not, it is counted as a duplicate. */
-  synchronized boolean admit(Incoming incoming, Message message) {
-    requireNotRefused(incoming);
-    Ids ids = Ids.of(message);
+  synchronized boolean admit(Candidate candidate, Message message) {
+    requireNotRefused(candidate);
+    Ids ids = candidate.ids(message);
     Arrivals.Known first = find(ids.msgId());
-    if (first == null || (first.state() == MessageState.DEAD && incoming.isRedrive())) {
+    if (first == null || (first.state() == MessageState.DEAD && candidate.isRedrive())) {
       return true;
     }
-    if (incoming.isRedrive() && first.state() == MessageState.WAITING && first.bury()) {
+    if (candidate.isRedrive() && first.state() == MessageState.WAITING && first.bury()) {
       throw new Unreadable("Redriven before the ledger had it as dead; redrive it again");
     }
-    duplicates++;
-    if (!first.batch().equals(ids.batch())
-        || first.digest() != Payload.digest(incoming.headers.read(message).body())) {
-      conflicts++;
-      LOG.warn(
-          "Dropped a conflict: this msgID came before with another body or batch. topic={} {}",
-          topic,
-          ids);
+    if (conflicts(first, candidate, message)) {
+      count(IntakeCounts.CONFLICT, () -> admission.conflict(ids));
     }
+    counts = counts.plus(IntakeCounts.DUPLICATE);
     return false;
   }
 
-  synchronized void stage(Incoming incoming, Message message) {
-    requireNotRefused(incoming);
-    Ids ids = Ids.of(message);
+  /** Counts a finding, whether or not its consequence is to refuse the message. */
+  private void count(IntakeCounts finding, Runnable consequence) {
+    try {
+      consequence.run();
+      counts = counts.plus(finding);
+    } catch (Unreadable e) {
+      count(finding);
+      throw e;
+    }
+  }
+
+  synchronized void count(IntakeCounts more) {
+    lasting = lasting.plus(more);
+  }
+
+  synchronized void stage(Candidate candidate, Message message) {
+    requireNotRefused(candidate);
+    Ids ids = candidate.ids(message);
     Arrivals.Known first = find(ids.msgId());
     if (first != null && first.state() != MessageState.DEAD) {
       throw new Unreadable(
           "Its msgID is in the ledger, and the ingress route did not deduplicate it");
     }
-    Envelope envelope = incoming.headers.read(message);
+    if (admission.isUnbatched(candidate, ids)) {
+      count(IntakeCounts.UNBATCHED, () -> admission.unbatched(candidate, ids));
+    }
+    Envelope envelope = candidate.headers.read(message);
     if (envelope.body().length > maxBodyBytes) {
       throw new Unreadable(
           "Its body has "
@@ -117,16 +141,7 @@ final class Group {
               + maxBodyBytes
               + "; raise its max_allowed_packet");
     }
-    if (incoming.isRedrive()) {
-      Map<String, @Nullable Object> headers = new HashMap<>(envelope.headers());
-      headers.remove(Envelope.REASON);
-      headers.remove(Envelope.DEAD_ID);
-      envelope =
-          new Envelope(envelope.properties().builder().headers(headers).build(), envelope.body());
-    }
-    staged.add(
-        new Arrivals.Arrival(
-            ids, Payload.of(envelope), first != null, incoming.identity.numberOf(message, ids)));
+    staged.add(admission.arrival(candidate, message, envelope, first != null));
     replaced.add(
         known.put(
             ids.msgId(),
@@ -139,14 +154,14 @@ final class Group {
   }
 
   /** A step that outlasted its timeout may come back long after its group has gone on. */
-  private static void requireNotRefused(Incoming incoming) {
-    if (incoming.reason != null) {
+  private static void requireNotRefused(Candidate candidate) {
+    if (candidate.reason != null) {
       throw new Unreadable("The message has been refused already");
     }
   }
 
   synchronized Mark mark() {
-    return new Mark(staged.size(), duplicates, conflicts);
+    return new Mark(staged.size(), counts);
   }
 
   /** Undoes all that was staged and counted since the mark. */
@@ -155,8 +170,7 @@ final class Group {
       Arrivals.Known earlier = replaced.remove(last);
       known.compute(staged.remove(last).ids().msgId(), (id, now) -> earlier);
     }
-    duplicates = mark.duplicates();
-    conflicts = mark.conflicts();
+    counts = mark.counts();
   }
 
   long maxBodyBytes() {
@@ -171,11 +185,7 @@ final class Group {
     return staged;
   }
 
-  int duplicates() {
-    return duplicates;
-  }
-
-  int conflicts() {
-    return conflicts;
+  synchronized IntakeCounts counts() {
+    return counts.plus(lasting);
   }
 }

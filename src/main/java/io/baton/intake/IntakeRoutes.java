@@ -3,9 +3,11 @@ package io.baton.intake;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.baton.broker.DeliveryListener;
+import io.baton.broker.Feed;
 import io.baton.config.Topic;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.SqlErrors;
+import io.baton.message.Envelope;
 import io.baton.message.Unreadable;
 import io.baton.route.TopicRoutes;
 import io.baton.support.Causes;
@@ -13,6 +15,7 @@ import io.baton.support.Problems;
 import io.baton.support.RouteClient;
 import io.baton.support.Scheduler;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -33,6 +36,7 @@ public final class IntakeRoutes {
   private static final long WAIT_MILLIS = 100;
 
   private final Topic topic;
+  private final Screening screening;
   private final RouteClient ingress;
   private final boolean intakeIsEdited;
   private final boolean ingressIsEdited;
@@ -41,6 +45,7 @@ public final class IntakeRoutes {
 
   public IntakeRoutes(TopicRoutes routes, Ledger ledger, Scheduler scheduler) {
     this.topic = routes.topic();
+    this.screening = new Screening(routes);
     this.ingress = routes.client("ingress");
     this.intakeIsEdited = routes.hasUsersSteps("intake");
     this.ingressIsEdited = routes.hasUsersSteps("ingress");
@@ -48,65 +53,78 @@ public final class IntakeRoutes {
     this.scheduler = scheduler;
   }
 
-  /**
-   * Runs the intake route, which accepts the delivery's messages or refuses it.
-   *
-   * @throws CannotStore if a step failed for a reason that says nothing about the message
-   */
-  void identify(Incoming incoming, DeliveryListener.Steps steps) throws InterruptedException {
-    run(
-        incoming,
-        intakeIsEdited,
-        () -> {
-          steps.run(
-              exchange -> {
-                RouteClient.attach(exchange, Incoming.class, incoming);
-                incoming.headers.showOn(exchange);
-              });
-          return true;
-        });
+  Screening screening() {
+    return screening;
   }
 
   /**
-   * Runs the ingress route, which stages the accepted messages in the group. A delivery that it
+   * Runs the hooks and the intake route, which accept, drop or refuse each of a delivery's
+   * messages.
+   *
+   * @throws CannotStore if a step failed for a reason that says nothing about the message
+   */
+  List<Candidate> identify(Envelope delivery, Feed feed, DeliveryListener.Steps steps)
+      throws InterruptedException {
+    return screening.screen(
+        delivery,
+        (candidate, usersCode, step) -> {
+          if (candidate.isInPlay()) {
+            run(feed, candidate, usersCode, step);
+          }
+        },
+        intakeIsEdited,
+        candidate ->
+            steps.run(
+                exchange -> {
+                  RouteClient.attach(exchange, Candidate.class, candidate);
+                  RouteClient.attach(exchange, Screening.class, screening);
+                  candidate.headers.showOn(exchange);
+                }));
+  }
+
+  /**
+   * Runs the ingress route, which stages the accepted messages in the group. A candidate that it
    * refuses leaves nothing there, even if a step failed only after the staging.
    *
    * @throws CannotStore as {@link #identify} does
    */
-  void stage(Incoming incoming, Group group) throws InterruptedException {
+  void stage(Feed feed, Candidate candidate, Group group) throws InterruptedException {
+    if (candidate.accepted().isEmpty()) {
+      return;
+    }
     Group.Mark before = group.mark();
-    run(
-        incoming,
-        ingressIsEdited,
-        () -> {
-          for (Message message : incoming.accepted()) {
-            Exchange exchange = ingress.newExchange();
-            exchange.setIn(message);
-            RouteClient.attach(exchange, Incoming.class, incoming);
-            RouteClient.attach(exchange, Group.class, group);
-            incoming.headers.showProducersOn(exchange);
-            ingress.send(exchange);
-            if (exchange.getException() != null) {
-              throw exchange.getException();
-            }
-          }
-          return true;
-        });
-    if (incoming.reason != null) {
+    run(feed, candidate, ingressIsEdited, one -> sendToIngress(one, group));
+    if (candidate.reason != null) {
       group.rollBack(before);
     }
   }
 
-  private void run(Incoming incoming, boolean edited, Callable<Boolean> route)
-      throws InterruptedException {
-    if (incoming.reason != null) {
-      return;
+  private void sendToIngress(Candidate candidate, Group group) throws Exception {
+    for (Message message : candidate.accepted()) {
+      Exchange exchange = ingress.newExchange();
+      exchange.setIn(ingressIsEdited ? message.copy() : message); // The group may be routed again.
+      RouteClient.attach(exchange, Candidate.class, candidate);
+      RouteClient.attach(exchange, Group.class, group);
+      candidate.headers.showProducersOn(exchange);
+      ingress.send(exchange);
+      if (exchange.getException() != null) {
+        throw exchange.getException();
+      }
     }
+  }
+
+  private void run(Feed feed, Candidate candidate, boolean usersCode, Screening.Step step)
+      throws InterruptedException {
     try {
-      if (edited) {
-        runElsewhere(incoming, route);
+      if (usersCode) {
+        runElsewhere(
+            feed,
+            () -> {
+              step.on(candidate);
+              return true;
+            });
       } else {
-        route.call();
+        step.on(candidate);
       }
     } catch (InterruptedException e) {
       throw e;
@@ -123,19 +141,17 @@ public final class IntakeRoutes {
                 "A step in the intake waits, and the messages with it: " + cause);
         throw new CannotStore();
       }
-      incoming.refuse(e);
+      candidate.refuse(e);
     }
   }
 
-  private void runElsewhere(Incoming incoming, Callable<Boolean> route)
+  private void runElsewhere(Feed feed, Callable<Boolean> route)
       throws InterruptedException, ExecutionException {
     long limit = Math.max(topic.settings().timeout().toMillis(), LEAST_TIMEOUT.toMillis());
     FutureTask<Boolean> task = new FutureTask<>(route);
     scheduler.execute(topic.id("steps"), task::run);
     try {
-      for (long waited = 0;
-          waited < limit && incoming.delivery.feed().isOpen();
-          waited += WAIT_MILLIS) {
+      for (long waited = 0; waited < limit && feed.isOpen(); waited += WAIT_MILLIS) {
         try {
           task.get(WAIT_MILLIS, MILLISECONDS);
           return;
@@ -145,7 +161,7 @@ public final class IntakeRoutes {
                 .problems()
                 .note(
                     Problems.Kind.INTAKE_STEP,
-                    "A step in the intake or ingress route is slow with one message, and the others wait. That message is dead after "
+                    "A step in a hook, or in the intake or ingress route, is slow with one message, and the others wait. That message is dead after "
                         + topic.setting("timeout")
                         + ".");
           }
@@ -155,7 +171,7 @@ public final class IntakeRoutes {
       task.cancel(true);
     }
     // The step may have been waiting for the database, which is no fault of the message.
-    if (!incoming.delivery.feed().isOpen() || ledger.outage().cause().isPresent()) {
+    if (!feed.isOpen() || ledger.outage().cause().isPresent()) {
       throw new CannotStore();
     }
     throw new Unreadable(

@@ -1,7 +1,6 @@
 package io.baton.intake;
 
 import io.baton.support.RouteClient;
-import org.apache.camel.Message;
 import org.apache.camel.Processor;
 import org.apache.camel.spi.IdempotentRepository;
 import org.springframework.context.annotation.Bean;
@@ -12,16 +11,15 @@ import org.springframework.context.annotation.Configuration;
 class IntakeSteps {
   @Bean
   Processor batonIdentify() {
-    return exchange -> {
-      Incoming incoming = RouteClient.attached(exchange, Incoming.class);
-      Message message = exchange.getMessage();
-      incoming.identity.of(incoming.headers.readWithIds(message)).setOn(message);
-    };
+    return exchange ->
+        RouteClient.attached(exchange, Screening.class)
+            .identify(RouteClient.attached(exchange, Candidate.class), exchange);
   }
 
   @Bean
   Processor batonAccept() {
-    return exchange -> RouteClient.attached(exchange, Incoming.class).accept(exchange.getMessage());
+    return exchange ->
+        RouteClient.attached(exchange, Candidate.class).accept(exchange.getMessage());
   }
 
   @Bean
@@ -45,6 +43,6 @@ class IntakeSteps {
   Processor batonStore() {
     return exchange ->
         RouteClient.attached(exchange, Group.class)
-            .stage(RouteClient.attached(exchange, Incoming.class), exchange.getMessage());
+            .stage(RouteClient.attached(exchange, Candidate.class), exchange.getMessage());
   }
 }

@@ -10,7 +10,7 @@ final class LedgerIds extends ServiceSupport implements IdempotentRepository {
   @Override
   public boolean add(Exchange exchange, String key) {
     return RouteClient.attached(exchange, Group.class)
-        .admit(RouteClient.attached(exchange, Incoming.class), exchange.getMessage());
+        .admit(RouteClient.attached(exchange, Candidate.class), exchange.getMessage());
   }
 
   @Override

@@ -6,14 +6,17 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.baton.broker.Delivery;
 import io.baton.broker.DeliveryListener;
 import io.baton.broker.Feed;
+import io.baton.broker.Priorities;
 import io.baton.config.Topic;
 import io.baton.config.TopicSettings;
 import io.baton.dead.DeadLetters;
 import io.baton.ledger.Arrivals;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.Reports;
+import io.baton.ledger.model.IntakeCounts;
 import io.baton.ledger.model.Numbering;
-import io.baton.message.Identity;
+import io.baton.message.Envelope;
+import io.baton.message.Marks;
 import io.baton.support.Deadline;
 import io.baton.support.Loop;
 import io.baton.support.Problems;
@@ -40,6 +43,10 @@ public final class Storer implements DeliveryListener, AutoCloseable {
   private static final int MAX_MESSAGES = 2000;
 
   private static final int MAX_BYTES = 4 << 20;
+
+  /** What an element of a split takes beside its body and headers, with its exchange. */
+  private static final int CANDIDATE_BYTES = 2048;
+
   private static final Duration STOP_PATIENCE = Duration.ofSeconds(5);
 
   /** After this long without a message, it looks whether the ledger has drained. */
@@ -49,7 +56,9 @@ public final class Storer implements DeliveryListener, AutoCloseable {
   private static final int PREFETCH = 4 * MAX_MESSAGES;
 
   private final Topic topic;
-  private final Identity identity;
+  private final String intake;
+  private final Admission admission;
+  private final Priorities priorities;
   private final Numbering numbering;
   private final IntakeRoutes routes;
   private final LedgerGuard guard;
@@ -82,7 +91,9 @@ public final class Storer implements DeliveryListener, AutoCloseable {
       StoreListener listener,
       Scheduler scheduler) {
     this.topic = topic;
-    this.identity = topic.identity();
+    this.intake = topic.id("in");
+    this.admission = new Admission(topic, routes.screening());
+    this.priorities = new Priorities(topic.name());
     this.numbering = numbering(topic);
     this.routes = routes;
     this.guard = guard;
@@ -118,19 +129,51 @@ public final class Storer implements DeliveryListener, AutoCloseable {
 
   @Override
   public void receive(Delivery delivery, Steps steps) {
-    Incoming incoming = new Incoming(delivery, identity);
+    Feed source = delivery.feed();
+    Envelope marked = marked(delivery);
     try {
-      routes.identify(incoming, steps);
-      waiting.add(incoming);
-    } catch (CannotStore | InterruptedException e) {
-      delivery.feed().close();
+      source.awaitRoomToUnpack();
+      List<Candidate> candidates =
+          committer.again().call(source, () -> routes.identify(marked, source, steps));
+      waiting.add(incoming(delivery, candidates));
+    } catch (CannotStore | IOException | InterruptedException e) {
+      source.close();
     }
+  }
+
+  private Envelope marked(Delivery delivery) {
+    Envelope marked =
+        Marks.delivered(delivery.envelope(), delivery.exchange(), delivery.routingKey(), intake);
+    return topic.generatesIds() && delivery.redelivered()
+        ? marked.withHeaders(headers -> headers.put(Marks.REDELIVERED, true))
+        : marked;
+  }
+
+  private Incoming incoming(Delivery delivery, List<Candidate> candidates) {
+    boolean redrive =
+        delivery.envelope().headers().containsKey(Envelope.REASON); // It has no priority.
+    IntakeCounts counts =
+        !redrive && priorities.differs(delivery) ? IntakeCounts.MIXED_PRIORITY : IntakeCounts.NONE;
+    long unpacked = 0;
+    for (Candidate candidate : candidates) {
+      Envelope message = candidate.envelope;
+      if (message.body() != delivery.envelope().body()) {
+        unpacked += CANDIDATE_BYTES + Envelope.weigh(message.properties(), message.body().length);
+      }
+      if (candidate.filteredBy != null && candidate.reason == null) {
+        counts = counts.plus(IntakeCounts.FILTERED);
+      }
+    }
+    if (unpacked > 0) {
+      delivery.feed().unpacked(unpacked);
+    }
+    return new Incoming(delivery, candidates, unpacked, counts);
   }
 
   private Duration storeNext() throws InterruptedException {
     List<Incoming> group = nextGroup();
     if (!group.isEmpty()) {
-      Feed source = group.get(0).delivery.feed();
+      Feed source = group.get(0).delivery().feed();
       problems.begin(Problems.Kind.STORING, Committer.NOT_STORED);
       try {
         store(source, group);
@@ -149,14 +192,14 @@ public final class Storer implements DeliveryListener, AutoCloseable {
   private List<Incoming> nextGroup() throws InterruptedException {
     List<Incoming> group = new ArrayList<>();
     Incoming first = waiting.poll(250, MILLISECONDS);
-    if (first == null || !first.delivery.feed().isOpen()) {
+    if (first == null || !first.delivery().feed().isOpen()) {
       return group;
     }
     group.add(first);
-    long bytes = first.delivery.bytes();
+    long bytes = first.bytes();
     for (Incoming next; group.size() < MAX_MESSAGES && (next = waiting.peek()) != null; ) {
-      bytes += next.delivery.bytes();
-      if (bytes > MAX_BYTES || next.delivery.feed() != first.delivery.feed()) {
+      bytes += next.bytes();
+      if (bytes > MAX_BYTES || next.delivery().feed() != first.delivery().feed()) {
         break;
       }
       group.add(waiting.remove());
@@ -165,7 +208,14 @@ public final class Storer implements DeliveryListener, AutoCloseable {
   }
 
   private void store(Feed source, List<Incoming> members) throws IOException, InterruptedException {
-    guard.beforeStoring(source != feed);
+    committer
+        .again()
+        .call(
+            source,
+            () -> {
+              guard.beforeStoring(source != feed);
+              return true;
+            });
     if (source != feed) {
       committer.begin(source);
       maxBodyBytes = committer.retry().call(arrivals::maxBodyBytes);
@@ -173,7 +223,7 @@ public final class Storer implements DeliveryListener, AutoCloseable {
       feed = source;
       replaying = true;
     }
-    awaitRoom(source, members.size());
+    awaitRoom(source, members.stream().mapToInt(incoming -> incoming.candidates().size()).sum());
     // A group may be routed during the last one's commit only if that commit cannot refuse any of
     // its messages, since their ids count as stored from here on.
     boolean overlaps =
@@ -183,32 +233,36 @@ public final class Storer implements DeliveryListener, AutoCloseable {
     if (!overlaps) {
       committer.awaitIdle();
     }
+    Committer.Routed routed = committer.again().call(source, () -> route(source, members));
+    boolean inBackground = overlaps && !waiting.isEmpty();
+    before = inBackground ? routed.group() : null;
+    committer.submit(routed, inBackground);
+  }
+
+  private Committer.Routed route(Feed source, List<Incoming> members) throws InterruptedException {
     Group uncommitted = committer.isIdle() ? null : before;
     Group group =
         new Group(
-            topic.name(),
+            admission,
             maxBodyBytes,
             this::known,
             uncommitted == null ? Map.of() : uncommitted.known());
-    group.learn(
-        members.stream()
-            .flatMap(incoming -> incoming.accepted().stream())
-            .map(Incoming::msgId)
-            .toList());
+    group.learn(members.stream().flatMap(Incoming::msgIds).toList());
     List<AckPolicy.Committed> outcomes = new ArrayList<>();
     for (Incoming incoming : members) {
       int from = group.staged().size();
+      group.count(incoming.counts());
       if (!isReplay(incoming, group)) {
-        routes.stage(incoming, group);
+        for (Candidate candidate : incoming.candidates()) {
+          routes.stage(source, candidate, group);
+        }
       }
       outcomes.add(
           new AckPolicy.Committed(
-              incoming.delivery, List.copyOf(group.staged().subList(from, group.staged().size()))));
+              incoming.delivery(),
+              List.copyOf(group.staged().subList(from, group.staged().size()))));
     }
-
-    boolean inBackground = overlaps && !waiting.isEmpty();
-    before = inBackground ? group : null;
-    committer.submit(new Committer.Routed(source, members, group, outcomes), inBackground);
+    return new Committer.Routed(source, members, group, outcomes);
   }
 
   private List<Arrivals.Known> known(Collection<String> msgIds) {
@@ -243,9 +297,12 @@ public final class Storer implements DeliveryListener, AutoCloseable {
   private boolean isReplay(Incoming incoming, Group group) {
     replaying =
         replaying
-            && incoming.delivery.redelivered()
-            && incoming.accepted().stream()
-                .allMatch(message -> group.isKnown(Incoming.msgId(message)));
+            && incoming.delivery().redelivered()
+            && incoming.candidates().stream()
+                .allMatch(
+                    candidate ->
+                        candidate.accepted().stream()
+                            .allMatch(message -> group.has(candidate, message)));
     return replaying && !incoming.isRedrive();
   }
 

@@ -71,6 +71,10 @@ public final class Lane {
     this.avoid = head.avoid();
   }
 
+  public String batch() {
+    return batch;
+  }
+
   /** The position that may join the cache next (invariant 3). */
   long next() {
     return position + cache.size();

@@ -1,6 +1,7 @@
 package io.baton.ledger;
 
 import io.baton.ledger.model.Fenced;
+import io.baton.ledger.model.IntakeCounts;
 import io.baton.ledger.model.MessageState;
 import io.baton.ledger.model.Numbering;
 import io.baton.ledger.model.Payload;
@@ -47,8 +48,20 @@ public final class Arrivals {
 
   private final Sql sql;
 
+  /** Sets the strategy's name again with each group, if it has a version. */
+  private volatile String renaming = "";
+
   Arrivals(Sql sql) {
     this.sql = sql;
+  }
+
+  /**
+   * Records a strategy's name with its version, so that release 0.1 does not start on what is
+   * stored from now on. That release overwrites the name whenever it finds nothing waiting.
+   */
+  public void recordStrategy(String versioned) {
+    sql.update("UPDATE baton_topic SET strategy = ? WHERE topic_id = $topic", versioned);
+    renaming = ", strategy = '" + versioned + "'";
   }
 
   /** Fences every earlier storer. From here on, only the caller adds ids. */
@@ -91,20 +104,22 @@ public final class Arrivals {
    * @throws Fenced if another storer has begun a term
    */
   public Optional<Result> store(
-      Term term, List<Arrival> group, Numbering numbering, int duplicates, int conflicts) {
+      Term term, List<Arrival> group, Numbering numbering, IntakeCounts counts) {
     return sql.transaction(
         () -> {
           int locked =
               sql.update(
                   "UPDATE baton_topic SET group_no = group_no + 1, received = received + ?,"
                       + " duplicates = duplicates + ?, conflicts = conflicts + ?"
+                      + renaming
                       + " WHERE topic_id = $topic AND term = ? AND group_no = ?",
                   group.size(),
-                  duplicates,
-                  conflicts,
+                  counts.duplicates(),
+                  counts.conflicts(),
                   term.number(),
                   term.group());
           if (locked == 1) {
+            new IntakeState(sql).count(counts);
             Result result = new Placement(sql, numbering, term.next().group()).place(group);
             if (!result.refused().isEmpty()) {
               received(sql, -result.refused().size());

@@ -19,6 +19,7 @@ public final class Ledger {
   private final Problems problems;
   private final DeadCopies deadCopies;
   private final Arrivals arrivals;
+  private final IntakeState intake;
   private final Backlog backlog;
   private final Claims claims;
   private final Roster roster;
@@ -36,6 +37,7 @@ public final class Ledger {
     problems = new Problems(topic);
     deadCopies = new DeadCopies(sql);
     arrivals = new Arrivals(sql);
+    intake = new IntakeState(sql);
     backlog = new Backlog(sql);
     claims = new Claims(sql, backlog);
     roster = new Roster(sql, leases);
@@ -75,10 +77,18 @@ public final class Ledger {
       }
     }
     Sql sql = forTopic.apply((int) any.number(find, topic));
-    sql.update(
-        "UPDATE baton_topic SET strategy = ? WHERE topic_id = $topic AND strategy <> ?",
-        strategy,
-        strategy);
+    new IntakeState(sql).addIfMissing();
+    if (new Reports(sql).counts().waiting() == 0) { // A version stays for as long as its messages.
+      sql.update(
+          "UPDATE baton_topic SET strategy = ? WHERE topic_id = $topic AND strategy <> ?",
+          strategy,
+          strategy);
+    } else {
+      sql.update(
+          "UPDATE baton_topic SET strategy = ? WHERE topic_id = $topic AND strategy NOT LIKE ?",
+          strategy,
+          strategy + "%");
+    }
     String id =
         sql.first(
                 "SELECT ledger_id FROM baton_topic WHERE topic_id = $topic",
@@ -93,10 +103,10 @@ public final class Ledger {
         forTopic
             .apply(0)
             .first(
-                "SELECT topic_id, strategy FROM baton_topic WHERE name = ? AND strategy <> ?",
-                (row, i) -> Map.entry(row.getInt(1), row.getString(2)),
+                "SELECT topic_id, strategy FROM baton_topic WHERE name = ? AND strategy NOT LIKE ?",
+                (row, i) -> Map.entry(row.getInt(1), row.getString(2).replaceFirst("/.*", "")),
                 topic,
-                strategy);
+                strategy + "%");
     if (before.isPresent()
         && new Reports(forTopic.apply(before.get().getKey())).counts().waiting() > 0) {
       String old = before.get().getValue();
@@ -146,6 +156,10 @@ public final class Ledger {
 
   public Arrivals arrivals() {
     return arrivals;
+  }
+
+  public IntakeState intake() {
+    return intake;
   }
 
   public Backlog backlog() {

@@ -160,6 +160,19 @@ public final class Outcomes {
         });
   }
 
+  /** Records that a message's own time has not come, unless an operator has skipped it. */
+  public void notDue(Member member, StoredMessage message, Duration wait) {
+    fenced(
+        member,
+        0,
+        () ->
+            sql.update(
+                "UPDATE baton_waiting SET due_at = $now + ?"
+                    + Entries.WAITING_ROW
+                    + " AND NOT bury",
+                Entries.key(message, wait.toMillis())));
+  }
+
   /** Bounds each wait for the server, for the rest of a transactional handler's transaction. */
   public void limitSilence(Duration limit) {
     sql.limitSilence(limit);

@@ -3,6 +3,7 @@ package io.baton.ledger;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.ledger.dialect.Rows;
+import io.baton.ledger.model.IntakeCounts;
 import io.baton.ledger.model.MessageState;
 import io.baton.message.Ids;
 import java.sql.ResultSet;
@@ -23,10 +24,8 @@ public final class Reports {
    * Across all nodes.
    *
    * @param parked batches, where the others count messages
-   * @param conflicts the duplicates whose body or batch differed from the first's
    */
-  public record Counts(
-      long waiting, long handled, long dead, long parked, long duplicates, long conflicts) {}
+  public record Counts(long waiting, long handled, long dead, long parked, IntakeCounts intake) {}
 
   /** A message's row. The node and the time of finishing are null while it waits. */
   public record Row(
@@ -78,7 +77,8 @@ public final class Reports {
                 + ") p),"
                 + " (SELECT count(*) FROM baton_gap g WHERE topic_id = $topic AND parked = 1 AND NOT EXISTS"
                 + " (SELECT 1 FROM baton_waiting m WHERE m.topic_id = $topic AND m.parked = TRUE AND m.batch = g.batch)),"
-                + " duplicates, conflicts FROM baton_topic WHERE topic_id = $topic",
+                + " duplicates, conflicts, unbatched, filtered, mixed_priorities FROM baton_topic t"
+                + " LEFT JOIN baton_intake i ON i.topic_id = t.topic_id WHERE t.topic_id = $topic",
             (row, i) ->
                 new Counts(
                     Math.max(0, row.getLong(1) - row.getLong(2) - row.getLong(3)),
@@ -86,8 +86,12 @@ public final class Reports {
                     row.getLong(3),
                     (row.getLong(5) < EXACT ? row.getLong(5) : Math.max(EXACT, row.getLong(4)))
                         + row.getLong(6),
-                    row.getLong(7),
-                    row.getLong(8)))
+                    new IntakeCounts(
+                        row.getLong(7),
+                        row.getLong(8),
+                        row.getLong(9),
+                        row.getLong(10),
+                        row.getLong(11))))
         .orElseThrow();
   }
 

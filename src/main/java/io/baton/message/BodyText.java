@@ -1,5 +1,7 @@
 package io.baton.message;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonEncoding;
 import com.fasterxml.jackson.core.io.ContentReference;
 import com.fasterxml.jackson.core.io.IOContext;
@@ -13,8 +15,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.util.Arrays;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
@@ -27,7 +29,26 @@ import java.util.zip.InflaterInputStream;
  */
 final class BodyText {
   /** The reader fails on malformed bytes. In {@code start}, a preview, they are replaced. */
-  record Opened(Reader reader, Charset charset, String start) {}
+  record Opened(Reader reader, Charset charset, String start) {
+    /** Reads it all, or refuses it as too large for the purpose. */
+    String whole(int maxCharacters, String purpose) throws IOException {
+      StringBuilder text = new StringBuilder();
+      char[] buffer = new char[1024];
+      for (int count; (count = reader.read(buffer)) >= 0; ) {
+        if (text.length() + count > maxCharacters) {
+          throw new Unreadable(
+              "The body is past Baton's limit of " + maxCharacters + " characters for " + purpose);
+        }
+        text.append(buffer, 0, count);
+      }
+      return text.toString();
+    }
+  }
+
+  /** Does something with a body's text. */
+  interface Use<T> {
+    T on(Opened text) throws IOException;
+  }
 
   private static final String MARK = "\uFEFF";
   private static final Pattern TWO_NARROW = Pattern.compile("[\\x00-\\xFF]{2}");
@@ -36,7 +57,53 @@ final class BodyText {
 
   private BodyText() {}
 
-  static Opened open(byte[] body, Content content) throws IOException {
+  /** Turns whatever is wrong with the body's compression or charset into a reason. */
+  static <T> T read(byte[] body, Content content, Use<T> use) {
+    Charset charset = UTF_8;
+    try {
+      Opened text = open(body, content);
+      charset = text.charset();
+      Reader reader = text.reader();
+      try (reader) {
+        return use.on(text);
+      }
+    } catch (CharacterCodingException e) {
+      throw new Unreadable(
+          "The body is not "
+              + charset
+              + "; name its charset in content_type, or its compression in content_encoding");
+    } catch (IOException | StackOverflowError e) {
+      throw notInflatable(e);
+    }
+  }
+
+  /** The body's first characters, as far as its labels are known. Empty if it cannot be read. */
+  static String start(byte[] body, Content content) {
+    try {
+      return read(body, content.knownPart(), Opened::start);
+    } catch (Unreadable e) {
+      return "";
+    }
+  }
+
+  /** Inflates at most this many bytes. */
+  static byte[] inflated(byte[] body, Content content, int maxBytes) {
+    try (InputStream in = inflate(body, content)) {
+      return in.readNBytes(maxBytes);
+    } catch (IOException | StackOverflowError e) {
+      throw notInflatable(e);
+    }
+  }
+
+  private static Unreadable notInflatable(Throwable error) {
+    // The JDK calls itself once for each empty gzip member.
+    return new Unreadable(
+        error instanceof StackOverflowError
+            ? "The body has too many empty gzip members"
+            : "The body cannot be read with its content_encoding: " + Text.cause(error));
+  }
+
+  private static InputStream inflate(byte[] body, Content content) throws IOException {
     InputStream in = new ByteArrayInputStream(body);
     if (content.compressions().size() > MAX_COMPRESSIONS) {
       throw new Unreadable(
@@ -45,6 +112,11 @@ final class BodyText {
     for (int i = content.compressions().size() - 1; i >= 0 && body.length > 0; i--) {
       in = new BufferedInputStream(new Limited(inflate(in, content.compressions().get(i))));
     }
+    return in;
+  }
+
+  private static Opened open(byte[] body, Content content) throws IOException {
+    InputStream in = inflate(body, content);
     byte[] start = peek(in, START_BYTES);
     Charset charset = detect(start).orElseGet(content::labelledCharset);
     String text = new String(start, charset);
@@ -65,14 +137,19 @@ final class BodyText {
               + Text.quote(compression)
               + " is no charset, and neither gzip nor deflate");
     }
-    byte[] head = Arrays.copyOf(peek(in, 2), 2); // .NET leaves out the zlib header.
-    boolean zlib = (head[0] & 0x0F) == 8 && ((head[0] & 0xFF) << 8 | (head[1] & 0xFF)) % 31 == 0;
+    boolean zlib = hasZlibHeader(peek(in, 2)); // .NET leaves it out.
     return new InflaterInputStream(in, new Inflater(!zlib), 8192) {
       @Override
       public void close() {
         inf.end();
       }
     };
+  }
+
+  static boolean hasZlibHeader(byte[] body) {
+    return body.length >= 2
+        && (body[0] & 0x0F) == 8
+        && ((body[0] & 0xFF) << 8 | (body[1] & 0xFF)) % 31 == 0;
   }
 
   private static byte[] peek(InputStream in, int count) throws IOException {

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * @param compressions in the order in which they were applied
  */
 record Content(@Nullable String type, List<String> compressions, @Nullable String charset) {
+  static final String COMPRESSION = "compression";
+
+  private static final Pattern DEFLATING = Pattern.compile("(?i)gzip|zlib|deflate");
   private static final Pattern CHARSET =
       Pattern.compile("(?i);\\s*charset\\s*=\\s*[\"']?([^\"';\\s]+)");
   private static final Pattern CODE_PAGE = Pattern.compile("(?i)(?:cp)?(\\d{3,4})");
@@ -52,6 +55,25 @@ record Content(@Nullable String type, List<String> compressions, @Nullable Strin
       }
     }
     return new Content(type, compressions, charset);
+  }
+
+  /**
+   * Adds the compression that the header "compression" names, if the bytes bear it out. Celery says
+   * application/x-gzip there, and means zlib.
+   */
+  static Content ofBody(Envelope envelope) {
+    Content labelled = of(envelope.properties());
+    Object named = envelope.headers().get(COMPRESSION);
+    byte[] body = envelope.body();
+    if (named == null
+        || !labelled.compressions.isEmpty()
+        || !DEFLATING.matcher(named.toString()).find()) {
+      return labelled;
+    }
+    boolean gzip = body.length >= 2 && body[0] == 0x1F && body[1] == (byte) 0x8B;
+    return gzip || BodyText.hasZlibHeader(body)
+        ? new Content(labelled.type, List.of(gzip ? "gzip" : "deflate"), labelled.charset)
+        : labelled;
   }
 
   private static @Nullable String charsetOf(@Nullable String type) {
@@ -93,9 +115,10 @@ record Content(@Nullable String type, List<String> compressions, @Nullable Strin
   Charset labelledCharset() {
     Charset named = charset == null ? UTF_8 : known(charset).orElse(null);
     if (named == null) {
-      throw new Unreadable("The charset " + Text.quote(charset) + " in content_type is unknown");
+      throw new Unreadable(
+          "The charset " + Text.quote(charset) + " is unknown; name another in content_type");
     }
-    // A JSON object in UTF-16 or UTF-32 would have shown its zero bytes, so that label is wrong.
+    // JSON or XML in UTF-16 or UTF-32 would have shown its zero bytes, so that label is wrong.
     return named.name().matches(".*UTF-(16|32).*") ? UTF_8 : named;
   }
 

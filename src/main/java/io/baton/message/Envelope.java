@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A message's AMQP properties, headers included, and its body. */
@@ -62,6 +63,23 @@ public record Envelope(BasicProperties properties, byte[] body) {
 
   public Map<String, @Nullable Object> headers() {
     return requireNonNullElse(properties.getHeaders(), Map.of());
+  }
+
+  /** Returns a copy whose headers have been edited. */
+  public Envelope withHeaders(Consumer<Map<String, @Nullable Object>> edit) {
+    Map<String, @Nullable Object> headers = new HashMap<>(headers());
+    edit.accept(headers);
+    return new Envelope(properties.builder().headers(headers).build(), body);
+  }
+
+  /**
+   * The body as text, inflated and in its charset.
+   *
+   * @throws Unreadable if it is no text, or too large
+   */
+  public String text() {
+    return BodyText.read(
+        body, Content.ofBody(this), text -> text.whole(Limits.SPLIT_BYTES, "a filter"));
   }
 
   /** Encodes the properties as AMQP 0-9-1 sends them, so that every header keeps its type. */

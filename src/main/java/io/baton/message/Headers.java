@@ -1,6 +1,7 @@
 package io.baton.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.LongString;
@@ -10,6 +11,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.camel.Exchange;
 import org.apache.camel.Message;
@@ -24,6 +27,35 @@ public final class Headers {
 
   private static final String CONTENT_ENCODING = "Content-Encoding";
 
+  /** A property that routes see as a header. */
+  private record Property(
+      Function<BasicProperties, @Nullable Object> getter,
+      BiConsumer<BasicProperties.Builder, @Nullable Object> setter) {
+    static Property text(
+        Function<BasicProperties, @Nullable Object> getter,
+        BiConsumer<BasicProperties.Builder, @Nullable String> setter) {
+      return new Property(
+          getter, (builder, value) -> setter.accept(builder, Objects.toString(value, null)));
+    }
+  }
+
+  /** By the names that a route sees. */
+  private static final Map<String, Property> PROPERTIES =
+      Map.of(
+          "batonMessageId",
+              Property.text(BasicProperties::getMessageId, BasicProperties.Builder::messageId),
+          "batonCorrelationId",
+              Property.text(
+                  BasicProperties::getCorrelationId, BasicProperties.Builder::correlationId),
+          "batonReplyTo",
+              Property.text(BasicProperties::getReplyTo, BasicProperties.Builder::replyTo),
+          "batonType", Property.text(BasicProperties::getType, BasicProperties.Builder::type),
+          "batonAppId", Property.text(BasicProperties::getAppId, BasicProperties.Builder::appId),
+          "batonTimestamp",
+              new Property(
+                  BasicProperties::getTimestamp,
+                  (builder, value) -> builder.timestamp(value instanceof Date date ? date : null)));
+
   private final Envelope envelope;
   private final Content content;
   private final Map<String, @Nullable Object> shown = new HashMap<>();
@@ -32,11 +64,16 @@ public final class Headers {
     this.envelope = envelope;
     envelope.headers().forEach((name, value) -> shown.put(name, plain(value)));
     content = Content.of(envelope.properties());
+    PROPERTIES.forEach(
+        (name, property) -> {
+          shown.remove(name); // A producer's header of this name is from an earlier topic.
+          showProperty(name, property.getter().apply(envelope.properties()));
+        });
     showProperty(Exchange.CONTENT_TYPE, content.httpType());
     showProperty(CONTENT_ENCODING, content.httpEncoding());
   }
 
-  private void showProperty(String name, @Nullable String value) {
+  private void showProperty(String name, @Nullable Object value) {
     if (value != null) {
       shown.keySet().removeIf(name::equalsIgnoreCase);
       shown.put(name, value);
@@ -130,6 +167,8 @@ public final class Headers {
             properties.contentType(Objects.toString(value, null));
           } else if (name.equalsIgnoreCase(CONTENT_ENCODING)) {
             properties.contentEncoding(Objects.toString(value, null));
+          } else if (PROPERTIES.containsKey(name)) {
+            requireNonNull(PROPERTIES.get(name)).setter().accept(properties, value);
           } else if (value != null) {
             headers.put(name, storable(value));
           }

@@ -5,96 +5,229 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonPointer;
 import io.baton.support.Text;
-import java.util.ArrayList;
+import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Finds a message's ids and its sequence number. It reads the body at most once, and only if one of
- * them must come from there.
- */
+/** Finds the messages in a delivery, and each one's ids, sequence number and time. */
 public final class Identity {
+  /** The value of the setting msg-id for producers without ids. */
+  public static final String GENERATE = "generate";
+
   /** The header that carries a message's number from the intake route to the ingress route. */
   static final String SEQUENCE = "batonSequence";
 
+  private static final String NUMBER = "The sequence number";
   private static final Pattern INTEGER = Pattern.compile("[+-]?\\d{1,18}");
 
-  /** Describes a value to find: the places are tried in order, and the setting replaces them. */
-  private record Wanted(String name, String setting, List<Place> places) {}
+  /** A topic's settings of these names. Each is valid, or null for its default. */
+  public record Spelling(
+      @Nullable String msgId,
+      @Nullable String batchNo,
+      @Nullable String sequenceFrom,
+      @Nullable String notBefore,
+      @Nullable String split) {}
 
   /** The number is null if {@code sequence.from} is not set, or the message has no batchNo. */
-  public record Found(Ids ids, @Nullable Long number) {
-    public void setOn(Message message) {
-      ids.setOn(message);
-      if (number != null) {
-        message.setHeader(SEQUENCE, number);
-      }
-    }
-  }
+  public record Found(Ids ids, @Nullable Long number, @Nullable Instant notBefore) {}
 
-  private final Wanted msgId;
-  private final Wanted batchNo;
-  private final @Nullable Wanted sequence;
-  private final List<Place.Field> fields = new ArrayList<>();
+  private final String prefix;
 
-  /**
-   * Each place is a valid setting, or null for the default.
-   *
-   * @param prefix begins the names of the topic's settings, which a refusal mentions
-   */
-  public Identity(
-      String prefix,
-      @Nullable String msgIdPlace,
-      @Nullable String batchNoPlace,
-      @Nullable String sequencePlace) {
+  /** Null if ids are generated. */
+  private final @Nullable Key msgId;
+
+  private final Key batchNo;
+  private final Key batchNoOfElement;
+  private final @Nullable Key sequence;
+  private final @Nullable Key notBefore;
+  private final @Nullable Split split;
+  private final Reading.Plan plan;
+
+  /** The prefix begins the names of the topic's settings, which a refusal mentions. */
+  public Identity(String prefix, Spelling settings) {
+    this.prefix = prefix;
     // Some clients fill message_id at random on each send, so it comes last.
-    msgId = wanted(Ids.MSG_ID, prefix + "msg-id", msgIdPlace, new Place.Property("message_id"));
-    batchNo = wanted(Ids.BATCH_NO, prefix + "batch-no", batchNoPlace);
-    sequence =
-        sequencePlace == null
+    Key usualId =
+        Key.firstOf(header(Ids.MSG_ID), field(Ids.MSG_ID), new Place.Property("message_id"));
+    msgId =
+        GENERATE.equals(settings.msgId())
             ? null
-            : wanted("The sequence number", prefix + "sequence.from", sequencePlace);
+            : requireNonNullElse(key(settings.msgId()), usualId);
+    Key batch = key(settings.batchNo());
+    batchNo = requireNonNullElse(batch, Key.firstOf(header(Ids.BATCH_NO), field(Ids.BATCH_NO)));
+    batchNoOfElement =
+        requireNonNullElse(batch, Key.firstOf(field(Ids.BATCH_NO), header(Ids.BATCH_NO)));
+    sequence = key(settings.sequenceFrom());
+    notBefore = key(settings.notBefore());
+    split = settings.split() == null ? null : Split.parse(settings.split());
+    plan = Reading.Plan.of(places());
   }
 
-  private Wanted wanted(String name, String setting, @Nullable String place, Place... last) {
-    List<Place> places = new ArrayList<>();
-    if (place != null) {
-      places.add(Place.parse(place).orElseThrow());
-    } else {
-      places.add(new Place.Header(name, false));
-      places.add(new Place.Field(JsonPointer.compile("/" + name), false));
-      places.addAll(List.of(last));
-    }
-    places.stream()
-        .filter(Place.Field.class::isInstance)
-        .map(Place.Field.class::cast)
-        .forEach(fields::add);
-    return new Wanted(name, setting, places);
+  private static @Nullable Key key(@Nullable String text) {
+    return text == null ? null : KeyParser.parse(text);
+  }
+
+  private static Place header(String name) {
+    return new Place.Header(name, false);
+  }
+
+  private static Place field(String name) {
+    return new Place.Field(
+        new JsonBody.Search(JsonPointer.compile("/" + name), JsonBody.Want.ANY_SPELLING));
+  }
+
+  private Stream<Place> places() {
+    return Stream.of(msgId, batchNo, sequence, notBefore)
+        .filter(Objects::nonNull)
+        .flatMap(Key::places);
+  }
+
+  public boolean readsRoutingKey() {
+    return places().anyMatch(Place.RoutingKey.class::isInstance);
   }
 
   /**
-   * Reads a message.
+   * The messages that a delivery holds: its elements, or else itself.
+   *
+   * @throws Unreadable if it cannot be split
+   */
+  public List<Envelope> split(Envelope delivery) {
+    if (split == null || Marks.isSingle(delivery)) {
+      return List.of(delivery);
+    }
+    Reading reading =
+        new Reading(
+            delivery, split.addTo(Reading.Plan.of(Stream.ofNullable(msgId).flatMap(Key::places))));
+    try {
+      return split.elements(reading, () -> idOfDelivery(reading));
+    } catch (Unreadable e) {
+      throw new Unreadable(e.getMessage() + "; see " + prefix + "split");
+    }
+  }
+
+  /** A delivery needs no usable id if its elements have their own. */
+  private @Nullable String idOfDelivery(Reading delivery) {
+    try {
+      return msgId == null ? null : findId(msgId, delivery);
+    } catch (Unreadable e) {
+      return null;
+    }
+  }
+
+  /**
+   * Reads one message.
    *
    * @throws Unreadable with the cause, and the setting that would mend it
    */
   public Found of(Envelope envelope) {
-    JsonBody body = new JsonBody(envelope, fields);
-    Ids ids = idsOf(envelope, body);
-    boolean numbered = sequence != null && ids.batchNo() != null;
-    return new Found(
-        ids, numbered ? number(require(requireNonNull(sequence), envelope, body)) : null);
+    Reading message = new Reading(envelope, plan);
+    Ids stored = Marks.storedIds(envelope);
+    Ids ids = stored != null ? stored : ids(message);
+    Long number = null;
+    if (sequence != null && ids.batchNo() != null) {
+      String text = sequence.of(message, NUMBER, prefix + "sequence.from");
+      if (text == null && stored == null) {
+        throw missing(NUMBER, sequence, "sequence.from");
+      }
+      number = text == null ? null : number(text);
+    }
+    if (notBefore == null) {
+      return new Found(ids, number, null);
+    }
+    String setting = prefix + "not-before";
+    String time =
+        stored != null
+            ? NotBefore.text(envelope.headers().get(NotBefore.HEADER))
+            : notBefore.of(message, "The time", setting, NotBefore::text);
+    return new Found(ids, number, time == null ? null : NotBefore.parse(time, setting));
   }
 
-  /** Works like {@link #of}, but does not look for a sequence number. */
-  public Ids idsOf(Envelope envelope) {
-    return idsOf(envelope, new JsonBody(envelope, fields));
+  /** Shows a route what was found. */
+  public void setOn(Message message, Found found) {
+    found.ids().setOn(message);
+    if (found.number() != null) {
+      message.setHeader(SEQUENCE, found.number());
+    }
+    if (notBefore != null && found.notBefore() == null) {
+      message.removeHeader(NotBefore.HEADER);
+    } else if (notBefore != null) {
+      message.setHeader(NotBefore.HEADER, String.valueOf(found.notBefore()));
+    }
   }
 
-  private Ids idsOf(Envelope envelope, JsonBody body) {
-    return new Ids(require(msgId, envelope, body), find(batchNo, envelope, body));
+  /** The ids of a dead message. Empty if it has none that can be read, or none was made up yet. */
+  public Optional<Ids> idsOfDead(Envelope envelope) {
+    try {
+      Ids stored = Marks.storedIds(envelope);
+      return Optional.ofNullable(
+          stored != null || msgId == null ? stored : ids(new Reading(envelope, plan)));
+    } catch (Unreadable e) {
+      return Optional.empty();
+    }
+  }
+
+  private Ids ids(Reading message) {
+    Object index = message.envelope().headers().get(Marks.ELEMENT);
+    String id =
+        msgId == null
+            ? UUID.randomUUID().toString()
+            : index == null ? findId(msgId, message) : idOfElement(msgId, message, index);
+    if (id == null) {
+      throw missing(
+          Ids.MSG_ID,
+          requireNonNull(msgId),
+          "msg-id. For a producer without ids, set that to generate"
+              + splitHint(message.envelope()));
+    }
+    return new Ids(
+        id,
+        (index == null ? batchNo : batchNoOfElement)
+            .of(message, Ids.BATCH_NO, prefix + "batch-no"));
+  }
+
+  private @Nullable String findId(Key key, Reading message) {
+    return key.of(message, Ids.MSG_ID, prefix + "msg-id");
+  }
+
+  /** All elements have their delivery's headers, so an id from there needs the index. */
+  private @Nullable String idOfElement(Key key, Reading element, Object index) {
+    String own = findId(key.readingBody(true), element);
+    if (own != null) {
+      return own;
+    }
+    String shared = IdText.of(Ids.MSG_ID, element.envelope().headers().get(Marks.ELEMENT_OF));
+    shared = shared != null ? shared : findId(key.readingBody(false), element);
+    return shared == null ? null : IdText.of(Ids.MSG_ID, shared + "#" + index);
+  }
+
+  private String splitHint(Envelope message) {
+    boolean several =
+        Split.isPack(message)
+            || BodyText.start(message.body(), Content.ofBody(message))
+                .stripLeading()
+                .startsWith("[");
+    return several && split == null
+        ? ". If the body holds several messages, set " + prefix + "split"
+        : "";
+  }
+
+  /** The reason for a message that must have a batchNo, and has none. */
+  public Unreadable missingBatchNo() {
+    return missing(
+        Ids.BATCH_NO,
+        batchNo,
+        "batch-no. To handle such a message alone, remove " + prefix + "on-missing-batch");
+  }
+
+  private Unreadable missing(String name, Key key, String setting) {
+    return new Unreadable(
+        name + " is missing or empty in " + key + ". If it is elsewhere, set " + prefix + setting);
   }
 
   /** Reads the sequence number from a route's header, where a user's step may have changed it. */
@@ -102,70 +235,19 @@ public final class Identity {
     if (sequence == null || ids.batchNo() == null) {
       return null;
     }
-    return number(requireNonNullElse(Keys.of(sequence.name(), message.getHeader(SEQUENCE)), ""));
+    return number(requireNonNullElse(IdText.of(NUMBER, message.getHeader(SEQUENCE)), ""));
   }
 
-  private long number(String key) {
-    if (!INTEGER.matcher(key).matches()) {
+  private long number(String text) {
+    if (!INTEGER.matcher(text).matches()) {
       throw new Unreadable(
-          "The sequence number "
-              + Text.quote(key)
+          NUMBER
+              + " "
+              + Text.quote(text)
               + " is not an integer of at most 18 digits; see "
-              + requireNonNull(sequence).setting());
+              + prefix
+              + "sequence.from");
     }
-    return Long.parseLong(key);
-  }
-
-  private static String require(Wanted wanted, Envelope envelope, JsonBody body) {
-    String key = find(wanted, envelope, body);
-    if (key == null) {
-      String places =
-          wanted.places().stream().map(Place::toString).collect(Collectors.joining(", "));
-      throw new Unreadable(
-          wanted.name()
-              + " is missing or empty in "
-              + places
-              + ". If it is elsewhere, set "
-              + wanted.setting());
-    }
-    return key;
-  }
-
-  private static @Nullable String find(Wanted wanted, Envelope envelope, JsonBody body) {
-    for (Place place : wanted.places()) {
-      try {
-        List<@Nullable Object> values =
-            place instanceof Place.Header header
-                ? header.values(envelope)
-                : place instanceof Place.Property property
-                    ? property.values(envelope)
-                    : body.values((Place.Field) place);
-        String key = theOne(wanted.name(), values);
-        if (key != null) {
-          return key;
-        }
-      } catch (Unreadable e) {
-        throw new Unreadable(
-            e.getMessage()
-                + ". Baton looked in "
-                + place
-                + "; "
-                + wanted.setting()
-                + " names another place");
-      }
-    }
-    return null;
-  }
-
-  private static @Nullable String theOne(String name, List<@Nullable Object> values) {
-    String found = null;
-    for (Object value : values) {
-      String key = Keys.of(name, value);
-      if (found != null && key != null && !found.equals(key)) {
-        throw new Unreadable(name + " is spelt twice, with different values");
-      }
-      found = key == null ? found : key;
-    }
-    return found;
+    return Long.parseLong(text);
   }
 }

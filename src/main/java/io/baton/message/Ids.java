@@ -20,11 +20,11 @@ public record Ids(String msgId, @Nullable String batchNo) {
 
   /** Reads the ids from a route's headers, where a user's step may have changed them. */
   public static Ids of(Message message) {
-    String msgId = Keys.of(MSG_ID, message.getHeader(MSG_ID));
+    String msgId = IdText.of(MSG_ID, message.getHeader(MSG_ID));
     if (msgId == null) {
       throw new Unreadable("A step in the route removed the msgID header");
     }
-    return new Ids(msgId, Keys.of(BATCH_NO, message.getHeader(BATCH_NO)));
+    return new Ids(msgId, IdText.of(BATCH_NO, message.getHeader(BATCH_NO)));
   }
 
   public static Ids fromLedger(String msgId, String batch) {

@@ -1,6 +1,7 @@
 package io.baton.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
@@ -13,10 +14,11 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import io.baton.support.Text;
 import java.io.IOException;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
+import java.io.Reader;
+import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -28,11 +30,11 @@ final class JsonBody {
       JsonFactory.builder()
           .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
           .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS) // Python writes NaN by default.
-          // The limit on strings applies only to those that are read as ids, not to skipped ones.
+          // The limit on strings applies only to those that are read, and not to skipped ones.
           .streamReadConstraints(
               StreamReadConstraints.builder()
                   .maxNestingDepth(Limits.JSON_DEPTH)
-                  .maxStringLength(64 << 10)
+                  .maxStringLength(Limits.JSON_STRING_CHARACTERS)
                   .build())
           .build();
 
@@ -53,53 +55,88 @@ final class JsonBody {
   /** Two different values for one field are enough to refuse the message, so no more are kept. */
   private static final int MAX_VALUES = 2;
 
-  private record Search(Place.Field field, JsonPointer rest) {}
+  /** What a search takes from the value that it finds. */
+  enum Want {
+    /** The value, under any spelling of the name. The body need not be JSON. */
+    ANY_SPELLING,
+    VALUE,
+    /** Its digest, as hexadecimal text. */
+    DIGEST,
+    /** If it is an array, its {@link Elements}. */
+    ELEMENTS
+  }
+
+  record Search(JsonPointer pointer, Want want) {
+    /**
+     * Whether a setting asks for it, in which case names match exactly and the body must be JSON.
+     */
+    boolean isNamed() {
+      return want != Want.ANY_SPELLING;
+    }
+  }
+
+  /** The elements of an array, each as it was published, in UTF-8. */
+  record Elements(List<byte[]> texts) {}
+
+  /** A search, and the part of its pointer that is still to be followed. */
+  private record Trail(Search search, JsonPointer rest) {}
 
   private final Envelope envelope;
-  private final List<Place.Field> fields;
-  private @Nullable Map<Place.Field, List<@Nullable Object>> found;
+  private final List<Search> searches;
+  private final Map<Search, List<@Nullable Object>> found = new HashMap<>();
 
-  JsonBody(Envelope envelope, List<Place.Field> fields) {
+  /** The whole body, which is held only to cut elements out of it. */
+  private String text = "";
+
+  private int digested;
+
+  JsonBody(Envelope envelope, List<Search> searches) {
     this.envelope = envelope;
-    this.fields = fields;
+    this.searches = searches;
   }
 
   /**
-   * Returns the field's values. There are none unless a setting, the content type or the body's
-   * first characters say that the body is JSON.
+   * There are none unless a setting, the content type or the body's first characters say that the
+   * body is JSON.
    */
-  List<@Nullable Object> values(Place.Field field) {
-    if (found == null) {
-      found = new HashMap<>();
-      if (envelope.body().length > 0 && !envelope.headers().containsKey("springBatchFormat")) {
-        read(found);
-      }
-    }
-    return found.getOrDefault(field, List.of());
+  List<@Nullable Object> values(Search search) {
+    return found.getOrDefault(search, List.of());
   }
 
-  private void read(Map<Place.Field, List<@Nullable Object>> into) {
-    Content content = Content.of(envelope.properties());
-    boolean expected = content.saysJson() || fields.stream().anyMatch(Place.Field::named);
-    if (!expected && !content.isKnown() && !showsAnObject(content.knownPart())) {
-      return;
+  void read() {
+    Content content = Content.ofBody(envelope);
+    boolean expected = content.saysJson() || searches.stream().anyMatch(Search::isNamed);
+    if (searches.stream().anyMatch(search -> search.want() == Want.ELEMENTS)) {
+      BodyText.read(
+          envelope.body(),
+          content,
+          opened -> {
+            text = opened.whole(Limits.SPLIT_BYTES, "split");
+            return parse(new StringReader(text));
+          });
+    } else if (expected || content.isKnown() || showsAnObject(content)) {
+      BodyText.read(
+          envelope.body(),
+          content,
+          opened -> (expected || beginsAnObject(opened.start())) && parse(opened.reader()));
     }
-    Charset charset = UTF_8;
-    try {
-      BodyText.Opened text = BodyText.open(envelope.body(), content);
-      charset = text.charset();
-      try (JsonParser parser = JSON.createParser(text.reader())) {
-        if ((expected || beginsAnObject(text)) && parser.nextToken() != null) {
-          visit(
-              parser,
-              fields.stream().map(field -> new Search(field, field.pointer())).toList(),
-              into);
-          if (parser.nextToken() != null) {
-            throw new Unreadable(
-                "The body holds more than one JSON value" + at(parser.currentTokenLocation()));
-          }
-        }
+  }
+
+  /** Returns whether the text held a value. */
+  private boolean parse(Reader reader) throws IOException {
+    try (JsonParser parser = JSON.createParser(reader)) {
+      if (parser.nextToken() == null) {
+        return false;
       }
+      visit(
+          parser,
+          searches.stream().map(search -> new Trail(search, search.pointer())).toList(),
+          false);
+      if (parser.nextToken() != null) {
+        throw new Unreadable(
+            "The body holds more than one JSON value" + at(parser.currentTokenLocation()));
+      }
+      return true;
     } catch (StreamConstraintsException e) {
       throw new Unreadable(
           "The JSON body is past a limit of Baton's: "
@@ -112,17 +149,8 @@ final class JsonBody {
               + Text.oneLine(
                   e.getOriginalMessage()
                       .replaceAll("(?s) ?\\((for \\w+ starting|start marker) at .*", "")));
-    } catch (CharacterCodingException e) {
-      throw new Unreadable(
-          "The body is not "
-              + charset
-              + "; name its charset in content_type, or its compression in content_encoding");
-    } catch (StackOverflowError e) { // The JDK calls itself once for each empty gzip member.
-      throw new Unreadable("The body has too many empty gzip members");
-    } catch (IOException | NumberFormatException e) {
-      throw new Unreadable(
-          "The body cannot be read with its content_encoding, or holds an impossible number: "
-              + Text.cause(e));
+    } catch (NumberFormatException | ArithmeticException e) {
+      throw new Unreadable("The JSON body holds an impossible number: " + Text.cause(e));
     }
   }
 
@@ -131,17 +159,12 @@ final class JsonBody {
    * refused and not passed on as binary data.
    */
   private boolean showsAnObject(Content content) {
-    try {
-      BodyText.Opened text = BodyText.open(envelope.body(), content);
-      text.reader().close();
-      return beginsAnObject(text);
-    } catch (IOException | StackOverflowError e) {
-      return false;
-    }
+    String start = BodyText.start(envelope.body(), content);
+    return !start.isEmpty() && beginsAnObject(start);
   }
 
-  private static boolean beginsAnObject(BodyText.Opened text) {
-    return OBJECT.matcher(text.start()).matches() || PREFACED.matcher(text.start()).matches();
+  private static boolean beginsAnObject(String start) {
+    return OBJECT.matcher(start).matches() || PREFACED.matcher(start).matches();
   }
 
   private static String at(@Nullable JsonLocation location) {
@@ -150,55 +173,118 @@ final class JsonBody {
         : " at line " + location.getLineNr() + ", column " + location.getColumnNr();
   }
 
-  /** Searches the value at which the parser stands, and leaves the parser at its last token. */
-  private static void visit(
-      JsonParser parser, List<Search> searches, Map<Place.Field, List<@Nullable Object>> into)
+  /**
+   * Searches the value at which the parser stands, and leaves the parser at its last token. Returns
+   * the value's digest if that, or that of a value around it, is wanted.
+   */
+  private byte @Nullable [] visit(JsonParser parser, List<Trail> trails, boolean inDigest)
       throws IOException {
-    List<Search> deeper = new ArrayList<>();
-    for (Search search : searches) {
-      if (search.rest().matches()) {
-        note(into.computeIfAbsent(search.field(), field -> new ArrayList<>()), value(parser));
-      } else {
-        deeper.add(search);
+    List<Trail> deeper = new ArrayList<>();
+    List<Search> digests = new ArrayList<>(0);
+    Elements elements = null;
+    for (Trail trail : trails) {
+      Search search = trail.search();
+      if (!trail.rest().matches()) {
+        deeper.add(trail);
+      } else if (search.want() == Want.DIGEST) {
+        digests.add(search);
+      } else if (search.want() != Want.ELEMENTS) {
+        noteId(search, value(parser));
+      } else if (parser.currentToken() == JsonToken.START_ARRAY) {
+        elements = new Elements(new ArrayList<>());
+        note(search, elements);
       }
     }
-    if (deeper.isEmpty() || !parser.currentToken().isStructStart()) {
-      parser.skipChildren();
-      return;
+    boolean digesting = inDigest || !digests.isEmpty();
+    if (digesting && ++digested > Limits.DIGESTED_VALUES) {
+      throw new Unreadable(
+          "The digest would cover more than Baton's limit of "
+              + Limits.DIGESTED_VALUES
+              + " JSON values");
     }
+    byte[] digest = null;
+    if (!parser.currentToken().isStructStart()) {
+      digest = digesting ? Digests.ofScalar(parser) : null;
+    } else if (digesting || elements != null || !deeper.isEmpty()) {
+      digest = visitChildren(parser, deeper, digesting, elements);
+    } else {
+      parser.skipChildren();
+    }
+    for (Search search : digests) {
+      note(search, HexFormat.of().formatHex(requireNonNull(digest)));
+    }
+    return digest;
+  }
+
+  private byte @Nullable [] visitChildren(
+      JsonParser parser, List<Trail> trails, boolean digesting, @Nullable Elements elements)
+      throws IOException {
+    List<byte[]> digests = new ArrayList<>(0);
+    int start = -1;
     for (int index = 0; !parser.nextToken().isStructEnd(); index++) {
       String name = parser.currentToken() == JsonToken.FIELD_NAME ? parser.currentName() : null;
       if (name != null) {
         parser.nextToken();
       }
-      List<Search> here = new ArrayList<>(0);
-      for (Search search : deeper) {
-        if (leadsOn(search, name, index)) {
-          here.add(new Search(search.field(), search.rest().tail()));
+      if (elements != null) {
+        start = cut(elements, start, parser);
+      }
+      List<Trail> here = new ArrayList<>(0);
+      for (Trail trail : trails) {
+        if (leadsOn(trail, name, index)) {
+          here.add(new Trail(trail.search(), trail.rest().tail()));
         }
       }
-      visit(parser, here, into);
+      byte[] digest = visit(parser, here, digesting);
+      if (digest != null && digesting) {
+        digests.add(name == null ? digest : Digests.ofMember(name, digest));
+      }
     }
+    if (elements != null) {
+      cut(elements, start, parser);
+    }
+    if (!digesting) {
+      return null;
+    }
+    return parser.currentToken() == JsonToken.END_OBJECT
+        ? Digests.ofObject(digests)
+        : Digests.ofArray(digests);
   }
 
-  private static boolean leadsOn(Search search, @Nullable String name, int index) {
+  /** Ends the element that began at {@code start}, if any, and returns where the next begins. */
+  private int cut(Elements elements, int start, JsonParser parser) {
+    int next = (int) parser.currentTokenLocation().getCharOffset();
+    if (start >= 0) {
+      int end = next;
+      while (", \t\r\n".indexOf(text.charAt(end - 1)) >= 0) {
+        end--;
+      }
+      Split.add(elements.texts(), text.substring(start, end).getBytes(UTF_8));
+    }
+    return next;
+  }
+
+  private static boolean leadsOn(Trail trail, @Nullable String name, int index) {
     if (name == null) {
-      return search.rest().getMatchingIndex() == index;
+      return trail.rest().getMatchingIndex() == index;
     }
-    String wanted = search.rest().getMatchingProperty();
-    return search.field().named() ? wanted.equals(name) : Place.spells(name, wanted);
+    String wanted = trail.rest().getMatchingProperty();
+    return trail.search().isNamed() ? wanted.equals(name) : Place.spells(name, wanted);
   }
 
-  private static void note(List<@Nullable Object> values, @Nullable Object value) {
-    Object key;
+  private void noteId(Search search, @Nullable Object value) {
     try {
-      key = Keys.of("", value);
+      note(search, IdText.of("", value));
     } catch (Unreadable e) {
       // A bad value is refused only when it is asked for, since a header may supply this id.
-      key = value;
+      note(search, value);
     }
-    if (key != null && values.size() < MAX_VALUES && !values.contains(key)) {
-      values.add(key);
+  }
+
+  private void note(Search search, @Nullable Object value) {
+    List<@Nullable Object> values = found.computeIfAbsent(search, key -> new ArrayList<>(1));
+    if (value != null && values.size() < MAX_VALUES && !values.contains(value)) {
+      values.add(value);
     }
   }
 

@@ -16,6 +16,22 @@ public final class Limits {
   static final int JSON_DEPTH = 500;
   static final int HEADER_DEPTH = 32;
 
+  /** Of a string that is read as an id or digested. */
+  static final int JSON_STRING_CHARACTERS = 1 << 20;
+
+  /** An object's members are sorted, so their digests are all held at once. */
+  static final int DIGESTED_VALUES = 100_000;
+
+  // XPath needs a tree. One of this size takes about 40 MB.
+  static final int XML_CHARACTERS = 4 << 20;
+  static final int XML_NODES = 100_000;
+  static final int XML_ATTRIBUTES = 1000;
+  static final int XML_DEPTH = 100;
+
+  // A split holds the inflated body and all its elements at once.
+  static final int SPLIT_BYTES = 16 << 20;
+  static final int SPLIT_ELEMENTS = 10_000;
+
   private Limits() {}
 
   /**

@@ -2,36 +2,32 @@ package io.baton.message;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonPointer;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Where in a message a value is: {@code header:NAME}, {@code property:NAME} or {@code
- * json:/pointer}.
- */
-public sealed interface Place {
-  /** Returns nothing if the text is none of the three forms. */
-  static Optional<Place> parse(String text) {
-    String name = text.substring(text.indexOf(':') + 1);
-    if (text.startsWith("header:") && !name.isEmpty()) {
-      return Optional.of(new Header(name, true));
-    }
-    if (text.startsWith("property:")) {
-      return Property.ALL.keySet().stream()
-          .filter(known -> spells(name, known))
-          .findAny()
-          .map(Property::new);
-    }
-    return text.startsWith("json:/") && text.length() <= 1000
-        ? Optional.of(new Field(JsonPointer.compile(name), true))
-        : Optional.empty();
+/** Where in a message a value is. {@link KeyParser} has the forms in which a setting names one. */
+sealed interface Place
+    permits Place.Header, Place.Property, Place.RoutingKey, Place.Field, Place.Digest, XmlPath {
+  /**
+   * The values that stand here. There are several if the message has the place more than once.
+   *
+   * @throws Unreadable if the message cannot be searched
+   */
+  List<@Nullable Object> values(Reading message);
+
+  /** Whether the value depends on the body, and so differs between the elements of a split. */
+  default boolean readsBody() {
+    return false;
+  }
+
+  /** What this place needs from the one pass through a JSON body. */
+  default List<JsonBody.Search> searches() {
+    return List.of();
   }
 
   /** Whether two names are the same but for letter case, '_' and '-'. */
@@ -43,14 +39,23 @@ public sealed interface Place {
     return name.replace("_", "").replace("-", "");
   }
 
+  /** The client has put this character in place of any bytes that are not UTF-8. */
+  private static @Nullable String wellFormed(String subject, @Nullable String value) {
+    if (value != null && value.indexOf(0xFFFD) >= 0) {
+      throw new Unreadable(subject + " is bytes that are not UTF-8; send it as text");
+    }
+    return value;
+  }
+
   /**
    * A header.
    *
    * @param exactFirst whether a header of exactly this name wins over other spellings
    */
   record Header(String name, boolean exactFirst) implements Place {
-    List<@Nullable Object> values(Envelope envelope) {
-      Map<String, @Nullable Object> headers = envelope.headers();
+    @Override
+    public List<@Nullable Object> values(Reading message) {
+      Map<String, @Nullable Object> headers = message.envelope().headers();
       boolean exact = exactFirst && headers.containsKey(name);
       List<@Nullable Object> values = new ArrayList<>(1);
       headers.forEach(
@@ -70,31 +75,20 @@ public sealed interface Place {
 
   /** An AMQP property. */
   record Property(String name) implements Place {
-    private static final Map<String, Function<BasicProperties, @Nullable String>> ALL =
+    static final Map<String, Function<BasicProperties, @Nullable String>> ALL =
         Map.of(
-            "message_id",
-            BasicProperties::getMessageId,
-            "correlation_id",
-            BasicProperties::getCorrelationId,
-            "type",
-            BasicProperties::getType,
-            "app_id",
-            BasicProperties::getAppId,
-            "user_id",
-            BasicProperties::getUserId,
-            "reply_to",
-            BasicProperties::getReplyTo,
-            "cluster_id",
-            BasicProperties::getClusterId);
+            "message_id", BasicProperties::getMessageId,
+            "correlation_id", BasicProperties::getCorrelationId,
+            "type", BasicProperties::getType,
+            "app_id", BasicProperties::getAppId,
+            "user_id", BasicProperties::getUserId,
+            "reply_to", BasicProperties::getReplyTo,
+            "cluster_id", BasicProperties::getClusterId);
 
-    List<@Nullable Object> values(Envelope envelope) {
-      String value = requireNonNull(ALL.get(name)).apply(envelope.properties());
-      // The client has put this character in place of any bytes that are not UTF-8.
-      if (value != null && value.indexOf(0xFFFD) >= 0) {
-        throw new Unreadable(
-            "The property " + name + " is bytes that are not UTF-8; send it as text");
-      }
-      return Collections.singletonList(value);
+    @Override
+    public List<@Nullable Object> values(Reading message) {
+      String value = requireNonNull(ALL.get(name)).apply(message.envelope().properties());
+      return Collections.singletonList(wellFormed("The property " + name, value));
     }
 
     @Override
@@ -104,15 +98,78 @@ public sealed interface Place {
   }
 
   /**
-   * A value in a JSON body.
+   * The key that the producer published with.
    *
-   * @param named whether a setting names this field, in which case names match exactly and the body
-   *     must be JSON
+   * @param word which of its words, from 1, or 0 for the whole key
    */
-  record Field(JsonPointer pointer, boolean named) implements Place {
+  record RoutingKey(int word) implements Place {
+    @Override
+    public List<@Nullable Object> values(Reading message) {
+      String key = Marks.routingKey(message.envelope());
+      String[] words = word == 0 ? new String[] {key} : key.split("\\.", -1);
+      return word > words.length
+          ? List.of()
+          : Collections.singletonList(wellFormed("The routing key", words[Math.max(0, word - 1)]));
+    }
+
     @Override
     public String toString() {
-      return "the JSON field " + pointer;
+      return word == 0 ? "the routing key" : "word " + word + " of the routing key";
+    }
+  }
+
+  /** A value in a JSON body. */
+  record Field(JsonBody.Search search) implements Place {
+    @Override
+    public List<@Nullable Object> values(Reading message) {
+      return message.json(search);
+    }
+
+    @Override
+    public boolean readsBody() {
+      return true;
+    }
+
+    @Override
+    public List<JsonBody.Search> searches() {
+      return List.of(search);
+    }
+
+    @Override
+    public String toString() {
+      return "the JSON field " + search.pointer();
+    }
+  }
+
+  /** The SHA-256 of these JSON values or, if there are none, of the routing key and the body. */
+  record Digest(List<JsonBody.Search> searches) implements Place {
+    @Override
+    public List<@Nullable Object> values(Reading message) {
+      if (searches.isEmpty()) {
+        return List.of(Digests.ofMessage(message.envelope()));
+      }
+      List<@Nullable String> parts = new ArrayList<>();
+      for (JsonBody.Search search : searches) {
+        List<@Nullable Object> found = message.json(search);
+        if (found.size() > 1) {
+          throw new Unreadable(
+              "The body has " + search.pointer() + " twice, with different values");
+        }
+        parts.add(found.isEmpty() ? null : (String) found.get(0));
+      }
+      return Collections.singletonList(Digests.ofValues(parts));
+    }
+
+    @Override
+    public boolean readsBody() {
+      return true;
+    }
+
+    @Override
+    public String toString() {
+      return searches.isEmpty()
+          ? "the digest"
+          : "the digest of " + searches.stream().map(JsonBody.Search::pointer).toList();
     }
   }
 }

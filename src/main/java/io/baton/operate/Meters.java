@@ -79,6 +79,16 @@ final class Meters implements MeterBinder {
       source.counter(
           "duplicates", "Messages that were dropped as duplicates", TopicView::duplicates);
       source.counter("conflicts", "Duplicates with another body or batch", TopicView::conflicts);
+      source.counter(
+          "unbatched",
+          "Messages without the batchNo that the settings look for",
+          TopicView::unbatched);
+      source.counter(
+          "filtered", "Messages that the filter or a hook turned down", TopicView::filtered);
+      source.counter(
+          "mixed.priorities",
+          "Deliveries that the broker ranks apart from the one before",
+          TopicView::mixedPriorities);
     }
   }
 

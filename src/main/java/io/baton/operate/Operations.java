@@ -12,10 +12,8 @@ import io.baton.intake.Storer;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.Reports;
 import io.baton.ledger.model.MessageState;
-import io.baton.message.Envelope;
 import io.baton.message.Identity;
 import io.baton.message.Ids;
-import io.baton.message.Unreadable;
 import io.baton.operate.Views.BatchView;
 import io.baton.operate.Views.MessageView;
 import io.baton.operate.Views.Page;
@@ -206,7 +204,8 @@ final class Operations {
     DeadLetterBrowser.Seen<Views.DeadView> seen =
         running(topic)
             .dead()
-            .list(after, limit, copy -> Views.DeadView.of(copy, idsOf(identity, copy.message())));
+            .list(
+                after, limit, copy -> Views.DeadView.of(copy, identity.idsOfDead(copy.message())));
     long end = (long) after + limit;
     return new Views.DeadPage(
         seen.items(), end < seen.total() ? Long.toString(end) : null, seen.total());
@@ -222,7 +221,8 @@ final class Operations {
             .redrive(
                 message ->
                     msgId == null
-                        || idsOf(identity, message)
+                        || identity
+                            .idsOfDead(message)
                             .filter(ids -> ids.msgId().equals(msgId))
                             .isPresent());
     if (moved == 0 && msgId != null) {
@@ -230,15 +230,6 @@ final class Operations {
           NOT_FOUND, "The dead queue has no message " + Text.quote(msgId) + ".");
     }
     return new Views.Redriven(moved);
-  }
-
-  /** Empty for a message that is dead because it has no usable ids. */
-  private static Optional<Ids> idsOf(Identity identity, Envelope message) {
-    try {
-      return Optional.of(identity.idsOf(message));
-    } catch (Unreadable e) {
-      return Optional.empty();
-    }
   }
 
   private static Reports.Row head(Reports.Batch batch) {

@@ -13,6 +13,7 @@ import io.baton.message.Envelope;
 import io.baton.message.Headers;
 import io.baton.message.Ids;
 import io.baton.message.Limits;
+import io.baton.message.Marks;
 import io.baton.message.Unreadable;
 import io.baton.support.Causes;
 import io.baton.support.Text;
@@ -44,7 +45,8 @@ final class PublishApi {
   private static final Pattern NOT_THE_MESSAGES =
       Pattern.compile(
           "(?i)host|connection|keep-alive|te|trailer|transfer-encoding|upgrade|http2-settings|expect|content-(length|type|encoding)"
-              + "|authorization|cookie|origin|referer|user-agent|accept(-.*)?|sec-.*|proxy-.*|forwarded|x-forwarded-.*|b?cc|batonReason");
+              + "|authorization|cookie|origin|referer|user-agent|accept(-.*)?|sec-.*|proxy-.*|forwarded|x-forwarded-.*|b?cc"
+              + "|baton(Reason|Exchange|Redelivered|Stored(MsgID|BatchNo)|Element(Of)?)");
 
   private static final Pattern ESCAPE = Pattern.compile("%(\\p{XDigit}{2})");
 
@@ -122,7 +124,7 @@ final class PublishApi {
                 .toList();
         // The server has lower-cased the names.
         String spelling =
-            Stream.of(Ids.MSG_ID, Ids.BATCH_NO)
+            Stream.of(Ids.MSG_ID, Ids.BATCH_NO, Marks.ROUTING_KEY)
                 .filter(name::equalsIgnoreCase)
                 .findAny()
                 .orElse(name);

@@ -111,6 +111,21 @@ public final class TopicBean {
     return counts().conflicts();
   }
 
+  @ManagedAttribute(description = "Messages without the batchNo that the settings look for")
+  public long getUnbatched() {
+    return counts().unbatched();
+  }
+
+  @ManagedAttribute(description = "Messages that the filter or a hook turned down")
+  public long getFiltered() {
+    return counts().filtered();
+  }
+
+  @ManagedAttribute(description = "Deliveries that the broker ranks apart from the one before")
+  public long getMixedPriorities() {
+    return counts().mixedPriorities();
+  }
+
   @ManagedAttribute(
       description = "The first 1,000 parked batches, each with its head and its error")
   public TabularData getParkedBatches() {

@@ -38,6 +38,9 @@ final class Views {
       long parked,
       long duplicates,
       long conflicts,
+      long unbatched,
+      long filtered,
+      long mixedPriorities,
       @Nullable Long queued,
       @Nullable Long inDeadQueue,
       List<String> problems) {
@@ -59,8 +62,11 @@ final class Views {
           counts.handled(),
           counts.dead(),
           counts.parked(),
-          counts.duplicates(),
-          counts.conflicts(),
+          counts.intake().duplicates(),
+          counts.intake().conflicts(),
+          counts.intake().unbatched(),
+          counts.intake().filtered(),
+          counts.intake().mixedPriorities(),
           running.health().queued(),
           running.health().inDeadQueue(),
           problems);

@@ -37,9 +37,13 @@ final class RouteGraph {
     return graph;
   }
 
-  /** The routes reached from the templates that run whether or not a handler call does. */
+  /**
+   * The routes reached from the hooks and templates that run whether or not a handler call does.
+   */
   static RouteGraph outsideCalls(ModelCamelContext camel, List<Topic> topics) {
     RouteGraph graph = new RouteGraph(camel);
+    topics.forEach(
+        topic -> topic.hooks().forEach((setting, uri) -> graph.follow(uri, topic, setting)));
     for (var template : camel.getRouteTemplateDefinitions()) {
       if (template.getId().startsWith(Routes.PREFIX) && !template.getId().equals(DELIVERY)) {
         topics.forEach(topic -> graph.walk(template.getRoute(), topic));

@@ -105,7 +105,7 @@ public final class RouteWatch {
             .or(() -> Optional.ofNullable(file).flatMap(RouteFile::sharedEntry))
             .map(entry -> "it holds '" + entry + "'");
     if (old != null && old.routes().stream().anyMatch(outsideCalls::reaches)) {
-      reason = reason.or(() -> Optional.of("a baton-* template calls its routes"));
+      reason = reason.or(() -> Optional.of("a hook or a baton-* template calls its routes"));
     }
     Optional<RouteFile> version = Optional.ofNullable(file);
     if (reason.isPresent() && !Objects.equals(awaitingRestart.put(name, version), version)) {

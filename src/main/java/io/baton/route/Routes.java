@@ -105,13 +105,26 @@ public class Routes {
                     .warn("No route consumes {}, which is needed in {}", address, place));
   }
 
+  /** Refuses a filter that is no predicate, and a hook that no message could reach. */
+  public void requireFilterAndHooks(Topic topic) {
+    MessageFilter.of(camel, topic);
+    topic
+        .hooks()
+        .forEach(
+            (setting, uri) -> requireEndpoint("A hook of topic " + topic.name(), setting, uri));
+  }
+
   /** Refuses a handler that no message could reach. */
   public void requireHandler(Topic topic) {
-    String setting = topic.setting("handler");
-    String subject = "The handler of topic " + topic.name() + ", " + Secrets.mask(topic.handler());
+    requireEndpoint(
+        "The handler of topic " + topic.name(), topic.setting("handler"), topic.handler());
+  }
+
+  private void requireEndpoint(String role, String setting, String uri) {
+    String subject = role + ", " + Secrets.mask(uri);
     Endpoint endpoint;
     try {
-      endpoint = camel.getEndpoint(topic.handler());
+      endpoint = camel.getEndpoint(uri);
     } catch (RuntimeException e) {
       throw new Refusal(
           subject + " cannot be used: " + RouteErrors.reason(e),

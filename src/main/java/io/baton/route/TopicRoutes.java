@@ -8,6 +8,7 @@ import io.baton.support.RouteClient;
 import io.baton.support.Text;
 import java.util.Map;
 import org.apache.camel.CamelContext;
+import org.jspecify.annotations.Nullable;
 
 /** One topic's instances of the templates. A route is named by its part, such as "delivery". */
 public record TopicRoutes(
@@ -33,6 +34,16 @@ public record TopicRoutes(
 
   public RouteClient client(String part) {
     return new RouteClient(camel, "direct:" + topic.id(part) + "?block=false");
+  }
+
+  /** Null if the setting is. */
+  public @Nullable Hook hook(@Nullable String uri) {
+    return uri == null ? null : new Hook(camel, uri);
+  }
+
+  /** Null if the topic has none. */
+  public @Nullable MessageFilter filter() {
+    return MessageFilter.of(camel, topic);
   }
 
   public RouteClient handler() {

@@ -5,6 +5,7 @@ import io.baton.intake.LedgerGuard;
 import io.baton.intake.Storer;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.Reports;
+import io.baton.ledger.model.BatchHead;
 import io.baton.ledger.model.Numbering;
 import io.baton.support.Deadline;
 import io.baton.support.Loop;
@@ -12,8 +13,10 @@ import io.baton.support.Problems;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -25,6 +28,7 @@ import org.springframework.dao.DataAccessException;
  */
 final class ProgressWatch implements Loop.Step {
   private static final Duration LOOK_EVERY = Duration.ofSeconds(3);
+  private static final int PAGE = 1000;
 
   /** A value, and whether it has stayed the same for as long as makes a stall. */
   private static final class Mark {
@@ -48,6 +52,13 @@ final class ProgressWatch implements Loop.Step {
   private final Mark finished = new Mark();
   private final Mark stored = new Mark();
   private long queuedBefore;
+
+  /**
+   * Under not-before: where the search for a message that is due goes on, and what it last found.
+   */
+  private String searchedUpTo = "";
+
+  private List<String> dueBefore = List.of();
   private volatile List<String> inLedger = List.of();
   private volatile boolean ledgerStands;
   private volatile boolean intakeStands;
@@ -72,14 +83,16 @@ final class ProgressWatch implements Loop.Step {
       boolean paused = counts.waiting() > 0 && ledger.commands().pause().on();
       ledgerStands =
           finished.hasStayed(
-              counts.waiting() > 0 && !paused ? counts.handled() + counts.dead() : null);
+                  counts.waiting() > 0 && !paused ? counts.handled() + counts.dead() : null)
+              && someMessageIsDue();
       inLedger = counts.waiting() == 0 ? List.of() : heldUpInLedger(counts, paused);
       long now = queued.getAsLong();
       long arrivals =
           counts.waiting()
               + counts.handled()
               + counts.dead()
-              + counts.duplicates()
+              + counts.intake().duplicates()
+              + counts.intake().filtered()
               + dead.getAsLong();
       intakeStands = stored.hasStayed(now > 0 && now >= queuedBefore ? arrivals : null);
       queuedBefore = now;
@@ -91,6 +104,27 @@ final class ProgressWatch implements Loop.Step {
       LoggerFactory.getLogger(ProgressWatch.class).debug("Could not look at the progress", e);
     }
     return LOOK_EVERY;
+  }
+
+  /**
+   * Messages that wait for their own time are no stall. Each look reads one page of the batches.
+   */
+  private boolean someMessageIsDue() {
+    if (topic.settings().notBefore() == null) {
+      return true;
+    }
+    List<String> page = ledger.backlog().batches(searchedUpTo, PAGE);
+    List<String> due =
+        ledger.backlog().heads(page).stream()
+            .filter(head -> head.dueInMillis() <= 0)
+            .map(BatchHead::msgId)
+            .toList();
+    boolean stillDue = !Collections.disjoint(due, Set.copyOf(dueBefore));
+    dueBefore = due;
+    if (due.isEmpty()) {
+      searchedUpTo = page.size() < PAGE ? "" : page.get(PAGE - 1);
+    }
+    return stillDue;
   }
 
   private List<String> heldUpInLedger(Reports.Counts counts, boolean paused) {
@@ -123,6 +157,11 @@ final class ProgressWatch implements Loop.Step {
   Optional<String> inIntake(boolean consumed) {
     if (queued.getAsLong() == 0 || (consumed && !intakeStands)) {
       return Optional.empty();
+    }
+    if (topic.hasSourceQueue()) {
+      return Optional.of(
+          "Messages wait in the source queue or the intake, and "
+              + (consumed ? "the node that reads takes none." : "no node reads."));
     }
     if (!consumed) {
       return Optional.of("Messages wait in the intake, and no node consumes it.");

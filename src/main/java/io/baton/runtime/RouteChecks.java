@@ -14,6 +14,7 @@ public record RouteChecks(Settings settings, Routes routes, HandlerChecks handle
     for (Topic topic : settings.allTopics()) {
       routes.requireHandler(topic);
       handlers.check(topic);
+      routes.requireFilterAndHooks(topic);
     }
   }
 }

@@ -33,7 +33,8 @@ record StrategyFactory(
     Handler handler = handlers.create(routes, ledger, memory);
     stop.add(handler.pool());
     handler.pool().start();
-    return new EngineFactory(handler, ledger, dead, memory, settings.retention(), scheduler);
+    return new EngineFactory(
+        handler, ledger, dead, memory, settings.retentionOf(routes.topic()), scheduler);
   }
 
   Strategy.Parts create(

@@ -6,7 +6,6 @@ import io.baton.broker.ExchangePublisher;
 import io.baton.broker.LedgerMarks;
 import io.baton.broker.ListenerContainers;
 import io.baton.broker.NodeLinks;
-import io.baton.broker.QueueConsumer;
 import io.baton.broker.Topology;
 import io.baton.cluster.EngineFactory;
 import io.baton.cluster.NodeIdentity;
@@ -19,6 +18,7 @@ import io.baton.dead.DeadLetterBrowser;
 import io.baton.dead.DeadLetters;
 import io.baton.intake.IntakeRoutes;
 import io.baton.intake.LedgerGuard;
+import io.baton.intake.Screening;
 import io.baton.intake.Storer;
 import io.baton.intake.Submitter;
 import io.baton.ledger.Database;
@@ -101,11 +101,21 @@ final class TopicAssembler {
     Strategy strategy = cluster.strategy();
     var peers = new PeerProblems(self.id(), links.notices());
     containers.register(
-        links.ownQueue(), peers.before(new NoticeDispatcher(cluster.notices(), handshake)));
+        List.of(links.ownQueue()),
+        peers.before(new NoticeDispatcher(cluster.notices(), handshake)));
     for (String part : List.of("retry", "delivery", "ingress", "publish", "failover", "dispatch")) {
       stop.add(routes.start(part));
     }
     meetOtherNodes(topology, links, handshake);
+    if (topic.hasNewerSettings()) {
+      ServerWait.persist(
+          ledger.outage(),
+          topology,
+          () -> {
+            ledger.arrivals().recordStrategy(topic.versionedStrategy());
+            return true;
+          });
+    }
     var guard = new LedgerGuard(topic, ledger, new LedgerMarks(broker, topic), self.process());
     ServerWait.persist(
         broker.outage(),
@@ -116,10 +126,7 @@ final class TopicAssembler {
         });
     stop.add(guard::leave);
 
-    var window = new QueueConsumer.Window(Storer.prefetch(topic), memory.intake());
-    var intake =
-        new QueueConsumer(
-            broker, topology.intake(), window, topology::ensure, strategy::wantsIntake);
+    var intake = new IntakeConsumers(broker, topology, strategy, ledger, memory);
     Duration lastCall = topic.settings().timeout().plusSeconds(5);
     links.will().start();
     stop.add(() -> strategy.stop(Deadline.in(lastCall)));
@@ -134,7 +141,8 @@ final class TopicAssembler {
             dead,
             cluster.stores(),
             scheduler);
-    containers.register(intake, storer);
+    containers.register(intake.all(), storer);
+    intake.startReading(links, stop);
     stop.add(routes.start("intake"));
     stop.add(storer);
     storer.start();
@@ -148,7 +156,7 @@ final class TopicAssembler {
     upkeep.startTidying(topic, dead, browser, stop);
     var submitter =
         new Submitter(
-            routes.client("publish"), topic.identity(), new ExchangePublisher(broker, topic));
+            routes.client("publish"), new Screening(routes), new ExchangePublisher(broker, topic));
     return new RunningTopic(topic, ledger, cluster.view(), health, submitter, browser);
   }
 

@@ -1,7 +1,6 @@
 package io.baton.runtime;
 
 import io.baton.broker.NodeLinks;
-import io.baton.broker.QueueConsumer;
 import io.baton.cluster.Engine;
 import io.baton.cluster.Leadership;
 import io.baton.cluster.Strategy;
@@ -39,12 +38,11 @@ public final class TopicHealth {
   TopicHealth(
       Strategy.Parts cluster,
       NodeLinks links,
-      QueueConsumer intake,
+      IntakeConsumers intake,
       Problems problems,
       Watches watches) {
     this.cluster = cluster;
-    this.connected =
-        () -> links.areUp() && (intake.isConsuming() || !cluster.strategy().wantsIntake());
+    this.connected = () -> links.areUp() && intake.areUp();
     this.consuming = intake::isConsuming;
     this.problems = problems;
     this.watches = watches;
@@ -73,9 +71,11 @@ public final class TopicHealth {
         .orElse(counted || consuming.getAsBoolean());
   }
 
-  /** How many messages wait in the intake. Null while the broker does not say. */
+  /**
+   * How many messages wait in the intake and the source queue. Null while the broker does not say.
+   */
   public @Nullable Long queued() {
-    return watches.topology().depths().map(now -> now.intake().messages()).orElse(null);
+    return watches.topology().depths().map(TopologyWatch.Depths::queued).orElse(null);
   }
 
   /** Null while the broker does not say. */

@@ -22,8 +22,12 @@ final class TopologyWatch implements Loop.Step {
   /** Through an outage of its database, it keeps them for as long as a node that is down would. */
   private static final Duration OUTAGE_PATIENCE = Duration.ofMinutes(10);
 
-  /** The depths of the intake and the dead queue. */
-  record Depths(Topology.Depth intake, Topology.Depth dead) {}
+  /** The depths of the intake, the dead queue and the source queue. */
+  record Depths(Topology.Depth intake, Topology.Depth dead, long inSource) {
+    long queued() {
+      return intake.messages() + inSource;
+    }
+  }
 
   private final Topology topology;
   private final Outage outage;
@@ -44,7 +48,11 @@ final class TopologyWatch implements Loop.Step {
     try {
       checkBindings.run();
       topology.ensure();
-      depths = new Depths(topology.depth(topology.intake()), topology.depth(topology.dead()));
+      depths =
+          new Depths(
+              topology.depth(topology.intake()),
+              topology.depth(topology.dead()),
+              topology.inSourceQueue());
       if (topology.topic().hasLeader()) {
         boundNodeQueue();
       }

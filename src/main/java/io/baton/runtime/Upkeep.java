@@ -1,5 +1,6 @@
 package io.baton.runtime;
 
+import io.baton.broker.Bindings;
 import io.baton.broker.Broker;
 import io.baton.broker.ManagementClient;
 import io.baton.broker.PolicyWatch;
@@ -37,9 +38,9 @@ record Upkeep(Settings settings, Broker broker, Scheduler scheduler) {
     }
 
     /** An API that is only guessed at is asked this often only once it has answered. */
-    void checkBindings(Topology topology) {
+    void checkBindings(Bindings bindings) {
       if (client != null && policies != null && (isExpected || policies.hasAnswered())) {
-        client.warnIfUnbound(topology.topic(), topology.intake());
+        bindings.compareWith(client);
       }
     }
   }
@@ -64,11 +65,19 @@ record Upkeep(Settings settings, Broker broker, Scheduler scheduler) {
       LedgerGuard guard,
       Management management,
       PeerProblems peers,
-      StopSequence stop) {
+      StopSequence stop)
+      throws InterruptedException {
     Topic topic = topology.topic();
+    Bindings bindings = new Bindings(broker, topology);
+    bindings.checkExchangeType();
+    try {
+      bindings.compareWithLastStart(ledger.intake()::swapBindings);
+    } catch (DataAccessException e) {
+      LoggerFactory.getLogger(Upkeep.class).debug("The next start will compare the bindings", e);
+    }
     var queues =
         new TopologyWatch(
-            topology, broker.outage(), ledger.problems(), () -> management.checkBindings(topology));
+            topology, broker.outage(), ledger.problems(), () -> management.checkBindings(bindings));
     Loop watching = scheduler.loop(topic.id("topology"), queues);
     stop.add(
         () -> watching.stop(Duration.ofSeconds(5))); // Or it would declare what a stop deletes.
@@ -78,7 +87,7 @@ record Upkeep(Settings settings, Broker broker, Scheduler scheduler) {
             topic,
             ledger,
             guard,
-            () -> queues.depths().map(now -> now.intake().messages()).orElse(0L),
+            () -> queues.depths().map(TopologyWatch.Depths::queued).orElse(0L),
             () -> queues.depths().map(now -> now.dead().messages()).orElse(0L));
     stop.start(scheduler.loop(topic.id("progress"), progress), Duration.ofSeconds(1));
     return new TopicHealth.Watches(queues, progress, peers, management::warnings);
@@ -93,7 +102,7 @@ record Upkeep(Settings settings, Broker broker, Scheduler scheduler) {
               topic, ledger.gaps(), () -> health.whyNotReady().isEmpty() && health.isConsumed());
       stop.start(scheduler.loop(topic.id("gaps"), gaps), Duration.ZERO);
     }
-    var purger = new Purger(ledger.retention(), settings.retention());
+    var purger = new Purger(ledger.retention(), settings.retentionOf(topic));
     stop.start(scheduler.loop(topic.id("purger"), purger), Duration.ofSeconds(1));
 
     stop.start(
@@ -110,7 +119,7 @@ record Upkeep(Settings settings, Broker broker, Scheduler scheduler) {
               browser.copyUnknown();
               copied.set(true);
             }
-            dead.tidy(settings.retention());
+            dead.tidy(settings.retentionOf(topic));
           } catch (IOException | DataAccessException e) {
             LoggerFactory.getLogger(Upkeep.class).debug("Could not tidy the dead messages", e);
           }

@@ -25,6 +25,7 @@ public final class Problems {
     DATABASE_REFUSES(true),
     RECEIPTS(true),
     STORING(false),
+    SOURCE_QUEUE(false),
     INTAKE_STEP(false),
     CALL(false),
     DEAD_QUEUE(false);
@@ -42,7 +43,7 @@ public final class Problems {
   private final String topic;
   private final Map<Kind, Timed> notes = new EnumMap<>(Kind.class);
   private final Map<Kind, Timed> activities = new EnumMap<>(Kind.class);
-  private final Map<Kind, Deadline> nextLog = new EnumMap<>(Kind.class);
+  private final Map<Kind, Throttle> logs = new EnumMap<>(Kind.class);
 
   public Problems(String topic) {
     this.topic = topic;
@@ -56,8 +57,7 @@ public final class Problems {
   /** The same for a part that tries less often. */
   public synchronized void note(Kind kind, String text, Duration lasts) {
     notes.put(kind, new Timed(text, Deadline.in(lasts)));
-    if (nextLog.getOrDefault(kind, Deadline.now()).passed()) {
-      nextLog.put(kind, Deadline.in(Duration.ofMinutes(1)));
+    if (logs.computeIfAbsent(kind, first -> new Throttle()).allows()) {
       LoggerFactory.getLogger(Problems.class).warn("{} topic={}", text, topic);
     }
   }

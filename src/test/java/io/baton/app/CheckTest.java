@@ -109,11 +109,12 @@ class CheckTest {
 
   @Test
   void knowsOneCommand() {
-    assertThat(CommandLine.isCheck("--baton.lease=5s", "check")).isTrue();
-    assertThat(CommandLine.isCheck("--baton.lease=5s")).isFalse();
-    assertThatThrownBy(() -> CommandLine.isCheck("chekc"))
+    assertThat(new CommandLine(Baton.class).command("--baton.lease=5s", "check"))
+        .isInstanceOf(CheckCommand.class);
+    assertThat(new CommandLine(Baton.class).command("--baton.lease=5s")).isNull();
+    assertThatThrownBy(() -> new CommandLine(Baton.class).command("chekc"))
         .hasMessageContainingAll("'chekc' is not a command", "baton.jar check");
-    assertThatThrownBy(() -> CommandLine.isCheck("--baton.api.token", "hunter2"))
+    assertThatThrownBy(() -> new CommandLine(Baton.class).command("--baton.api.token", "hunter2"))
         .hasMessageContaining("--baton.api.token=VALUE")
         .hasMessageNotContaining("hunter2");
   }
@@ -124,11 +125,26 @@ class CheckTest {
     return output.getAll();
   }
 
+  @Test
+  void aFilterThatIsNoPredicateAndAHookWithoutARouteAreRefused(CapturedOutput output) {
+    String handler = "--baton.topics.a.handler=log:a";
+    assertThatRuntimeException()
+        .isThrownBy(() -> check(handler, "--baton.topics.a.filter=${header.kind} = 'paid'"));
+    assertThatRuntimeException()
+        .isThrownBy(() -> check(handler, "--baton.topics.a.hooks.before-store=direct:none"));
+    assertThat(output.getAll())
+        .contains(
+            "baton.topics.a.filter is no predicate",
+            "direct:none, names no route",
+            "baton.topics.a.hooks.before-store");
+  }
+
   private String check(String... flags) {
-    return new CommandLine(Baton.class)
-        .check(
+    return new CheckCommand(Baton.class)
+        .answer(
             Stream.concat(Stream.of("--baton.routes=" + folder), Stream.of(flags))
-                .toArray(String[]::new));
+                .toArray(String[]::new))
+        .text();
   }
 
   private Path write(String name, String text) throws IOException {

@@ -11,6 +11,7 @@ import io.baton.config.TopicSettings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -82,6 +83,70 @@ class SettingsTest {
   void refusesWhatAStrategyCannotDo(String strategy, String flag, String report) {
     assertThat(refusal(flags("--baton.topics.a.strategy=" + strategy, "--baton.topics.a." + flag)))
         .contains(report);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          batch-no=json:/a,json:/b                      | Join places with ' + '
+          batch-no[0]=json:/a                           | takes one text
+          not-before=due                                | baton.topics.a.not-before is 'due'
+          split=array                                   | It must be spring-batch
+          split=spring-batch                            | baton.topics.a.batch-no must come from the body
+          split=spring-batch batch-no=header:n          | baton.topics.a.batch-no must come from the body
+          filter=paid                                   | must be a Camel simple predicate
+          hooks.before-store=http://localhost/          | must name a route of yours
+          retention=0s                                  | baton.topics.a.retention is 0s
+          source-queue=baton.a.dead                     | one of the topic's own queues
+          source-queue=q exchange=x                     | baton.topics.a.exchange cannot go with
+          source-queue=q routing-key=k                  | baton.topics.a.routing-key cannot go with
+          source-queue=q queue.replicas=3               | baton.topics.a.queue cannot go with
+          source-queue=q strategy=lowest-ip             | baton.topics.a.source-queue needs
+          not-before=json:/due strategy=lowest-ip       | baton.topics.a.not-before needs
+          msg-id=generate strategy=lowest-ip            | is generate, which needs
+          msg-id=generate on-conflict=dead-letter       | baton.topics.a.on-conflict cannot go with
+          """)
+  void refusesWhatNoProducerCanMean(String settings, String report) {
+    assertThat(refusal(flags(ofTopic(settings)))).contains(report);
+  }
+
+  private static String[] ofTopic(String settings) {
+    return Stream.of(settings.split(" "))
+        .map(setting -> "--baton.topics.a." + setting)
+        .toArray(String[]::new);
+  }
+
+  @Test
+  void refusesTwoTopicsOnOneSourceQueue() {
+    assertThat(refusal(flags("--baton.topics.a.source-queue=q", "--baton.topics.b.source-queue=q")))
+        .contains("name one queue");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "batch-no=json:/a routing-key=a.*,false",
+    "on-conflict=drop,false",
+    "batch-no=routing-key,true",
+    "msg-id=generate,true",
+    "retention=1d,true",
+    "hooks.after-exhausted=direct:a,true"
+  })
+  void knowsWhichSettingsTheFirstReleaseWouldIgnore(String settings, boolean newer) {
+    assertThat(bind(flags(ofTopic(settings))).allTopics().get(0).hasNewerSettings())
+        .isEqualTo(newer);
+  }
+
+  @Test
+  void aFilterKeepsWhatLooksLikeAPlaceholder() {
+    String filter = "${body} != '${date:now:yyyy}'";
+    assertThat(
+            bind(flags("--body=other", "--baton.topics.a.filter=" + filter))
+                .topics()
+                .get("a")
+                .filter())
+        .isEqualTo(filter);
   }
 
   @Test

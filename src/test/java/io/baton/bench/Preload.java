@@ -5,6 +5,7 @@ import io.baton.demo.Producer;
 import io.baton.demo.Sent;
 import io.baton.ledger.Arrivals;
 import io.baton.ledger.Database;
+import io.baton.ledger.model.IntakeCounts;
 import io.baton.ledger.model.Numbering;
 import io.baton.ledger.model.Payload;
 import io.baton.message.Envelope;
@@ -31,8 +32,7 @@ final class Preload {
             term,
             Stream.generate(load::next).limit(Math.min(left, GROUP)).map(Preload::arrival).toList(),
             Numbering.OFF,
-            0,
-            0);
+            IntakeCounts.NONE);
       }
     }
   }

@@ -5,11 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.ArgumentMatchers.anyBoolean;
-import static org.mockito.ArgumentMatchers.anyInt;
 import static org.mockito.ArgumentMatchers.anyLong;
 import static org.mockito.ArgumentMatchers.argThat;
 import static org.mockito.ArgumentMatchers.contains;
-import static org.mockito.ArgumentMatchers.same;
 import static org.mockito.Mockito.doAnswer;
 import static org.mockito.Mockito.doReturn;
 import static org.mockito.Mockito.doThrow;
@@ -24,6 +22,7 @@ import com.rabbitmq.client.AMQP.BasicProperties;
 import io.baton.broker.Delivery;
 import io.baton.broker.Feed;
 import io.baton.ledger.Arrivals;
+import io.baton.ledger.model.IntakeCounts;
 import io.baton.ledger.model.StoredMessage;
 import io.baton.message.Envelope;
 import io.baton.rig.CoreFixture;
@@ -61,10 +60,14 @@ class StorerTest extends CoreFixture implements StoreListener {
   private Storer storer;
 
   @BeforeEach
-  void create() throws Exception {
+  void createWithDefaults() throws Exception {
     ledger = spy(ledger);
     doReturn(arrivals).when(ledger).arrivals();
-    routes = routes(List.of("ingress"));
+    create();
+  }
+
+  private void create(String... settings) throws Exception {
+    routes = routes(List.of("ingress"), settings);
     storer =
         closeAfterwards(
             new Storer(
@@ -102,15 +105,14 @@ class StorerTest extends CoreFixture implements StoreListener {
           Exchange exchange = new DefaultExchange(routes.camel());
           prepare.accept(exchange);
           new IntakeSteps().batonIdentify().process(exchange);
-          new IntakeSteps().batonAccept().process(exchange);
+          if (!exchange.isRouteStop()) {
+            new IntakeSteps().batonAccept().process(exchange);
+          }
         });
   }
 
   private void onFirstCommit(Answer<?> answer) {
-    doAnswer(answer)
-        .doCallRealMethod()
-        .when(arrivals)
-        .store(any(), any(), any(), anyInt(), anyInt());
+    doAnswer(answer).doCallRealMethod().when(arrivals).store(any(), any(), any(), any());
   }
 
   private static void awaitAck(Feed source, long tag) {
@@ -153,7 +155,7 @@ class StorerTest extends CoreFixture implements StoreListener {
     storer.start();
     awaitAck(feed, 4);
     assertThat(ledger.reports().counts())
-        .extracting("waiting", "duplicates", "conflicts")
+        .extracting("waiting", "intake.duplicates", "intake.conflicts")
         .containsExactly(2L, 3L, 1L);
   }
 
@@ -169,7 +171,7 @@ class StorerTest extends CoreFixture implements StoreListener {
     storer.start();
     awaitAck(feed, 2);
     assertThat(ledger.reports().counts())
-        .extracting("waiting", "duplicates")
+        .extracting("waiting", "intake.duplicates")
         .containsExactly(1L, 1L);
   }
 
@@ -186,6 +188,31 @@ class StorerTest extends CoreFixture implements StoreListener {
   }
 
   @Test
+  void aRedeliveredConflictIsNotTakenForWhatWasStored() throws Exception {
+    create("on-conflict=dead-letter");
+    store("a1");
+    deliver(
+        delivery(
+            feed, 1, true, new Envelope(envelope("a1").properties(), "other".getBytes(UTF_8))));
+    storer.start();
+    awaitAck(feed, 1);
+    verify(dead).put(any(), contains("another body or batch"));
+    assertThat(ledger.reports().counts().intake()).isEqualTo(IntakeCounts.CONFLICT);
+  }
+
+  @Test
+  void aSourceQueuesFeedStaysOpenWhileTheDeadQueueFails() throws Exception {
+    create("source-queue=theirs");
+    doThrow(new IOException("Full")).doNothing().when(dead).put(any(), any());
+    deliver(delivery(feed, 1, false, NAMELESS));
+    deliver(feed, 2, "a1");
+    storer.start();
+    awaitAck(feed, 2);
+    assertThat(feed.isOpen()).isTrue();
+    verify(dead, times(2)).put(any(), any());
+  }
+
+  @Test
   void whatAnEarlierStorerStoredAndDidNotAcknowledgeIsNoDuplicate() {
     store("a1");
     deliver(delivery(feed, 1, true, envelope("a1")));
@@ -193,7 +220,7 @@ class StorerTest extends CoreFixture implements StoreListener {
     storer.start();
     awaitAck(feed, 2);
     assertThat(ledger.reports().counts())
-        .extracting("waiting", "duplicates")
+        .extracting("waiting", "intake.duplicates")
         .containsExactly(2L, 0L);
   }
 
@@ -217,7 +244,7 @@ class StorerTest extends CoreFixture implements StoreListener {
   void aGroupThatTheDatabaseRefusesIsHalvedInPlace() {
     doThrow(new DataIntegrityViolationException("insert", new SQLException("too much", "54000")))
         .when(arrivals)
-        .store(any(), argThat(part -> part.size() > 2), any(), anyInt(), anyInt());
+        .store(any(), argThat(part -> part.size() > 2), any(), any());
     List<String> ids = List.of("a1", "a2", "a2", "a3", "a4", "a5");
     IntStream.range(0, ids.size()).forEach(i -> deliver(feed, i + 1, ids.get(i)));
     storer.start();
@@ -225,7 +252,7 @@ class StorerTest extends CoreFixture implements StoreListener {
     awaitAck(feed, 6);
     await().untilAsserted(() -> assertThat(announced).containsExactly("a1 a2", "a3", "a4 a5"));
     assertThat(row("a5").position()).isEqualTo(5);
-    assertThat(ledger.reports().counts().duplicates()).isOne();
+    assertThat(ledger.reports().counts().intake().duplicates()).isOne();
   }
 
   @Test
@@ -245,7 +272,7 @@ class StorerTest extends CoreFixture implements StoreListener {
     storer.start();
     awaitAck(feed, 2);
     InOrder order = inOrder(dead, feed);
-    order.verify(dead).put(same(NAMELESS), contains("msgID"));
+    order.verify(dead).put(argThat(sent -> sent.body() == NAMELESS.body()), contains("msgID"));
     order.verify(feed).acknowledge(2, true);
     assertThat(ledger.reports().counts().waiting()).isOne();
   }

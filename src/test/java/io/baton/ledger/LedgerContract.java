@@ -9,6 +9,7 @@ import io.baton.ledger.Arrivals.Term;
 import io.baton.ledger.Claims.Claim;
 import io.baton.ledger.model.FailureHistory;
 import io.baton.ledger.model.Fenced;
+import io.baton.ledger.model.IntakeCounts;
 import io.baton.ledger.model.Member;
 import io.baton.ledger.model.MessageState;
 import io.baton.ledger.model.Numbering;
@@ -142,7 +143,10 @@ abstract class LedgerContract extends DeadCopiesContract {
     Term before = term;
     store(arrival("1", "a"));
 
-    assertThat(ledger.arrivals().store(before, List.of(arrival("1", "a")), Numbering.OFF, 0, 0))
+    assertThat(
+            ledger
+                .arrivals()
+                .store(before, List.of(arrival("1", "a")), Numbering.OFF, IntakeCounts.NONE))
         .isEmpty();
     assertThat(store(arrival("2", "a")).get(0).position()).isEqualTo(2);
   }
@@ -276,7 +280,8 @@ abstract class LedgerContract extends DeadCopiesContract {
             "HANDLED second 1 null",
             "DEAD first 4 never",
             "HANDLED second 1 null");
-    assertThat(ledger.reports().counts()).isEqualTo(new Reports.Counts(0, 3, 1, 0, 0, 0));
+    assertThat(ledger.reports().counts())
+        .isEqualTo(new Reports.Counts(0, 3, 1, 0, IntakeCounts.NONE));
   }
 
   @Test
@@ -433,7 +438,8 @@ abstract class LedgerContract extends DeadCopiesContract {
             Duration.ofHours(1),
             false);
 
-    assertThat(ledger.reports().counts()).isEqualTo(new Reports.Counts(3, 1, 0, 1, 0, 0));
+    assertThat(ledger.reports().counts())
+        .isEqualTo(new Reports.Counts(3, 1, 0, 1, IntakeCounts.NONE));
     assertThat(ledger.reports().parkedBatches("", 10)).containsExactly("a");
     List<Reports.Batch> batches = ledger.reports().batches(List.of("a", "unknown", "b"));
     assertThat(batches).extracting(Reports.Batch::backlog).containsExactly(2L, 0L);

@@ -8,6 +8,7 @@ import io.baton.ledger.Arrivals.Arrival;
 import io.baton.ledger.Arrivals.Term;
 import io.baton.ledger.Claims.Claim;
 import io.baton.ledger.model.BatchHead;
+import io.baton.ledger.model.IntakeCounts;
 import io.baton.ledger.model.Member;
 import io.baton.ledger.model.Numbering;
 import io.baton.ledger.model.Payload;
@@ -67,7 +68,8 @@ abstract class LedgerFixture {
   }
 
   Arrivals.Result store(Numbering numbering, List<Arrival> group) {
-    Arrivals.Result result = ledger.arrivals().store(term, group, numbering, 0, 0).orElseThrow();
+    Arrivals.Result result =
+        ledger.arrivals().store(term, group, numbering, IntakeCounts.NONE).orElseThrow();
     term = term.next();
     return result;
   }

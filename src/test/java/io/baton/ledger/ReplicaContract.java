@@ -9,6 +9,7 @@ import io.baton.ledger.Replica.Receipt;
 import io.baton.ledger.Reports.Counts;
 import io.baton.ledger.dialect.Dialect;
 import io.baton.ledger.model.FailureHistory;
+import io.baton.ledger.model.IntakeCounts;
 import io.baton.ledger.model.Member;
 import io.baton.ledger.model.MessageState;
 import io.baton.ledger.model.Numbering;
@@ -70,7 +71,11 @@ abstract class ReplicaContract {
     Ledger other = fixture.node().open("invoices", "claim", null);
     other
         .arrivals()
-        .store(other.arrivals().beginTerm(), List.of(arrival("1", "a")), Numbering.OFF, 0, 0);
+        .store(
+            other.arrivals().beginTerm(),
+            List.of(arrival("1", "a")),
+            Numbering.OFF,
+            IntakeCounts.NONE);
     fixture.store(
         IntStream.range(0, 1100).mapToObj(i -> arrival("m" + i, "b" + i)).toArray(Arrival[]::new));
 
@@ -199,7 +204,8 @@ abstract class ReplicaContract {
   }
 
   private void assertCounts(long waiting, long handled, long dead) {
-    assertThat(ledger.reports().counts()).isEqualTo(new Counts(waiting, handled, dead, 0, 0, 0));
+    assertThat(ledger.reports().counts())
+        .isEqualTo(new Counts(waiting, handled, dead, 0, IntakeCounts.NONE));
     // The report shows a negative backlog as none.
     assertThat(fixture.server.number("SELECT received FROM baton_topic WHERE name = 'orders'"))
         .isEqualTo(waiting + handled + dead);

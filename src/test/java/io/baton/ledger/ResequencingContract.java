@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.ledger.Arrivals.Arrival;
 import io.baton.ledger.Arrivals.Result;
+import io.baton.ledger.model.IntakeCounts;
 import io.baton.ledger.model.Member;
 import io.baton.ledger.model.MessageState;
 import io.baton.ledger.model.Numbering;
@@ -122,13 +123,15 @@ abstract class ResequencingContract extends RoundTripContract {
     assertThat(gap().first().ids().msgId()).isEqualTo("a3");
     assertThat(gap().first().state()).isEqualTo(MessageState.EARLY);
     assertThat(ledger.reports().parkedBatches("", 10)).containsExactly("a");
-    assertThat(ledger.reports().counts()).isEqualTo(new Reports.Counts(3, 0, 0, 1, 0, 0));
+    assertThat(ledger.reports().counts())
+        .isEqualTo(new Reports.Counts(3, 0, 0, 1, IntakeCounts.NONE));
 
     send(PARKS, 2);
 
     assertThat(order("a")).isEqualTo(upTo("a", 4));
     assertThat(ledger.reports().parkedBatches("", 10)).isEmpty();
-    assertThat(ledger.reports().counts()).isEqualTo(new Reports.Counts(4, 0, 0, 0, 0, 0));
+    assertThat(ledger.reports().counts())
+        .isEqualTo(new Reports.Counts(4, 0, 0, 0, IntakeCounts.NONE));
   }
 
   @Test

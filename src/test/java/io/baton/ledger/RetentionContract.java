@@ -3,6 +3,7 @@ package io.baton.ledger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.ledger.Arrivals.Arrival;
+import io.baton.ledger.model.IntakeCounts;
 import io.baton.ledger.model.Member;
 import io.baton.ledger.model.MessageState;
 import io.baton.ledger.model.Numbering;
@@ -49,7 +50,8 @@ abstract class RetentionContract extends ResequencingContract {
     purge();
 
     assertThat(known("1", "2", "3", "4")).containsExactly("2");
-    assertThat(ledger.reports().counts()).isEqualTo(new Reports.Counts(1, 3, 0, 0, 0, 0));
+    assertThat(ledger.reports().counts())
+        .isEqualTo(new Reports.Counts(1, 3, 0, 0, IntakeCounts.NONE));
     assertThat(store(arrival("1", "a"), arrival("3", "b")))
         .extracting(StoredMessage::position)
         .containsExactly(3L, 1L);

@@ -21,12 +21,13 @@ import net.jqwik.api.Provide;
 
 /** No body makes the decoder do anything but answer or give a reason. */
 class AnyBodyTest {
-  private static final Identity NAMED = new Identity("t.", "json:/a/1/b", null, "json:/n");
+  private static final Identity NAMED =
+      new Identity("t.", new Identity.Spelling("json:/a/1/b", null, "json:/n", null, null));
   private static final byte[] SAMPLE =
       "{\"msgID\":\"é\\u00e9\",\"batchNo\":100e21,\"n\":7,\"a\":[null,{\"b\":-1.5}],\"c\":true}"
           .getBytes(UTF_8);
 
-  private static Arbitrary<byte[]> mutated(byte[] original) {
+  static Arbitrary<byte[]> mutated(byte[] original) {
     Arbitrary<String> pieces =
         Arbitraries.oneOf(
             Arbitraries.of(

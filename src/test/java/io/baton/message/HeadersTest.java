@@ -73,10 +73,11 @@ class HeadersTest {
 
   @Test
   void aProducerCannotSetTheNumberThroughBatonsHeader() {
-    Identity identity = new Identity("t.", null, null, "header:n");
+    Identity identity =
+        new Identity("t.", new Identity.Spelling(null, null, "header:n", null, null));
     Envelope sent = message(headers("msgID", 1, "batchNo", 2, "n", 3, "batonSequence", 9), "");
 
-    identity.of(show(sent).readWithIds(route)).setOn(route);
+    identity.setOn(route, identity.of(show(sent).readWithIds(route)));
 
     assertThat(identity.numberOf(route, Ids.of(route))).isEqualTo(3);
   }

@@ -39,10 +39,15 @@ class IdentityTest {
 
   @Test
   void aPlaceThatIsSetIsTheOnlyOne() {
-    Identity set = new Identity("t.", "property:correlation-id", "json:/orders/1/no", null);
+    Identity set =
+        new Identity(
+            "t.",
+            new Identity.Spelling(
+                "property:correlation-id", "json:/orders/1/no", null, null, null));
     String body = "{\"orders\":[{\"no\":1},{\"no\":2}]}";
 
-    assertThat(set.idsOf(message(headers("msgID", "x", "batchNo", "y").correlationId("c"), body)))
+    assertThat(
+            set.of(message(headers("msgID", "x", "batchNo", "y").correlationId("c"), body)).ids())
         .isEqualTo(new Ids("c", "2"));
     assertReason(set, message(headers("msgID", "x"), body))
         .contains("the property correlation_id", "t.msg-id");
@@ -151,7 +156,8 @@ class IdentityTest {
 
   @Test
   void aMessageOfABatchNeedsAnIntegerForItsNumber() {
-    Identity numbered = new Identity("t.", null, null, "json:/n");
+    Identity numbered =
+        new Identity("t.", new Identity.Spelling(null, null, "json:/n", null, null));
     String body = "{\"msgID\":1,\"batchNo\":2,\"n\":%s}";
 
     for (String seven : List.of("7", "7.0", "\"007\"")) {

@@ -16,7 +16,8 @@ import org.assertj.core.api.AbstractStringAssert;
 /** Messages as the AMQP client delivers them: their properties have been over the wire. */
 final class Samples {
   static final String JSON = "application/json";
-  static final Identity DEFAULTS = new Identity("baton.topics.t.", null, null, null);
+  static final Identity DEFAULTS =
+      new Identity("baton.topics.t.", new Identity.Spelling(null, null, null, null, null));
 
   private Samples() {}
 
@@ -43,6 +44,15 @@ final class Samples {
 
   static Envelope json(String body) {
     return message(properties().contentType(JSON), body);
+  }
+
+  /** Finds this key's value as the batchNo. Null if it has none. */
+  static String valueOf(String key, Envelope envelope) {
+    return batchedBy(key).of(envelope).ids().batchNo();
+  }
+
+  static Identity batchedBy(String key) {
+    return new Identity("t.", new Identity.Spelling(Identity.GENERATE, key, null, null, null));
   }
 
   static Ids ids(Envelope envelope) {

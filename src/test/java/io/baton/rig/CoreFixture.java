@@ -23,6 +23,7 @@ import io.baton.ledger.Arrivals.Arrival;
 import io.baton.ledger.Database;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.Reports;
+import io.baton.ledger.model.IntakeCounts;
 import io.baton.ledger.model.Member;
 import io.baton.ledger.model.MessageState;
 import io.baton.ledger.model.Numbering;
@@ -161,7 +162,8 @@ public abstract class CoreFixture {
   }
 
   public static Delivery delivery(Feed feed, long tag, boolean redelivered, Envelope envelope) {
-    return new Delivery(feed, tag, redelivered, envelope, envelope.body().length);
+    return new Delivery(
+        feed, tag, redelivered, "orders", "orders", envelope, envelope.body().length);
   }
 
   public static Envelope envelope(String msgId) {
@@ -182,7 +184,7 @@ public abstract class CoreFixture {
     Arrivals.Term term = ledger.arrivals().beginTerm();
     List<Arrival> group = Stream.of(msgIds).map(CoreFixture::arrival).toList();
     Arrivals.Result result =
-        ledger.arrivals().store(term, group, Numbering.OFF, 0, 0).orElseThrow();
+        ledger.arrivals().store(term, group, Numbering.OFF, IntakeCounts.NONE).orElseThrow();
     return Announcement.of(term.next().group(), result.stored());
   }
 

@@ -25,21 +25,33 @@ final class Announcer implements StoreListener, NoticeListener {
   private final NoticePublisher notices;
   private final Supplier<ClaimStrategy.@Nullable Active> active;
   private final Takeover takeover;
+  private final @Nullable SourceReader reader;
 
   Announcer(
       String ledgerId,
       NoticePublisher notices,
       Supplier<ClaimStrategy.@Nullable Active> active,
-      Takeover takeover) {
+      Takeover takeover,
+      @Nullable SourceReader reader) {
+    this.reader = reader;
     this.ledgerId = ledgerId;
     this.notices = notices;
     this.active = active;
     this.takeover = takeover;
   }
 
+  /** A node that was frozen must not fence its successor to store what that has stored already. */
   @Override
-  public Optional<AckPolicy> begin(Feed feed) {
-    return Optional.of(new AckOnCommit());
+  public Optional<AckPolicy> begin(Feed feed) throws InterruptedException {
+    for (ClaimStrategy.Active current = active.get();
+        current != null && feed.isOpen();
+        current = active.get()) {
+      if (reader == null ? current.tenure().isFresh() : reader.isFresh()) {
+        return Optional.of(new AckOnCommit());
+      }
+      Thread.sleep(20);
+    }
+    return Optional.empty();
   }
 
   @Override

@@ -49,6 +49,7 @@ public final class ClaimStrategy implements Strategy {
   private final FatalErrors fatal;
   private final Loop loop;
   private final Takeover takeover;
+  private final @Nullable SourceReader reader;
   private volatile @Nullable Active active;
   private volatile boolean reachable;
   private volatile boolean stopping;
@@ -74,10 +75,19 @@ public final class ClaimStrategy implements Strategy {
     this.fatal = fatal;
     loop = scheduler.loop(topic.id("lease"), this::step);
     takeover = new Takeover(self, topic, ledger.roster(), scheduler, loop::wake);
+    reader =
+        topic.hasSourceQueue()
+            ? new SourceReader(topic, ledger, self.lease(), () -> active, scheduler)
+            : null;
+  }
+
+  /** Null unless the topic has a source queue. */
+  public @Nullable SourceReader reader() {
+    return reader;
   }
 
   public Parts parts(NoticePublisher notices) {
-    Announcer announcer = new Announcer(ledger.id(), notices, () -> active, takeover);
+    Announcer announcer = new Announcer(ledger.id(), notices, () -> active, takeover, reader);
     return new Parts(this, announcer, announcer, new ClaimView(ledger, () -> active, loop::wake));
   }
 

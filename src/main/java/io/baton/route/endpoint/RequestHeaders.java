@@ -14,12 +14,17 @@ import java.util.Date;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.camel.Exchange;
+import org.springframework.web.util.UriUtils;
 
 /** Turns a message's headers into ones that HTTP carries without loss and without side effect. */
 final class RequestHeaders {
   private static final Pattern TOKEN = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
+
+  /** The two forms in which CloudEvents' binding to AMQP names an attribute. */
+  private static final Pattern CLOUD_EVENTS = Pattern.compile("cloudEvents[:_]([A-Za-z0-9]+)");
 
   /** What Camel, a client, a proxy or a server would act on. Only the user's route may set it. */
   private static final Pattern CONTROL =
@@ -46,10 +51,22 @@ final class RequestHeaders {
     for (Map.Entry<String, Object> header : exchange.getMessage().getHeaders().entrySet()) {
       String name = header.getKey();
       Object value = header.getValue();
-      if (value == null || !TOKEN.matcher(name).matches()) {
+      if (value == null || name.isEmpty()) {
         continue;
       }
-      if (!CONTROL.matcher(name).matches()) {
+      Matcher attribute = CLOUD_EVENTS.matcher(name);
+      if (attribute.matches()
+          && exchange.getMessage().getHeader("ce-" + attribute.group(1)) == null) {
+        // CloudEvents' binding to HTTP asks for these two to be encoded as well.
+        headers.put(
+            "ce-" + attribute.group(1),
+            encode(bytes(value)).replace(" ", "%20").replace("\"", "%22"));
+      }
+      if (!TOKEN.matcher(name).matches()) {
+        if (!attribute.matches()) {
+          headers.putIfAbsent(UriUtils.encode(name, UTF_8), encode(bytes(value)));
+        }
+      } else if (!CONTROL.matcher(name).matches()) {
         headers.put(name, encode(bytes(value)));
       } else if (!isAmong(producers, name, value)) {
         // The receiver will not decode a credential, so a '%' in it must stay.

@@ -8,9 +8,9 @@ import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the value of an id into its key, so that 42, "42" and 42.0 are the same id. */
-final class Keys {
-  private Keys() {}
+/** Turns the value of an id into text, so that 42, "42" and 42.0 are the same id. */
+final class IdText {
+  private IdText() {}
 
   /** Returns null if the value is null or empty. */
   static @Nullable String of(String name, @Nullable Object value) {
