@@ -14,16 +14,16 @@ import java.util.Arrays;
 import java.util.List;
 
 /** What one node says about why a topic's work is held up. */
-record Account(Node node, TestTopic topic) {
+public record Account(Node node, TestTopic topic) {
   /** The time within which a node must name the cause of a stall. */
   private static final Duration PROMISED = Duration.ofSeconds(30);
 
-  Api api() {
+  public Api api() {
     return new Api(node, topic.name());
   }
 
   /** The problems in the topic's counts. */
-  List<String> problems() {
+  public List<String> problems() {
     JsonNode counts = api().read("");
     assertThat(counts.path("problems").isArray()).as("a list of problems in %s", counts).isTrue();
     return sentences(counts.path("problems"));
@@ -53,7 +53,7 @@ record Account(Node node, TestTopic topic) {
   }
 
   /** Waits until health, the counts and the metrics show a problem with all these fragments. */
-  void awaitProblem(String... fragments) {
+  public void awaitProblem(String... fragments) {
     soon(node, "a problem with " + Arrays.toString(fragments))
         .atMost(PROMISED)
         .pollInterval(Duration.ofSeconds(1))
@@ -71,7 +71,7 @@ record Account(Node node, TestTopic topic) {
             });
   }
 
-  void awaitNoProblem() {
+  public void awaitNoProblem() {
     soon(node, "no problem")
         .pollInterval(Duration.ofSeconds(1))
         .untilAsserted(
@@ -85,7 +85,7 @@ record Account(Node node, TestTopic topic) {
   }
 
   /** The lines of the node's log that are warnings. */
-  List<String> loggedWarnings() {
+  public List<String> loggedWarnings() {
     return node.log().lines().filter(line -> line.contains(" WARN ")).toList();
   }
 

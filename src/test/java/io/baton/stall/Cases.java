@@ -9,14 +9,14 @@ import org.junit.jupiter.api.function.Executable;
 import org.opentest4j.TestAbortedException;
 
 /** Cases that share nodes. They run side by side, and each passes or fails as a test of its own. */
-final class Cases {
+public final class Cases {
   /** A case that is under way. Its result is what it threw, or null. */
-  record Case(String name, CompletableFuture<Throwable> result) {}
+  public record Case(String name, CompletableFuture<Throwable> result) {}
 
   private final List<Case> cases = new ArrayList<>();
 
   /** Starts a case once those that it comes after have ended, whether or not they passed. */
-  Case add(String name, Executable body, Case... after) {
+  public Case add(String name, Executable body, Case... after) {
     CompletableFuture<?>[] earlier =
         Stream.of(after).map(Case::result).toArray(CompletableFuture<?>[]::new);
     Case added =
@@ -29,11 +29,11 @@ final class Cases {
   }
 
   /** Starts a case once all that were added before it have ended. */
-  void addLast(String name, Executable body) {
+  public void addLast(String name, Executable body) {
     add(name, body, cases.toArray(Case[]::new));
   }
 
-  Stream<DynamicTest> tests() {
+  public Stream<DynamicTest> tests() {
     return cases.stream().map(one -> DynamicTest.dynamicTest(one.name(), () -> report(one)));
   }
 

@@ -12,11 +12,11 @@ import java.util.List;
 import org.awaitility.core.ConditionFactory;
 
 /** Waits that end early enough for a stall to be a cheap failure. */
-final class Waits {
+public final class Waits {
   private Waits() {}
 
   /** Waits for at most 45 seconds. */
-  static ConditionFactory soon(String what) {
+  public static ConditionFactory soon(String what) {
     return Rig.await(what)
         .atMost(Duration.ofSeconds(45))
         .pollDelay(Duration.ZERO)
@@ -25,13 +25,13 @@ final class Waits {
   }
 
   /** The same wait, which also fails as soon as the node has ended. */
-  static ConditionFactory soon(Node node, String what) {
+  public static ConditionFactory soon(Node node, String what) {
     return soon(what)
         .failFast("Node " + node.id() + " ended before " + what, () -> !node.process().isAlive());
   }
 
   /** Repeats an assertion for this long, and fails the first time that it does. */
-  static void holds(String what, Duration time, Runnable assertion) {
+  public static void holds(String what, Duration time, Runnable assertion) {
     long start = System.nanoTime();
     soon(what)
         .atMost(time.plusSeconds(45))
@@ -45,12 +45,12 @@ final class Waits {
   /**
    * Waits until the handler has had all that the topic's producer published, and judges the run.
    */
-  static Verdict awaitHandled(Node node, TestTopic topic) {
+  public static Verdict awaitHandled(Node node, TestTopic topic) {
     return awaitHandled(node, topic, topic.producer().confirmed());
   }
 
   /** The same for these messages alone. The handler must have had no others. */
-  static Verdict awaitHandled(Node node, TestTopic topic, List<Sent> expected) {
+  public static Verdict awaitHandled(Node node, TestTopic topic, List<Sent> expected) {
     soon(node, "every message was handled")
         .untilAsserted(
             () ->
