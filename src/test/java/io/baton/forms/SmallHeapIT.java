@@ -1,21 +1,20 @@
 package io.baton.forms;
 
 import static io.baton.forms.Messages.ids;
-import static io.baton.forms.Messages.utf8;
 import static io.baton.forms.Messages.withHeaders;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.DynamicContainer.dynamicContainer;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.baton.demo.Sent;
 import io.baton.demo.Verdict;
+import io.baton.producers.BombChecks;
+import io.baton.producers.Stage;
 import io.baton.rig.Jmx;
 import io.baton.rig.Node;
 import io.baton.rig.NodePlan;
 import io.baton.rig.Rig;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.OutputStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,8 +22,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.util.zip.GZIPOutputStream;
-import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
@@ -42,15 +40,18 @@ class SmallHeapIT {
   @RegisterExtension final Rig rig = new Rig();
 
   @TestFactory
-  Stream<DynamicTest> oneNode() {
+  Stream<DynamicNode> oneNode() {
     NodePlan plan =
         rig.nodes().ledger(rig.postgres()).heap("256m").jvmOption("-XX:+ExitOnOutOfMemoryError");
     Checksums handler = rig.scope().open(Checksums::new);
     Subject large = Subject.add(rig, plan).set("handler", handler.url());
     Subject small = Subject.add(rig, plan);
+    Stage bombs = new Stage(rig, plan);
+    BombChecks.addTo(bombs);
     Node node = plan.start("solo");
 
     return Stream.of(
+        dynamicContainer("XML and split", bombs.run(node)),
         dynamicTest("a body that inflates past the limit is refused", () -> inflation(small)),
         dynamicTest(
             MESSAGES + " messages of 10 MiB pass",
@@ -66,25 +67,17 @@ class SmallHeapIT {
     largeBodies(30, large, handler, plan.start("solo"));
   }
 
-  private static void inflation(Subject topic) throws IOException {
-    ByteArrayOutputStream packed = new ByteArrayOutputStream();
-    try (OutputStream out = new GZIPOutputStream(packed)) {
-      byte[] mebibyte = utf8("a".repeat(1 << 20));
-      out.write(utf8("{\"padding\":\""));
-      for (int i = 0; i < 300; i++) {
-        out.write(mebibyte);
-      }
-      out.write(utf8("\",\"msgID\":\"inflated\"}"));
-    }
+  private static void inflation(Subject topic) {
+    byte[] packed = Messages.gzipPadded("{\"padding\":\"", 300, "\",\"msgID\":\"inflated\"}");
     topic.producer().publish(Sent.orders(5, 1, 2));
     Rig.awaitVerdict(topic.producer().confirmed(), topic.recorder());
 
     long start = System.nanoTime();
-    topic.publish(withHeaders(Map.of()).contentEncoding("gzip"), packed.toByteArray());
+    topic.publish(withHeaders(Map.of()).contentEncoding("gzip"), packed);
     topic.producer().publish(Sent.orders(5, 3, 4));
     topic.awaitDead(1);
     System.out.printf(
-        "%d bytes of gzip were in the dead queue after %d ms%n", packed.size(), millisSince(start));
+        "%d bytes of gzip were in the dead queue after %d ms%n", packed.length, millisSince(start));
 
     assertThat(Subject.reason(topic.takeDead(1).get(0))).contains("inflates past");
     assertThat(Rig.awaitVerdict(topic.producer().confirmed(), topic.recorder()))

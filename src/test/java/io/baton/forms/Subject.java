@@ -24,27 +24,27 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** One topic of a node, as its producers, its handler and its operator see it. */
-record Subject(Rig rig, NodePlan plan, String name, Producer producer, Recorder recorder) {
+public record Subject(Rig rig, NodePlan plan, String name, Producer producer, Recorder recorder) {
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  static Subject add(Rig rig, NodePlan plan) {
+  public static Subject add(Rig rig, NodePlan plan) {
     String name = rig.newTopic();
     Subject topic = new Subject(rig, plan, name, rig.newProducer(name), rig.newRecorder());
     return topic.set("handler", topic.recorder.url());
   }
 
-  Subject set(String setting, Object value) {
+  public Subject set(String setting, Object value) {
     plan.set("baton.topics." + name + "." + setting, value);
     return this;
   }
 
-  Subject pinned() {
+  public Subject pinned() {
     plan.set("baton.node.ip", Loopback.HOST);
     return set("strategy", "pinned").set("pinned-ip", Loopback.HOST);
   }
 
   /** The name of one of its routes or queues. */
-  String id(String part) {
+  public String id(String part) {
     return "baton." + name + "." + part;
   }
 
@@ -53,7 +53,7 @@ record Subject(Rig rig, NodePlan plan, String name, Producer producer, Recorder 
   }
 
   /** Lets messages gather in the intake, so that the broker then offers them all at once. */
-  void withIntakeStopped(Jmx jmx, Runnable work) {
+  public void withIntakeStopped(Jmx jmx, Runnable work) {
     jmx.operateRoute(id("intake"), "stop");
     try {
       Rig.await("no consumer")
@@ -86,7 +86,7 @@ record Subject(Rig rig, NodePlan plan, String name, Producer producer, Recorder 
   }
 
   /** Waits for so many dead messages, and empties the queue. */
-  List<GetResponse> takeDead(int count) {
+  public List<GetResponse> takeDead(int count) {
     awaitDead(count);
     List<GetResponse> taken = new ArrayList<>();
     rig.broker()
@@ -101,18 +101,18 @@ record Subject(Rig rig, NodePlan plan, String name, Producer producer, Recorder 
     return taken;
   }
 
-  static String reason(GetResponse dead) {
+  public static String reason(GetResponse dead) {
     return String.valueOf(dead.getProps().getHeaders().get("batonReason"));
   }
 
   /** A call of the API. Each %s stands for a value, which is percent-encoded. */
-  String api(String call, String... values) {
+  public String api(String call, String... values) {
     return "/api/topics/"
         + name
         + call.formatted(Arrays.stream(values).map(v -> URLEncoder.encode(v, UTF_8)).toArray());
   }
 
-  static JsonNode json(HttpResponse<String> answer) {
+  public static JsonNode json(HttpResponse<String> answer) {
     assertThat(answer.statusCode()).as(answer.body()).isEqualTo(200);
     try {
       return JSON.readTree(answer.body());

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.springframework.util.FileSystemUtils;
 
 /** The release that users run, built from its commit once per machine and kept in the cache. */
-final class Release {
+public final class Release {
   static final String VERSION = "0.1";
 
   private static final String COMMIT = "cc2d1822f8049e98be5605b9e01741356665b16d";
@@ -28,7 +28,7 @@ final class Release {
   }
 
   /** The files of the built-in templates, as a user of the release would have copied them. */
-  static List<Path> templates() throws IOException {
+  public static List<Path> templates() throws IOException {
     try (Stream<Path> files = Files.list(folder().resolve("routes"))) {
       return files.filter(file -> file.toString().endsWith(".yaml")).sorted().toList();
     }

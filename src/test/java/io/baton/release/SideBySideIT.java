@@ -42,14 +42,20 @@ class SideBySideIT {
   private Topic claim;
   private Topic pinned;
 
+  /** Only today's node has this topic, which has a setting that the release does not know. */
+  private Topic modern;
+
   @Test
   void workPassesBothWaysAndThePromisesHold() {
     plan = rig.nodes().ledger(rig.postgres()).set("baton.lease", LEASE.toSeconds() + "s");
+    NodePlan noTopics = plan.copy();
     claim = Topic.add(rig, plan);
     pinned = Topic.add(rig, plan).set("strategy", "pinned").set("pinned-ip", IPS.get(RELEASE));
+    modern = Topic.add(rig, plan.copy()).set("on-conflict", "dead-letter");
     Node release = launch(RELEASE);
     Node today = launch(TODAY);
     List.of(release, today).forEach(Node::awaitReady);
+    aNewSettingKeepsTheVersionsApart(noTopics);
     Traffic traffic = Traffic.start(rig, this::publish, ORDERS, Duration.ofMillis(200));
     awaitCallFrom(pinned, release);
 
@@ -70,8 +76,27 @@ class SideBySideIT {
   }
 
   private Node launch(String id) {
-    NodePlan own = plan.copy().set("baton.node.ip", IPS.get(id));
-    return (id.equals(RELEASE) ? own.jar(Release.jar()) : own).launch(id);
+    NodePlan own = id.equals(RELEASE) ? plan.copy().jar(Release.jar()) : modern.plan().copy();
+    return own.set("baton.node.ip", IPS.get(id)).launch(id);
+  }
+
+  /** Whichever comes second is refused. The rest of the test shows that this did no harm. */
+  private void aNewSettingKeepsTheVersionsApart(NodePlan noTopics) {
+    Node lateRelease = withOnly(modern, noTopics).plan().jar(Release.jar()).launch("late-release");
+    Node lateToday =
+        withOnly(claim, noTopics).set("on-conflict", "dead-letter").plan().launch("late-today");
+
+    assertThat(lateRelease.awaitExit()).as("the release's exit status").isOne();
+    assertThat(lateRelease.log()).contains("The live node \"today\"", modern.name(), "claim/2");
+    assertThat(lateToday.awaitExit()).as("the exit status of today's build").isOne();
+    assertThat(lateToday.log()).contains("\"release\"", claim.name());
+    modern.producer().publish(Sent.orders(ORDERS, 1, 2));
+    assertThat(modern.awaitVerdict()).matches(Verdict::isClean);
+  }
+
+  private static Topic withOnly(Topic topic, NodePlan noTopics) {
+    return new Topic(topic.name(), noTopics.copy(), topic.producer(), topic.recorder())
+        .set("handler", topic.recorder().url());
   }
 
   private void publish(List<Sent> messages) {

@@ -7,11 +7,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Replaces built-in templates with copies that have more steps. */
-final class Templates {
+public final class Templates {
   private Templates() {}
 
   /** Copies the template to the folder, unless it is there, and adds a step before its first. */
-  static void addFirst(Path folder, String template, String step) throws IOException {
+  public static void addFirst(Path folder, String template, String step) throws IOException {
     insert(folder, template, "steps:\n", 10, step);
   }
 
