@@ -296,8 +296,10 @@ public final class Topology {
     try {
       return queue == null ? 0 : depth(queue).messages();
     } catch (IOException e) {
-      ReopeningChannel.reply(e).orElseThrow(() -> e); // Its reader reports a refusal.
-      return 0;
+      if (ReopeningChannel.reply(e).isEmpty()) {
+        throw e;
+      }
+      return 0; // Its reader reports the refusal.
     }
   }
 

@@ -64,11 +64,15 @@ final class XmlBody {
       return build(factory.createXMLStreamReader(new StringReader(text)), text);
     } catch (XMLStreamException | java.util.MissingResourceException | DOMException e) {
       // The parser lacks the texts for some of its errors in a DOCTYPE.
-      String words = Text.cause(e);
+      String words =
+          Text.cause(e)
+              .replaceFirst(
+                  "ParseError at \\[row,col]:\\[(\\d+),(\\d+)] Message:", "at line $1, column $2:")
+              .replaceFirst("\\.$", "");
       throw new Unreadable(
           (words.contains("JAXP000")
-                  ? "The XML body is past a limit of Baton's: "
-                  : "The XML body is broken: ")
+                  ? "The XML body is past a limit of Baton's "
+                  : "The XML body is broken ")
               + words);
     }
   }
@@ -85,7 +89,8 @@ final class XmlBody {
       } else if (reader.getEventType() == XMLStreamConstants.DTD
           && OWN_ENTITY.matcher(source).find()) {
         // The parser would leave it out of an attribute without a word.
-        throw new XMLStreamException("It uses an entity of its DOCTYPE, which Baton never reads");
+        throw new XMLStreamException(
+            "It uses an entity of its DOCTYPE, which Baton never reads", reader.getLocation());
       } else if (reader.isStartElement() || reader.isEndElement()) {
         if (!text.isEmpty() && parent instanceof org.w3c.dom.Element) {
           parent.appendChild(document.createTextNode(text.toString()));

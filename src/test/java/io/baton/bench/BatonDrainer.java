@@ -1,7 +1,11 @@
 package io.baton.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.Channel;
+import io.baton.demo.Producer;
 import io.baton.demo.Sent;
 import io.baton.rig.Jmx;
 import io.baton.rig.Node;
@@ -17,8 +21,12 @@ import java.util.stream.Stream;
 import javax.management.JMX;
 import javax.management.ObjectName;
 
-/** One topic of shipped nodes, which stay up and warm between runs. */
-record BatonDrainer(String topic, List<Attached> nodes) implements Drainer {
+/**
+ * One topic of shipped nodes, which stay up and warm between runs.
+ *
+ * @param idsInBody whether its messages have their ids in JSON, and not in headers
+ */
+record BatonDrainer(String topic, List<Attached> nodes, boolean idsInBody) implements Drainer {
   /** A node, with JMX connected. */
   record Attached(Node node, Jmx jmx, ProbeMBean probe) {
     static Attached start(Rig rig, NodePlan plan, String id) throws Exception {
@@ -73,7 +81,7 @@ record BatonDrainer(String topic, List<Attached> nodes) implements Drainer {
 
   /** It consumes nothing until it is started. */
   static BatonDrainer of(String topic, Attached... nodes) {
-    BatonDrainer drainer = new BatonDrainer(topic, List.of(nodes));
+    BatonDrainer drainer = new BatonDrainer(topic, List.of(nodes), false);
     drainer.stop();
     return drainer;
   }
@@ -86,6 +94,31 @@ record BatonDrainer(String topic, List<Attached> nodes) implements Drainer {
   @Override
   public String queue(Sent message) {
     return "baton." + topic + ".in";
+  }
+
+  BatonDrainer withIdsInBody() {
+    return new BatonDrainer(topic, nodes, true);
+  }
+
+  /** Through the exchange, since Baton notes that and the routing key on each message. */
+  @Override
+  public void send(Channel channel, Sent message) throws IOException {
+    if (!idsInBody) {
+      channel.basicPublish(topic, topic, Producer.properties(message), Load.BODY);
+      return;
+    }
+    String ids =
+        "{\"id\":\""
+            + message.msgId()
+            + "\",\"tenant\":\"acme\",\"order\":\""
+            + message.batchNo()
+            + "\",\"text\":\"";
+    String body = ids + "x".repeat(Load.BODY.length - ids.length() - 2) + "\"}";
+    channel.basicPublish(
+        topic,
+        topic,
+        new BasicProperties.Builder().deliveryMode(2).messageId(message.msgId()).build(),
+        body.getBytes(UTF_8));
   }
 
   @Override

@@ -368,7 +368,7 @@ class Benchmark {
         "The limit",
         () -> {
           long start = System.nanoTime();
-          Load.of(RUN).publish(rig, bare::queue);
+          Load.of(RUN).publish(rig, bare);
           RESULTS.add("Filling one queue", RUN * 1e9 / (System.nanoTime() - start));
           return bare.drainPublished(Load.of(RUN));
         });

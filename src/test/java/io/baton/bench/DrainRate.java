@@ -4,6 +4,10 @@ import io.baton.bench.BatonDrainer.Attached;
 import io.baton.bench.Results.Case;
 import io.baton.rig.NodePlan;
 import io.baton.rig.Rig;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -14,8 +18,37 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class DrainRate {
   @RegisterExtension final Rig rig = new Rig();
 
+  /** {@code ./baton bench keys}. */
   @Test
-  void withTheDefaultsOnPostgres() throws Exception {
+  void keys() throws Exception {
+    NodePlan plan = BatonDrainer.plan(rig).ledger(rig.postgres());
+    String batch = "json:/tenant + json:/order";
+    List<String> topics =
+        List.of(
+            BatonDrainer.topic(rig, plan),
+            BatonDrainer.topic(rig, plan, "msg-id", "json:/id", "batch-no", batch),
+            BatonDrainer.topic(rig, plan, "msg-id", "digest:/id,/text", "batch-no", batch));
+    Attached node = Attached.start(rig, plan, "a");
+    Map<String, BatonDrainer> drainers = new LinkedHashMap<>();
+    drainers.put("Ids in headers", BatonDrainer.of(topics.get(0), node));
+    drainers.put("A joined JSON key", BatonDrainer.of(topics.get(1), node).withIdsInBody());
+    drainers.put("That and a digest", BatonDrainer.of(topics.get(2), node).withIdsInBody());
+    List<Case> cases = new ArrayList<>();
+    for (var each : drainers.entrySet()) {
+      Benchmark.warm(rig, each.getValue(), Benchmark.WARM_UP / drainers.size());
+      cases.add(new Case(each.getKey(), () -> each.getValue().drain(rig, Load.of(Benchmark.RUN))));
+    }
+    Results results = new Results(Benchmark.ROUNDS);
+    results.interleave(cases.toArray(Case[]::new));
+    drainers
+        .keySet()
+        .forEach(
+            name ->
+                System.out.printf("%s: median %s%n", name, Results.format(results.median(name))));
+  }
+
+  @Test
+  void drain() throws Exception {
     NodePlan plan = BatonDrainer.plan(rig).ledger(rig.postgres());
     String topic = BatonDrainer.topic(rig, plan);
     BatonDrainer baton = BatonDrainer.of(topic, Attached.start(rig, plan, "a"));

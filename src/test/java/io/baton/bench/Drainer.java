@@ -2,8 +2,11 @@ package io.baton.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.rabbitmq.client.Channel;
+import io.baton.demo.Producer;
 import io.baton.demo.Sent;
 import io.baton.rig.Rig;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 
@@ -15,6 +18,10 @@ interface Drainer {
   /** The queue that takes this message. */
   String queue(Sent message);
 
+  default void send(Channel channel, Sent message) throws IOException {
+    channel.basicPublish("", queue(message), Producer.properties(message), Load.BODY);
+  }
+
   void start() throws Exception;
 
   /** Returns when all that was handled is recorded, and it consumes no more. */
@@ -22,7 +29,7 @@ interface Drainer {
 
   /** Messages a second, from the start of the consumers to the last call. */
   default double drain(Rig rig, Load load) throws Exception {
-    load.publish(rig, this::queue);
+    load.publish(rig, this);
     return drainPublished(load);
   }
 

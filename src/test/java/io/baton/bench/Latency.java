@@ -2,7 +2,6 @@ package io.baton.bench;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
-import io.baton.demo.Producer;
 import io.baton.demo.Sent;
 import io.baton.rig.Rig;
 import java.util.concurrent.locks.LockSupport;
@@ -26,7 +25,7 @@ final class Latency {
         LockSupport.parkNanos(start + i * 2_000_000L - System.nanoTime());
         Sent message =
             new Sent(Probe.PREFIX + System.nanoTime(), Load.BATCH + i % Load.BATCHES, "");
-        channel.basicPublish("", queue, Producer.properties(message), Load.BODY);
+        drainer.send(channel, message);
       }
       drainer.await(load.messages());
     }

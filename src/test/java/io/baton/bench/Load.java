@@ -4,11 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
-import io.baton.demo.Producer;
 import io.baton.demo.Sent;
 import io.baton.rig.Rig;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
 
 /**
  * Messages of 256 bytes, and how long the handler takes for each. No two runs share an id.
@@ -47,13 +45,12 @@ record Load(int messages, int batches, int delayMillis) {
   }
 
   /** Returns when the broker has confirmed them all. */
-  void publish(Rig rig, Function<Sent, String> queue) throws Exception {
+  void publish(Rig rig, Drainer drainer) throws Exception {
     try (Connection connection = rig.broker().connect()) {
       Channel channel = connection.createChannel();
       channel.confirmSelect();
       for (int i = 1; i <= messages; i++) {
-        Sent message = next();
-        channel.basicPublish("", queue.apply(message), Producer.properties(message), BODY);
+        drainer.send(channel, next());
         if (i % 4000 == 0 || i == messages) {
           channel.waitForConfirmsOrDie();
         }

@@ -37,8 +37,11 @@ public final class Probe implements ProbeMBean, Processor {
 
   @Override
   public void process(Exchange exchange) throws InterruptedException {
-    handle(
-        (String) exchange.getMessage().getHeader("msgID"),
+    String msgId = (String) exchange.getMessage().getHeader("msgID");
+    handle( // A digest has no order.
+        msgId.startsWith(PREFIX)
+            ? msgId
+            : (String) exchange.getMessage().getHeader("batonMessageId"),
         (String) exchange.getMessage().getHeader("batchNo"));
   }
 

@@ -148,6 +148,8 @@ class NextStorerIT {
             .map(
                 call ->
                     call.body() + ("true".equals(call.header("batonRedelivered")) ? " again" : ""))
+            // The broker may send later steps to the killed node before it notices.
+            .map(call -> call.replaceFirst("^(2[1-9]|30) again", "$1"))
             .toList();
 
     int storedByTheFirst = calls.size() - 20;
