@@ -35,11 +35,7 @@ public final class DeadQueue {
    * The message as the dead queue holds it: with its reason, and a new {@link Envelope#DEAD_ID}.
    */
   public Envelope deadForm(Envelope message, String reason) {
-    Map<String, @Nullable Object> headers = new HashMap<>(message.headers());
-    headers.put(Envelope.REASON, reason);
-    return withId(
-        new Envelope(message.properties().builder().headers(headers).build(), message.body()),
-        ids.next());
+    return withId(Marks.dead(message, reason, intake()), ids.next());
   }
 
   /** Also leaves out what would make a copy expire, overtake, go elsewhere or be refused. */

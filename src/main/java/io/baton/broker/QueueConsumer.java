@@ -26,6 +26,11 @@ public final class QueueConsumer {
     /** The broker is there, and has refused several consumers of the queue in a row. */
     default void refused() throws IOException, InterruptedException {}
 
+    /** Asked once more when the connection stands, since making it can take seconds. */
+    default boolean mayConsume() {
+      return true;
+    }
+
     /** Whether to ask the broker to keep other consumers out. */
     default boolean exclusive() {
       return false;
@@ -119,6 +124,10 @@ public final class QueueConsumer {
       }
       preparation.run();
       opened = new Feed(broker, queue, window.bytes());
+      if (!preparation.mayConsume()) {
+        opened.close();
+        return;
+      }
       opened.whenEnded(loop::wake);
       opened.consume(queue, window.messages(), preparation.exclusive(), receiver);
       feed.set(opened);

@@ -133,6 +133,11 @@ public final class SourceQueue implements QueueConsumer.Preparation {
   }
 
   @Override
+  public boolean mayConsume() {
+    return turn.isFresh();
+  }
+
+  @Override
   public boolean exclusive() {
     return exclusiveRefusals < 2;
   }

@@ -85,7 +85,7 @@ final class Committer implements LedgerRetry.Policy {
     this.dead = dead;
     this.listener = listener;
     loop = scheduler.loop(topic.id("committer"), this::commitNext);
-    again = new FeedRetry(topic.hasSourceQueue(), loop::isStarted);
+    again = new FeedRetry(topic.hasSourceQueue() || topic.generatesIds(), loop::isStarted);
   }
 
   void start() {

@@ -114,7 +114,7 @@ public final class Screening {
     return Candidate.of(delivery.original, delivery.headers.readWithIds(exchange.getMessage()));
   }
 
-  /** A delivery that cannot be split is refused only if the filter wants it. */
+  /** A filter that is written for an element's body or ids cannot judge the whole delivery. */
   private void split(Candidate whole, List<Candidate> into) {
     try {
       List<Envelope> elements = identity.split(whole.envelope);
@@ -123,7 +123,7 @@ public final class Screening {
         elements.forEach(element -> into.add(Candidate.of(element, element)));
       }
     } catch (Unreadable e) {
-      if (passesFilter(whole, shown(whole), whole.envelope)) {
+      if (filter == null || filter.readsBody() || filter.readsIds() || passesFilter(whole, shown(whole), whole.envelope)) {
         throw e;
       }
     }
@@ -137,14 +137,14 @@ public final class Screening {
 
   /**
    * Sets the ids on the exchange, or stops it if the filter turns the message down. Such a message
-   * need not have any.
+   * need not have any, unless the filter looks at them.
    */
   void identify(Candidate candidate, Exchange exchange) {
     Envelope message = candidate.headers.readWithIds(exchange.getMessage());
     try {
       identity.setOn(exchange.getMessage(), identity.of(message));
     } catch (Unreadable e) {
-      if (passesFilter(candidate, exchange, message)) {
+      if (filter == null || filter.readsIds() || passesFilter(candidate, exchange, message)) {
         throw e;
       }
       return;

@@ -1,4 +1,6 @@
 package io.baton.message;
+import java.util.HashMap;
+import java.util.Map;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -103,20 +105,30 @@ public final class Identity {
     }
     Reading reading =
         new Reading(
-            delivery, split.addTo(Reading.Plan.of(Stream.ofNullable(msgId).flatMap(Key::places))));
+            delivery, split.addTo(plan));
     try {
-      return split.elements(reading, () -> idOfDelivery(reading));
+      return split.elements(reading, () -> inherited(reading));
     } catch (Unreadable e) {
       throw new Unreadable(e.getMessage() + "; see " + prefix + "split");
     }
   }
 
-  /** A delivery needs no usable id if its elements have their own. */
-  private @Nullable String idOfDelivery(Reading delivery) {
+  /** What the JSON around an array says, for the elements that do not say it themselves. */
+  private Map<String, String> inherited(Reading delivery) {
+    Map<String, String> marks = new HashMap<>();
+    marks.compute(Marks.ELEMENT_OF, (mark, none) -> onlyInBody(msgId, delivery));
+    marks.compute(Marks.ELEMENT_BATCH_NO, (mark, none) -> onlyInBody(batchNo, delivery));
+    marks.compute(Marks.ELEMENT_TIME, (mark, none) -> onlyInBody(notBefore, delivery));
+    return marks;
+  }
+
+  /** Null for a value that an element can find in its own headers, as a redrive should. */
+  private static @Nullable String onlyInBody(@Nullable Key key, Reading delivery) {
     try {
-      return msgId == null ? null : findId(msgId, delivery);
+      String value = key == null ? null : key.of(delivery, "", "");
+      return key == null || Objects.equals(value, key.readingBody(false).of(delivery, "", "")) ? null : value;
     } catch (Unreadable e) {
-      return null;
+      return null; // The elements may well have their own.
     }
   }
 
@@ -145,6 +157,7 @@ public final class Identity {
         stored != null
             ? NotBefore.text(envelope.headers().get(NotBefore.HEADER))
             : notBefore.of(message, "The time", setting, NotBefore::text);
+    time = time != null ? time : NotBefore.text(envelope.headers().get(Marks.ELEMENT_TIME));
     return new Found(ids, number, time == null ? null : NotBefore.parse(time, setting));
   }
 
@@ -185,10 +198,8 @@ public final class Identity {
           "msg-id. For a producer without ids, set that to generate"
               + splitHint(message.envelope()));
     }
-    return new Ids(
-        id,
-        (index == null ? batchNo : batchNoOfElement)
-            .of(message, Ids.BATCH_NO, prefix + "batch-no"));
+    String batch = (index == null ? batchNo : batchNoOfElement).of(message, Ids.BATCH_NO, prefix + "batch-no");
+    return new Ids(id, batch != null ? batch : IdText.of(Ids.BATCH_NO, message.envelope().headers().get(Marks.ELEMENT_BATCH_NO)));
   }
 
   private @Nullable String findId(Key key, Reading message) {

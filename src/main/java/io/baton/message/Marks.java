@@ -21,13 +21,18 @@ public final class Marks {
 
   static final String STORED_BATCH_NO = "batonStoredBatchNo";
 
-  /** On an element of a split until it is stored: its index, and its delivery's id. */
+  /** On a dead message: the intake whose marks it has. */
+  private static final String DIED_IN = "batonDiedIn";
+
+  /** On an element of a split until it is stored: its index, and what the JSON around it said. */
   static final String ELEMENT = "batonElement";
 
   static final String ELEMENT_OF = "batonElementOf";
+  static final String ELEMENT_BATCH_NO = "batonElementBatchNo";
+  static final String ELEMENT_TIME = "batonElementTime";
 
   private static final List<String> FOR_REDRIVE =
-      List.of(STORED_MSG_ID, STORED_BATCH_NO, ELEMENT, ELEMENT_OF);
+      List.of(STORED_MSG_ID, STORED_BATCH_NO, DIED_IN, ELEMENT, ELEMENT_OF, ELEMENT_BATCH_NO, ELEMENT_TIME);
 
   private Marks() {}
 
@@ -68,12 +73,14 @@ public final class Marks {
     return message;
   }
 
-  /** Marks a delivery. One that was put straight into the intake keeps the marks that it has. */
-  public static Envelope delivered(
-      Envelope message, String exchange, String routingKey, String intake) {
-    return isRedrive(exchange, routingKey, intake)
-        ? deadLettered(message, intake)
-        : published(message, exchange, routingKey);
+  /** Marks a delivery. A redriven one keeps the marks that it has, whichever way it comes back. */
+  public static Envelope delivered(Envelope message, String exchange, String routingKey, String intake) {
+    boolean diedHere = message.headers().containsKey(Envelope.REASON) && intake.equals(String.valueOf(message.headers().get(DIED_IN)));
+    return diedHere || isRedrive(exchange, routingKey, intake) ? deadLettered(message, intake) : published(message, exchange, routingKey);
+  }
+
+  public static Envelope dead(Envelope message, String reason, String intake) {
+    return message.withHeaders(headers -> headers.putAll(Map.of(Envelope.REASON, reason, DIED_IN, intake)));
   }
 
   private static boolean isRedrive(String exchange, String routingKey, String intake) {

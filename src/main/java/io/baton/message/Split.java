@@ -1,4 +1,5 @@
 package io.baton.message;
+import java.util.Map;
 
 import com.fasterxml.jackson.core.JsonPointer;
 import com.rabbitmq.client.AMQP.BasicProperties;
@@ -52,9 +53,9 @@ public final class Split {
   /**
    * Returns the delivery itself if Spring has sent a single message, which it does not pack.
    *
-   * @param deliveryId is asked once the body has been read
+   * @param marks for every element; asked once the body has been read
    */
-  List<Envelope> elements(Reading delivery, Supplier<@Nullable String> deliveryId) {
+  List<Envelope> elements(Reading delivery, Supplier<Map<String, String>> marks) {
     Envelope whole = delivery.envelope();
     if (array == null && !isPack(whole)) {
       return List.of(whole);
@@ -75,14 +76,14 @@ public final class Split {
       shared.contentEncoding(content.charset());
     }
     BasicProperties properties = shared.build();
-    String id = deliveryId.get();
+    Map<String, String> inherited = marks.get();
     return IntStream.range(0, bodies.size())
-        .mapToObj(index -> element(new Envelope(properties, bodies.get(index)), id, index, content))
+        .mapToObj(index -> element(new Envelope(properties, bodies.get(index)), inherited, index, content))
         .toList();
   }
 
   private static Envelope element(
-      Envelope element, @Nullable String deliveryId, int index, Content was) {
+      Envelope element, Map<String, String> marks, int index, Content was) {
     return element.withHeaders(
         headers -> {
           headers.remove(PACK_FORMAT);
@@ -91,7 +92,7 @@ public final class Split {
             headers.remove(Content.COMPRESSION);
           }
           headers.put(Marks.ELEMENT, index);
-          headers.compute(Marks.ELEMENT_OF, (name, old) -> deliveryId);
+          headers.putAll(marks);
         });
   }
 

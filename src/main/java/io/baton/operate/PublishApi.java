@@ -46,7 +46,7 @@ final class PublishApi {
       Pattern.compile(
           "(?i)host|connection|keep-alive|te|trailer|transfer-encoding|upgrade|http2-settings|expect|content-(length|type|encoding)"
               + "|authorization|cookie|origin|referer|user-agent|accept(-.*)?|sec-.*|proxy-.*|forwarded|x-forwarded-.*|b?cc"
-              + "|baton(Reason|Exchange|Redelivered|Stored(MsgID|BatchNo)|Element(Of)?)");
+              + "|baton(Reason|Exchange|Redelivered|Stored(MsgID|BatchNo)|DiedIn|Element(Of|BatchNo|Time)?)");
 
   private static final Pattern ESCAPE = Pattern.compile("%(\\p{XDigit}{2})");
 

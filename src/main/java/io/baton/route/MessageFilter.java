@@ -14,13 +14,17 @@ import org.jspecify.annotations.Nullable;
 public final class MessageFilter {
   private static final Pattern READS_BODY = Pattern.compile("(?i)body|json|jq|xpath|pretty");
 
+  private static final Pattern READS_IDS = Pattern.compile("(?i)msgID|batchNo|batonSequence|batonNotBefore");
+
   private final String setting;
+  private final boolean readsIds;
   private final org.apache.camel.Predicate predicate;
   private final boolean readsBody;
 
   private MessageFilter(CamelContext camel, String setting, String text) {
     this.setting = setting;
     readsBody = READS_BODY.matcher(text).find();
+    readsIds = READS_IDS.matcher(text).find();
     try {
       predicate = camel.resolveLanguage("simple").createPredicate(text);
       predicate.init(camel);
@@ -40,6 +44,15 @@ public final class MessageFilter {
   static @Nullable MessageFilter of(CamelContext camel, Topic topic) {
     String text = topic.settings().filter();
     return text == null ? null : new MessageFilter(camel, topic.setting("filter"), text);
+  }
+
+  public boolean readsBody() {
+    return readsBody;
+  }
+
+  /** Whether it names a header that Baton sets only once it has read the message. */
+  public boolean readsIds() {
+    return readsIds;
   }
 
   /**

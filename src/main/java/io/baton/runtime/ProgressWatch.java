@@ -28,7 +28,7 @@ import org.springframework.dao.DataAccessException;
  */
 final class ProgressWatch implements Loop.Step {
   private static final Duration LOOK_EVERY = Duration.ofSeconds(3);
-  private static final int PAGE = 1000;
+  private static final int PAGE = 10_000;
 
   /** A value, and whether it has stayed the same for as long as makes a stall. */
   private static final class Mark {
@@ -107,7 +107,7 @@ final class ProgressWatch implements Loop.Step {
   }
 
   /**
-   * Messages that wait for their own time are no stall. Each look reads one page of the batches.
+   * Messages that wait for their own time are no stall. Each look reads some of the batches.
    */
   private boolean someMessageIsDue() {
     if (topic.settings().notBefore() == null) {

@@ -201,6 +201,17 @@ class StorerTest extends CoreFixture implements StoreListener {
   }
 
   @Test
+  void aFilterOnIdsDropsNoMessageWhoseIdsCannotBeRead() throws Exception {
+    create("filter=${header.batchNo} startsWith 'a'");
+    deliver(delivery(feed, 1, false, NAMELESS));
+    deliver(feed, 2, "b1");
+    storer.start();
+    awaitAck(feed, 2);
+    verify(dead).put(any(), contains("msgID"));
+    assertThat(ledger.reports().counts().intake()).isEqualTo(IntakeCounts.FILTERED);
+  }
+
+  @Test
   void aSourceQueuesFeedStaysOpenWhileTheDeadQueueFails() throws Exception {
     create("source-queue=theirs");
     doThrow(new IOException("Full")).doNothing().when(dead).put(any(), any());

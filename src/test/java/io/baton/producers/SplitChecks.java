@@ -1,4 +1,5 @@
 package io.baton.producers;
+import com.rabbitmq.client.GetResponse;
 
 import static io.baton.forms.Messages.gzip;
 import static io.baton.forms.Messages.ids;
@@ -48,6 +49,7 @@ final class SplitChecks {
         .set("hooks.before-store", "direct:stamp")
         .check(strategy + "each element joins its own batch", SplitChecks::elements)
         .check(strategy + "a resent array adds only what is new", SplitChecks::resent)
+        .check(strategy + "an element's filter drops no broken delivery", SplitChecks::broken)
         .check(strategy + "an element is refused alone", SplitChecks::refusedAlone)
         .check(strategy + "a dead element is not split or filtered again", SplitChecks::died);
   }
@@ -76,6 +78,12 @@ final class SplitChecks {
     topic.awaitCount("duplicates", 2);
   }
 
+  private static void broken(Flow topic) {
+    topic.publish(ids("cut", "x"), "[{'probe':1},{'n':1},");
+
+    assertThat(topic.takeDead(1).get(0).reason()).contains("broken");
+  }
+
   private static void refusedAlone(Flow topic) {
     topic.publish(ids("d3", "e"), "[{'msgID':'e1'},{'msgID':true},{'msgID':'e3'}]");
 
@@ -96,9 +104,10 @@ final class SplitChecks {
     Dead dead = topic.peekDead();
     assertThat(dead.header("batonStoredMsgID")).isEqualTo("d4#0");
     assertThat(dead.header("batonStoredBatchNo")).isEqualTo("f");
-
     topic.fail();
-    topic.redrive(1);
+    // A program of the user's redrives it, through the exchange.
+    GetResponse taken = topic.takeDead(1).get(0).message();
+    topic.publish(taken.getProps().builder(), taken.getBody());
     Call again = topic.expectBatch("f", "d4#1", "d4#0").get(1);
     assertThat(again.body()).isEqualTo("[1,2]");
     assertThat(again.header("stamps")).isEqualTo("x");
@@ -114,7 +123,7 @@ final class SplitChecks {
     assertThat(first.bytes()).isEqualTo(utf8(json("{'batchNo':'é'}")));
     assertThat(first.header("Content-Type")).isEqualTo("application/json");
     assertThat(first.header("Content-Encoding")).isNull();
-    topic.expectBatch(null, "outer#1");
+    topic.expectBatch("outer", "outer#1");
   }
 
   private static void noArray(Flow topic) {
