@@ -211,6 +211,14 @@ public final class Broker {
     installation.control(List.of(arguments));
   }
 
+  /**
+   * Turns MQTT on for a private broker that has yet to start, and returns its port. Empty if the
+   * broker is in Docker.
+   */
+  public Optional<Integer> enableMqtt() {
+    return Optional.ofNullable(installation).map(LocalRabbit::enableMqtt);
+  }
+
   private Server privateServer() {
     if (server == null) {
       throw new IllegalStateException("The broker in " + NAMED + " is not ours to stop or start.");

@@ -5,7 +5,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.nio.file.Files;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -57,6 +59,14 @@ final class LocalRabbit {
     return Server.local(scope, "RabbitMQ", command(member, script.toString()), log);
   }
 
+  /** Gives the first member an MQTT listener from its next start on, and returns the port. */
+  int enableMqtt() {
+    int port = Loopback.freePort();
+    write("enabled_plugins", "[rabbitmq_management, rabbitmq_mqtt].\n");
+    write("0.conf", "mqtt.listeners.tcp.1 = 127.0.0.1:" + port + "\n", StandardOpenOption.APPEND);
+    return port;
+  }
+
   /** Runs rabbitmqctl against the first member. */
   void control(List<String> arguments) {
     ProcessBuilder command =
@@ -69,9 +79,9 @@ final class LocalRabbit {
     return "baton" + member + "@localhost";
   }
 
-  private Path write(String file, String text) {
+  private Path write(String file, String text, OpenOption... options) {
     try {
-      return Files.writeString(home.resolve(file), text);
+      return Files.writeString(home.resolve(file), text, options);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
