@@ -26,11 +26,15 @@
          levels. Up to 5.38.0, no setting lifts the latter. HeaderChecks tries both. -->
     <rabbit-amqp-client.version>5.32.0</rabbit-amqp-client.version>
     <playwright.version>1.64.0</playwright.version>
+    <debezium.version>3.2.7.Final</debezium.version>
     <start-class>io.baton.Baton</start-class>
     <demo.sources>${project.basedir}/src/demo/java</demo.sources>
     <demo.classes>${project.build.directory}/demo-classes</demo.classes>
     <!-- A test's JVM is too short-lived to repay the optimizing compiler, which takes a core. -->
     <quick.jvm>-XX:TieredStopAtLevel=1</quick.jvm>
+    <!-- Spring Boot would configure these in every test that starts it. They are left to the
+         producer processes of RecipesIT. -->
+    <producers.only>org.springframework.cloud:*,org.springframework.integration:*,io.projectreactor:*,io.debezium:*,org.apache.kafka:*</producers.only>
     <!-- Tests with this tag are the second tier. The profiles below let them run. -->
     <excludedGroups>all</excludedGroups>
   </properties>
@@ -159,6 +163,85 @@
         </exclusion>
       </exclusions>
     </dependency>
+
+    <!-- The real clients behind docs/recipes.md. -->
+    <dependency>
+      <groupId>io.cloudevents</groupId>
+      <artifactId>cloudevents-json-jackson</artifactId>
+      <version>4.0.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.paho</groupId>
+      <artifactId>org.eclipse.paho.client.mqttv3</artifactId>
+      <version>1.2.5</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.qpid</groupId>
+      <artifactId>protonj2-client</artifactId>
+      <version>1.0.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.cloud</groupId>
+      <artifactId>spring-cloud-stream-binder-rabbit</artifactId>
+      <version>4.3.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.httpcomponents</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-embedded</artifactId>
+      <version>${debezium.version}</version>
+      <scope>test</scope>
+      <!-- Kafka Connect's web server, logging and codecs, which the engine does not use. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.eclipse.jetty</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.glassfish.jersey.containers</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.glassfish.jersey.inject</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.fasterxml.jackson.jaxrs</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>ch.qos.reload4j</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.github.luben</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.xerial.snappy</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-connector-postgres</artifactId>
+      <version>${debezium.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -225,7 +308,25 @@
           <!-- ArchitectureTest passes over what is compiled with the tests, and finds the demo here. -->
           <additionalClasspathElements>${demo.classes}</additionalClasspathElements>
           <argLine>${quick.jvm}</argLine>
+          <classpathDependencyExcludes>${producers.only}</classpathDependencyExcludes>
         </configuration>
+      </plugin>
+      <plugin>
+        <!-- The class path of those producer processes, without the node's own frameworks. -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/producers.classpath</outputFile>
+              <excludeGroupIds>org.apache.camel,org.apache.tomcat,org.flywaydb</excludeGroupIds>
+              <excludeArtifactIds>spring-jdbc,spring-webmvc,spring-boot-actuator-autoconfigure</excludeArtifactIds>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <groupId>org.springframework.boot</groupId>
@@ -240,6 +341,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <trimStackTrace>false</trimStackTrace>
+          <classpathDependencyExcludes>${producers.only}</classpathDependencyExcludes>
           <systemPropertyVariables>
             <!-- H2 reads this once, perhaps before the rig starts its server. -->
             <h2.bindAddress>127.0.0.1</h2.bindAddress>
