@@ -188,6 +188,7 @@
       <artifactId>spring-cloud-stream-binder-rabbit</artifactId>
       <version>4.3.0</version>
       <scope>test</scope>
+      <!-- Its starters would add WebFlux and validation to every test. -->
       <exclusions>
         <exclusion>
           <groupId>org.springframework.boot</groupId>
