@@ -83,9 +83,12 @@ record ProducerRules(Topic topic, List<String> problems) {
             + " must come from the body, as json:/batchNo does. A pack has only its first message's headers.");
     String filter = topic.settings().filter();
     String time = topic.settings().notBefore();
-    if (split.equals(Split.SPRING_BATCH) && ((filter != null && filter.contains("header")) || (time != null && !isInBody(time)))) {
+    if (split.equals(Split.SPRING_BATCH)
+        && ((filter != null && filter.contains("header")) || (time != null && !isInBody(time)))) {
       LoggerFactory.getLogger(ProducerRules.class)
-          .warn("A pack has only its first message's headers, and the filter or not-before takes them for every element's. topic={}", topic.name());
+          .warn(
+              "A pack has only its first message's headers, and the filter or not-before takes them for every element's. topic={}",
+              topic.name());
     }
   }
 

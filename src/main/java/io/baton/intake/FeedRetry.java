@@ -7,8 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Decides whether work that has failed is done again while its feed stays open. That is so for a
- * source queue, where each close counts against the user's delivery limit, and for generated ids, under which each close repeats what was stored. Any other feed is
- * closed, so that another node can try.
+ * source queue, where each close counts against the user's delivery limit, and for generated ids,
+ * under which each close repeats what was stored. Any other feed is closed, so that another node
+ * can try.
  */
 record FeedRetry(boolean inPlace, BooleanSupplier running) {
   private static final long PAUSE_MILLIS = 250;

@@ -123,7 +123,10 @@ public final class Screening {
         elements.forEach(element -> into.add(Candidate.of(element, element)));
       }
     } catch (Unreadable e) {
-      if (filter == null || filter.readsBody() || filter.readsIds() || passesFilter(whole, shown(whole), whole.envelope)) {
+      if (filter == null
+          || filter.readsBody()
+          || filter.readsIds()
+          || passesFilter(whole, shown(whole), whole.envelope)) {
         throw e;
       }
     }

@@ -1,6 +1,4 @@
 package io.baton.message;
-import java.util.HashMap;
-import java.util.Map;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -8,7 +6,9 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.core.JsonPointer;
 import io.baton.support.Text;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
@@ -103,9 +103,7 @@ public final class Identity {
     if (split == null || Marks.isSingle(delivery)) {
       return List.of(delivery);
     }
-    Reading reading =
-        new Reading(
-            delivery, split.addTo(plan));
+    Reading reading = new Reading(delivery, split.addTo(plan));
     try {
       return split.elements(reading, () -> inherited(reading));
     } catch (Unreadable e) {
@@ -126,7 +124,9 @@ public final class Identity {
   private static @Nullable String onlyInBody(@Nullable Key key, Reading delivery) {
     try {
       String value = key == null ? null : key.of(delivery, "", "");
-      return key == null || Objects.equals(value, key.readingBody(false).of(delivery, "", "")) ? null : value;
+      return key == null || Objects.equals(value, key.readingBody(false).of(delivery, "", ""))
+          ? null
+          : value;
     } catch (Unreadable e) {
       return null; // The elements may well have their own.
     }
@@ -198,8 +198,13 @@ public final class Identity {
           "msg-id. For a producer without ids, set that to generate"
               + splitHint(message.envelope()));
     }
-    String batch = (index == null ? batchNo : batchNoOfElement).of(message, Ids.BATCH_NO, prefix + "batch-no");
-    return new Ids(id, batch != null ? batch : IdText.of(Ids.BATCH_NO, message.envelope().headers().get(Marks.ELEMENT_BATCH_NO)));
+    String batch =
+        (index == null ? batchNo : batchNoOfElement).of(message, Ids.BATCH_NO, prefix + "batch-no");
+    return new Ids(
+        id,
+        batch != null
+            ? batch
+            : IdText.of(Ids.BATCH_NO, message.envelope().headers().get(Marks.ELEMENT_BATCH_NO)));
   }
 
   private @Nullable String findId(Key key, Reading message) {

@@ -32,7 +32,14 @@ public final class Marks {
   static final String ELEMENT_TIME = "batonElementTime";
 
   private static final List<String> FOR_REDRIVE =
-      List.of(STORED_MSG_ID, STORED_BATCH_NO, DIED_IN, ELEMENT, ELEMENT_OF, ELEMENT_BATCH_NO, ELEMENT_TIME);
+      List.of(
+          STORED_MSG_ID,
+          STORED_BATCH_NO,
+          DIED_IN,
+          ELEMENT,
+          ELEMENT_OF,
+          ELEMENT_BATCH_NO,
+          ELEMENT_TIME);
 
   private Marks() {}
 
@@ -74,13 +81,19 @@ public final class Marks {
   }
 
   /** Marks a delivery. A redriven one keeps the marks that it has, whichever way it comes back. */
-  public static Envelope delivered(Envelope message, String exchange, String routingKey, String intake) {
-    boolean diedHere = message.headers().containsKey(Envelope.REASON) && intake.equals(String.valueOf(message.headers().get(DIED_IN)));
-    return diedHere || isRedrive(exchange, routingKey, intake) ? deadLettered(message, intake) : published(message, exchange, routingKey);
+  public static Envelope delivered(
+      Envelope message, String exchange, String routingKey, String intake) {
+    boolean diedHere =
+        message.headers().containsKey(Envelope.REASON)
+            && intake.equals(String.valueOf(message.headers().get(DIED_IN)));
+    return diedHere || isRedrive(exchange, routingKey, intake)
+        ? deadLettered(message, intake)
+        : published(message, exchange, routingKey);
   }
 
   public static Envelope dead(Envelope message, String reason, String intake) {
-    return message.withHeaders(headers -> headers.putAll(Map.of(Envelope.REASON, reason, DIED_IN, intake)));
+    return message.withHeaders(
+        headers -> headers.putAll(Map.of(Envelope.REASON, reason, DIED_IN, intake)));
   }
 
   private static boolean isRedrive(String exchange, String routingKey, String intake) {

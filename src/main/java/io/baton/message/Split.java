@@ -1,11 +1,11 @@
 package io.baton.message;
-import java.util.Map;
 
 import com.fasterxml.jackson.core.JsonPointer;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -78,7 +78,9 @@ public final class Split {
     BasicProperties properties = shared.build();
     Map<String, String> inherited = marks.get();
     return IntStream.range(0, bodies.size())
-        .mapToObj(index -> element(new Envelope(properties, bodies.get(index)), inherited, index, content))
+        .mapToObj(
+            index ->
+                element(new Envelope(properties, bodies.get(index)), inherited, index, content))
         .toList();
   }
 

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 public final class MessageFilter {
   private static final Pattern READS_BODY = Pattern.compile("(?i)body|json|jq|xpath|pretty");
 
-  private static final Pattern READS_IDS = Pattern.compile("(?i)msgID|batchNo|batonSequence|batonNotBefore");
+  private static final Pattern READS_IDS =
+      Pattern.compile("(?i)msgID|batchNo|batonSequence|batonNotBefore");
 
   private final String setting;
   private final boolean readsIds;

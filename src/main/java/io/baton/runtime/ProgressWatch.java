@@ -106,9 +106,7 @@ final class ProgressWatch implements Loop.Step {
     return LOOK_EVERY;
   }
 
-  /**
-   * Messages that wait for their own time are no stall. Each look reads some of the batches.
-   */
+  /** Messages that wait for their own time are no stall. Each look reads some of the batches. */
   private boolean someMessageIsDue() {
     if (topic.settings().notBefore() == null) {
       return true;

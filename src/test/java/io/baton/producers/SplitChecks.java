@@ -1,5 +1,4 @@
 package io.baton.producers;
-import com.rabbitmq.client.GetResponse;
 
 import static io.baton.forms.Messages.gzip;
 import static io.baton.forms.Messages.ids;
@@ -11,6 +10,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.GetResponse;
 import io.baton.demo.Call;
 import io.baton.producers.Flow.Dead;
 import java.io.ByteArrayOutputStream;
