@@ -79,7 +79,7 @@ public final class BombChecks {
     topic.publish(batch("past"), order("last", ""));
 
     topic.expectBatch("past", "first", "last");
-    assertReasons(topic, "4 MiB", "4 MiB", "100 levels", "100 levels", "100,000", "entity");
+    assertReasons(topic, "4194304", "4194304", "\"100\"", "\"100\"", "100000", "entity");
   }
 
   private static void xmlInside(Flow topic) {
@@ -138,7 +138,7 @@ public final class BombChecks {
     topic.publish(ids("last", "past"), "[2]");
 
     assertThat(topic.awaitState("last#0", "handled").get("position").asInt()).isEqualTo(2);
-    assertReasons(topic, "16 MiB", "16 MiB", "500", "10,000", "10,000", "32 MiB");
+    assertReasons(topic, "16777216", "16777216", "(500)", "10000", "10000", "33554432");
     topic.awaitCount("handled", 2);
   }
 
