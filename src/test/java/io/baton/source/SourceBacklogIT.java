@@ -48,7 +48,7 @@ class SourceBacklogIT {
             .set("logging.file.name", calls)
             .set("logging.pattern.file", "%m%n")
             .set("logging.logback.rollingpolicy.max-file-size", "1GB")
-            .set("logging.logback.rollingpolicy.file-name-pattern", calls + ".%d{yyyy}.%i");
+            .set("logging.logback.rollingpolicy.file-name-pattern", calls + ".%d{yyyy-MM}.%i");
     List<Source> sources =
         List.of(Source.add(rig, plan, Source.CLASSIC), Source.add(rig, plan, Source.QUORUM));
     sources.forEach(source -> plan.set(source.topic().setting("handler"), "direct:cheap"));
