@@ -111,3 +111,16 @@ tests:
           - exp_labels: {severity: info, topic: orders}
             exp_annotations:
               summary: "Messages in the dead queue of orders: 3."
+
+  - name: One node's handler stays down, and another's comes back
+    interval: 1m
+    input_series:
+      - {series: 'baton_handler_up{topic="orders", instance="a"}', values: 1 0x4}
+      - {series: 'baton_handler_up{topic="orders", instance="b"}', values: 1 0 1x3}
+    alert_rule_test:
+      - alertname: BatonHandlerDown
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: {severity: warning, topic: orders, instance: a}
+            exp_annotations:
+              summary: "The handler of orders is down on a."

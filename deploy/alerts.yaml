@@ -27,6 +27,15 @@ groups:
         annotations:
           summary: "Work is held up in {{ $labels.topic }}. The console and /actuator/health say why."
 
+      # Each node judges its own handler, so this one is not combined.
+      - alert: BatonHandlerDown
+        expr: baton_handler_up == 0
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The handler of {{ $labels.topic }} is down on {{ $labels.instance }}."
+
       - alert: BatonDeadMessages
         expr: max by (topic) (baton_in_dead_queue) > 0
         for: 2m

@@ -310,7 +310,7 @@ components:
   schemas:
     Topic:
       type: object
-      required: [topic, strategy, leader, leaderIp, pin, paused, waiting, oldestWaitingSeconds, handled, dead, parked, duplicates, conflicts, unbatched, filtered, mixedPriorities, queued, inDeadQueue, problems]
+      required: [topic, strategy, leader, leaderIp, pin, paused, waiting, oldestWaitingSeconds, handled, dead, parked, duplicates, conflicts, unbatched, filtered, mixedPriorities, queued, inDeadQueue, handler, problems]
       properties:
         topic: {type: string}
         strategy: {type: string, enum: [claim, pinned, lowest-ip]}
@@ -332,6 +332,7 @@ components:
         mixedPriorities: {type: integer, format: int64, description: Deliveries that the broker ranks apart from the one before.}
         queued: {type: [integer, "null"], format: int64, description: Messages that wait in the intake and the source queue. Null while the broker does not say.}
         inDeadQueue: {type: [integer, "null"], format: int64, description: Messages in the dead queue now. Null while the broker does not say.}
+        handler: {type: string, enum: [up, down], description: Down while this node's calls show an outage of the handler's service.}
         problems: {type: array, items: {type: string}, description: Why work is held up. Empty while the topic is idle or flowing.}
 
     Node:
@@ -340,7 +341,7 @@ components:
       properties:
         id: {type: string}
         ip: {type: string}
-        state: {type: string, enum: [working, leaving, leader, standby]}
+        state: {type: string, enum: [working, leaving, relieved, leader, standby]}
         batches: {type: [integer, "null"], format: int64, description: How many it owns. Null if unknown.}
         silentMillis: {type: integer, format: int64, description: How long ago it was last heard of.}
 

@@ -13,6 +13,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** An HTTP handler that remembers every call. It answers 200 until it is told otherwise. */
 public final class Recorder implements Resource {
@@ -30,6 +31,8 @@ public final class Recorder implements Resource {
   private final List<Handled> handled = new ArrayList<>();
   private final Set<String> handledIds = new HashSet<>();
   private volatile Behaviour behaviour = call -> 200;
+
+  private volatile @Nullable String retryAfter;
 
   /** What the handler does with a call. */
   @FunctionalInterface
@@ -59,6 +62,11 @@ public final class Recorder implements Resource {
 
   public void behave(Behaviour behaviour) {
     this.behaviour = behaviour;
+  }
+
+  /** From now on, each answer carries this Retry-After header. */
+  public void retryAfter(String value) {
+    retryAfter = value;
   }
 
   /** Every call in order of arrival, also those that failed or are still running. */
@@ -93,6 +101,10 @@ public final class Recorder implements Resource {
       int status = behaviour.answer(call);
       if (status / 100 == 2) {
         succeeded(call);
+      }
+      String wait = retryAfter;
+      if (wait != null) {
+        exchange.getResponseHeaders().set("Retry-After", wait);
       }
       exchange.sendResponseHeaders(status, -1);
     } catch (InterruptedException closing) {

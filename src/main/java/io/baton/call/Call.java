@@ -26,12 +26,12 @@ final class Call {
   /** Where the topic's handler setting leads. */
   final RouteClient target;
 
+  private final FailureJudge judge;
   final Deadline deadline;
   final long outagesBefore;
   Scheduler.Job onHang = () -> {};
 
-  /** Set when no further attempt can help, so that the retry route offers none. */
-  volatile boolean hopeless;
+  volatile @Nullable Judgement judgement;
 
   volatile @Nullable Verdict verdict;
 
@@ -39,7 +39,8 @@ final class Call {
   private boolean interrupted;
   private boolean over;
 
-  Call(Turn turn, Tenure tenure, Topic topic, RouteClient target) {
+  Call(Turn turn, Tenure tenure, Topic topic, RouteClient target, FailureJudge judge) {
+    this.judge = judge;
     this.turn = turn;
     this.tenure = tenure;
     this.topic = topic;
@@ -50,6 +51,16 @@ final class Call {
 
   int attempt() {
     return turn.history().attempts() + 1;
+  }
+
+  /** Judges the failure once, whether the retry route or the recorder asks first. */
+  Judgement judge(Throwable error) {
+    Judgement made = judgement;
+    if (made == null) {
+      made = judge.judge(this, error);
+      judgement = made;
+    }
+    return made;
   }
 
   synchronized void interrupt() {

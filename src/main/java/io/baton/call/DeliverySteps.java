@@ -1,10 +1,9 @@
 package io.baton.call;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import io.baton.call.Call.Verdict;
 import io.baton.config.TopicSettings;
-import io.baton.route.endpoint.Failures;
 import io.baton.support.RouteClient;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.Exchange;
@@ -72,8 +71,7 @@ class DeliverySteps {
     }
     ExchangeExtension state = exchange.getExchangeExtension();
     if (state.isErrorHandlerHandledSet() || call(exchange).verdict != null) {
-      return requireNonNullElse(
-          caught(exchange), new IllegalStateException("The delivery route failed"));
+      return caughtOrUnknown(exchange);
     }
     return exchange.isRollbackOnly() ? new RollbackExchangeException(exchange) : null;
   }
@@ -85,7 +83,9 @@ class DeliverySteps {
 
   @Bean
   Predicate batonAttemptsLeft() {
-    return exchange -> mayRecover(exchange) && call(exchange).attempt() < attempts(exchange);
+    return exchange ->
+        judge(exchange).excuses()
+            || (mayRecover(exchange) && call(exchange).attempt() < attempts(exchange));
   }
 
   @Bean
@@ -133,11 +133,17 @@ class DeliverySteps {
   }
 
   private static boolean mayRecover(Exchange exchange) {
-    Call call = call(exchange);
-    Throwable error = caught(exchange);
-    return !call.hopeless
-        && !call.turn.history().parked()
-        && (error == null || !Failures.isPermanent(error));
+    return judge(exchange).kind() != Judgement.Kind.HOPELESS
+        && !call(exchange).turn.history().parked();
+  }
+
+  private static Judgement judge(Exchange exchange) {
+    return call(exchange).judge(caughtOrUnknown(exchange));
+  }
+
+  private static Throwable caughtOrUnknown(Exchange exchange) {
+    return requireNonNullElseGet(
+        caught(exchange), () -> new IllegalStateException("The delivery route failed"));
   }
 
   private static int attempts(Exchange exchange) {

@@ -1,7 +1,8 @@
 package io.baton.call;
 
+import static io.baton.support.Durations.max;
+
 import io.baton.call.Call.Verdict;
-import io.baton.config.TopicSettings;
 import io.baton.lane.Lanes;
 import io.baton.lane.Tenure;
 import io.baton.lane.TenureEnded;
@@ -17,6 +18,7 @@ import io.baton.route.endpoint.Failures;
 import io.baton.support.Problems;
 import io.baton.support.RouteClient;
 import io.baton.support.Text;
+import io.baton.support.Throttle;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
@@ -39,6 +41,8 @@ public final class FailureRecorder {
   private final Outcomes outcomes;
   private final LedgerRetry retry;
   private final Lanes lanes;
+  private final BackOff backOff;
+  private final Throttle busyLog = new Throttle();
 
   public FailureRecorder(
       Tenure tenure, Handler handler, Ledger ledger, LedgerRetry retry, Lanes lanes) {
@@ -48,6 +52,7 @@ public final class FailureRecorder {
     this.outcomes = ledger.outcomes();
     this.retry = retry;
     this.lanes = lanes;
+    backOff = new BackOff(handler.topic().settings().retry());
   }
 
   /** Has the message tried again soon, without using an attempt. */
@@ -78,7 +83,10 @@ public final class FailureRecorder {
     }
   }
 
-  /** Uses up an attempt, unless the failure came with an outage of Baton's own servers. */
+  /**
+   * Uses up an attempt, unless the failure is excused or came with an outage of Baton's own
+   * servers.
+   */
   void failed(Call call, Throwable error) {
     if (RouteClient.isStoppedRoute(error)) {
       ledger
@@ -103,32 +111,64 @@ public final class FailureRecorder {
       postpone(call.turn);
       return;
     }
+    Judgement judgement = call.judge(error);
+    Duration asked = BackOff.atLeast(judgement.atLeast());
+    if (judgement.excuses()) {
+      boolean parked = call.turn.history().parked();
+      excuse(call.turn, error, max(asked, parked ? backOff.whileParked() : backOff.afterExcused()));
+      return;
+    }
     Verdict verdict = handler.verdict(call, error);
-    TopicSettings.Retry settings = handler.topic().settings().retry();
     Duration wait =
         switch (verdict) {
-          case RETRY -> backOff(settings, call.attempt());
-          case PARK -> settings.maxDelay();
-          case MOVE, DEAD_LETTER -> Duration.ZERO;
+          case RETRY -> max(asked, backOff.after(call.attempt()));
+          case PARK -> max(asked, backOff.whileParked());
+          case MOVE -> asked;
+          case DEAD_LETTER -> Duration.ZERO;
         };
     write(call.turn, verdict, 0, error, wait);
+  }
+
+  private void excuse(Turn turn, Throwable failure, Duration wait) {
+    String error = Failures.describe(failure);
+    int crashes = turn.history().crashes();
+    if (record(
+        turn, () -> outcomes.excused(tenure.member(), turn.message(), crashes, error, wait))) {
+      if (!handler.health().isDown() && busyLog.allows()) {
+        LOG.info(
+            "The handler has asked for a wait, which uses no attempt. topic={} error={}",
+            handler.topic().name(),
+            Text.quote(error));
+      }
+      lanes.putOff(turn, wait);
+    }
+  }
+
+  /** Returns false if the ledger has not taken it, in which case the turn is over. */
+  private boolean record(Turn turn, Runnable failure) {
+    try {
+      failure.run();
+      return true;
+    } catch (Fenced e) {
+      tenure.end();
+    } catch (DataAccessException e) {
+      ledger.noteIfRefusal(e);
+      LOG.debug("Not counting a failure that came with an outage", e);
+      postpone(turn);
+    }
+    return false;
   }
 
   /** Parks or buries a message that keeps killing nodes. Only an operator can have it retried. */
   void poisoned(Turn turn, int crashes) {
     Call call = handler.newCall(turn, tenure);
-    call.hopeless = true;
+    call.judgement = Judgement.HOPELESS;
     var error =
         new IllegalStateException(
             "Nodes keep dying while this message is in the handler, even when it runs alone");
     Verdict verdict =
         handler.verdict(call, error) == Verdict.DEAD_LETTER ? Verdict.DEAD_LETTER : Verdict.PARK;
     write(turn, verdict, crashes, error, verdict == Verdict.PARK ? UNTIL_TOLD : Duration.ZERO);
-  }
-
-  static Duration backOff(TopicSettings.Retry retry, int failures) {
-    double millis = retry.delay().toMillis() * Math.pow(2, failures - 1);
-    return Duration.ofMillis((long) Math.min(millis, (double) retry.maxDelay().toMillis()));
   }
 
   private void write(Turn turn, Verdict verdict, int crashes, Throwable failure, Duration wait) {
@@ -140,15 +180,10 @@ public final class FailureRecorder {
             crashes,
             was.parked() || verdict == Verdict.PARK,
             verdict == Verdict.DEAD_LETTER);
-    try {
-      outcomes.failed(tenure.member(), turn.message(), now, error, wait, verdict == Verdict.MOVE);
-    } catch (Fenced e) {
-      tenure.end();
-      return;
-    } catch (DataAccessException e) {
-      ledger.noteIfRefusal(e);
-      LOG.debug("Not counting a failure that came with an outage", e);
-      postpone(turn);
+    boolean elsewhere = verdict == Verdict.MOVE;
+    if (!record(
+        turn,
+        () -> outcomes.failed(tenure.member(), turn.message(), now, error, wait, elsewhere))) {
       return;
     }
     if (!was.parked()) {
@@ -170,7 +205,7 @@ public final class FailureRecorder {
     if (now.bury() || (now.parked() && !was.parked())) {
       tellHook(turn, now.bury(), failure);
     }
-    if (verdict == Verdict.MOVE) {
+    if (elsewhere) {
       lanes.giveUp(turn);
     } else {
       lanes.retry(turn, now, wait);

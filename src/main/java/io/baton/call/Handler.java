@@ -26,6 +26,8 @@ public final class Handler {
   private final RouteClient target;
   private final HandlerPool pool;
   private final CallTimes times;
+  private final HandlerHealth health;
+  private final FailureJudge judge;
   private final @Nullable HandlerTransaction transaction;
   private final @Nullable ExhaustedHook afterExhausted;
 
@@ -43,6 +45,8 @@ public final class Handler {
     this.pool = pool;
     this.times = times;
     this.transaction = transaction;
+    health = new HandlerHealth(topic, System::nanoTime);
+    judge = new FailureJudge(topic, health);
   }
 
   public Topic topic() {
@@ -53,13 +57,17 @@ public final class Handler {
     return pool;
   }
 
+  public HandlerHealth health() {
+    return health;
+  }
+
   @Nullable ExhaustedHook afterExhausted() {
     return afterExhausted;
   }
 
   /** Makes a call whose timeout runs from now. */
   Call newCall(Turn turn, Tenure tenure) {
-    return new Call(turn, tenure, topic, target);
+    return new Call(turn, tenure, topic, target, judge);
   }
 
   /** Makes the call on this thread. */
@@ -104,7 +112,11 @@ public final class Handler {
     if (!inTime) {
       return Outcome.of(Outcome.Kind.ABANDONED);
     }
-    return error == null ? Outcome.of(Outcome.Kind.HANDLED) : Outcome.failed(error);
+    if (error != null) {
+      return Outcome.failed(error);
+    }
+    health.succeeded(start);
+    return Outcome.of(Outcome.Kind.HANDLED);
   }
 
   /**

@@ -9,6 +9,7 @@ import io.baton.lane.Tenure;
 import io.baton.lane.TenureEnded;
 import io.baton.lane.Turn;
 import io.baton.ledger.Backlog;
+import io.baton.ledger.Ledger;
 import io.baton.ledger.LedgerRetry;
 import io.baton.ledger.model.FailureHistory;
 import io.baton.ledger.model.Payload;
@@ -20,6 +21,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** Takes a lane's head to the handler, on a handler thread, and passes the outcome on. */
@@ -40,22 +42,31 @@ public final class HandlerInvoker {
   private final Lanes lanes;
   private final FinishRecorder finishes;
   private final FailureRecorder failures;
+  private final OutageGate outage;
+  private final @Nullable RateLimit rate;
 
   public HandlerInvoker(
       Tenure tenure,
       Handler handler,
-      Backlog backlog,
+      Ledger ledger,
       LedgerRetry retry,
       Lanes lanes,
       FinishRecorder finishes,
-      FailureRecorder failures) {
+      OutageGate outage) {
     this.tenure = tenure;
     this.handler = handler;
-    this.backlog = backlog;
+    this.backlog = ledger.backlog();
     this.retry = retry;
     this.lanes = lanes;
     this.finishes = finishes;
-    this.failures = failures;
+    this.outage = outage;
+    failures = new FailureRecorder(tenure, handler, ledger, retry, lanes);
+    rate =
+        handler
+            .topic()
+            .rate()
+            .map(limit -> new RateLimit(limit, ledger.slots(), retry))
+            .orElse(null);
   }
 
   /** Gives the lane its turn as soon as a handler thread is free. */
@@ -65,9 +76,15 @@ public final class HandlerInvoker {
 
   private void takeTurn(Lane lane) {
     Turn turn = null;
-    try {
+    boolean held = false;
+    try (Permit place = handler.health().ramp().enter()) {
       if (tenure.awaitFresh() && (turn = lanes.start(lane)) != null) {
-        deliver(turn);
+        held = !turn.history().bury() && !outage.admits(turn);
+        if (held) {
+          outage.hold(turn);
+        } else {
+          deliver(turn);
+        }
       }
     } catch (TenureEnded | InterruptedException e) {
       if (turn != null) { // This does nothing once the lanes have been dropped.
@@ -80,6 +97,9 @@ public final class HandlerInvoker {
         lanes.giveUp(turn);
       }
     }
+    if (!held) {
+      outage.ended(lane);
+    }
   }
 
   private void deliver(Turn turn) throws InterruptedException {
@@ -91,6 +111,8 @@ public final class HandlerInvoker {
       failures.failed(
           handler.newCall(turn, tenure),
           new TimeoutException("Earlier calls for this batch still hang past their timeout"));
+    } else if (!history.bury() && !turn.hasFailed() && tenure.lend(turn.message().batch())) {
+      lanes.giveUp(turn);
     } else if (turn.message().payload() != null) {
       deliver(turn, turn.message().payload(), Permit.NONE);
     } else {
@@ -124,6 +146,10 @@ public final class HandlerInvoker {
       failures.notDue(turn, wait);
       return;
     }
+    if (rate != null && !rate.await(() -> lanes.stillWants(turn) && outage.admits(turn))) {
+      lanes.retry(turn, turn.history(), Duration.ZERO);
+      return;
+    }
     int crashes = turn.history().crashes();
     try (Permit entry = handler.pool().gate().enter(crashes >= ALONE)) {
       failures.recordCrashes(turn, crashes + 1);
@@ -135,6 +161,7 @@ public final class HandlerInvoker {
               memory.release();
               failures.failed(call, call.timeout());
             };
+        outage.calling(turn);
         passOn(call, handler.call(call, envelope));
       }
     }

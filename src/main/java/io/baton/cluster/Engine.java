@@ -1,9 +1,9 @@
 package io.baton.cluster;
 
-import io.baton.call.FailureRecorder;
 import io.baton.call.FinishRecorder;
 import io.baton.call.HandlerInvoker;
 import io.baton.call.HandlerPool;
+import io.baton.call.OutageGate;
 import io.baton.config.Topic;
 import io.baton.lane.Announcement;
 import io.baton.lane.ClaimManager;
@@ -43,6 +43,8 @@ public final class Engine implements AutoCloseable {
   private final ClaimManager claims;
   private final LaneLoader loader;
   private final HandlerInvoker invoker;
+  private final OutageGate outage;
+  private final Loop outageLoop;
   private final Loop claimLoop;
 
   /** By batch, its resting lane's timer. One that is years ahead must not outlast its lane. */
@@ -69,15 +71,15 @@ public final class Engine implements AutoCloseable {
     claims = new ClaimManager(tenure, ledger, retry, lanes, factory.linger, this::wakeClaims);
     loader = new LaneLoader(ledger.backlog(), retry, lanes, factory.memory);
     var finishes = new FinishRecorder(tenure, ledger, retry, lanes, factory.dead);
-    var failures = new FailureRecorder(tenure, factory.handler, ledger, retry, lanes);
-    invoker =
-        new HandlerInvoker(
-            tenure, factory.handler, ledger.backlog(), retry, lanes, finishes, failures);
+    outage = new OutageGate(factory.handler, lanes, this::wakeOutageGate);
+    outageLoop = scheduler.loop(topic.id("probes"), outage);
+    invoker = new HandlerInvoker(tenure, factory.handler, ledger, retry, lanes, finishes, outage);
     claimLoop = scheduler.loop(topic.id("claims"), untilTenureEnds(claims::step));
     loops =
         List.of(
             scheduler.loop(topic.id("loader"), untilTenureEnds(loader::loadNext)),
             scheduler.loop(topic.id("finisher"), untilTenureEnds(finishes::commitNext)),
+            outageLoop,
             claimLoop);
   }
 
@@ -95,7 +97,12 @@ public final class Engine implements AutoCloseable {
     claimLoop.wake();
   }
 
+  private void wakeOutageGate() {
+    outageLoop.wake();
+  }
+
   void start() {
+    outage.start();
     loops.forEach(Loop::start);
   }
 
@@ -172,6 +179,20 @@ public final class Engine implements AutoCloseable {
   /** Looks for work in the ledger, which has changed in a way that no announcement tells. */
   public void sweep() {
     claims.sweep(false);
+  }
+
+  /** Takes up this batch at once, if it is free and the tenure wants it. */
+  public void lookFor(String batch) {
+    claims.lookFor(batch);
+  }
+
+  public OutageGate outage() {
+    return outage;
+  }
+
+  /** Whether a message waits in one of its batches. */
+  public boolean hasWork() {
+    return lanes.occupied() > 0;
   }
 
   /** Hands over and takes up batches, after the tenure has changed which ones it wants. */

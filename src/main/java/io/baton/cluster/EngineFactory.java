@@ -1,6 +1,7 @@
 package io.baton.cluster;
 
 import io.baton.call.Handler;
+import io.baton.call.HandlerHealth;
 import io.baton.call.HandlerPool;
 import io.baton.dead.DeadLetters;
 import io.baton.lane.Tenure;
@@ -44,6 +45,10 @@ public final class EngineFactory {
     Engine engine = new Engine(this, tenure);
     engine.start();
     return engine;
+  }
+
+  public HandlerHealth health() {
+    return handler.health();
   }
 
   /** The threads on which all these engines make their calls. */

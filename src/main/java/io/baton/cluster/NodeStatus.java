@@ -9,10 +9,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record NodeStatus(
     String id, String ip, Role role, @Nullable Long batches, long silentMillis) {
-  /** WORKING and LEAVING occur under claim, and the others under pinned and lowest-ip. */
+  /** WORKING, LEAVING and RELIEVED occur under claim, and the others under pinned and lowest-ip. */
   public enum Role {
     WORKING,
     LEAVING,
+    /** Its handler is down, and the others have its batches. */
+    RELIEVED,
     LEADER,
     STANDBY
   }

@@ -19,6 +19,7 @@ final class SettingRules {
   private static final Pattern NODE = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,99}");
   private static final Pattern HTTP = Pattern.compile("(?i)https?:");
   private static final int MAX_CONCURRENCY = 10_000;
+  private static final int MAX_OUTAGE_BATCHES = 10_000;
   private static final int MAX_AMQP_NAME = 255;
   private static final int MAX_PREFETCH = 65_535;
 
@@ -34,6 +35,7 @@ final class SettingRules {
     settings.allTopics().forEach(rules::topic);
     settings.allTopics().forEach(rules::strategy);
     settings.allTopics().forEach(rules::limits);
+    settings.allTopics().forEach(rules::failures);
     settings.allTopics().forEach(rules::sequence);
     settings.allTopics().forEach(topic -> new ProducerRules(topic, rules.problems).check());
     rules.sourceQueues(settings);
@@ -140,6 +142,28 @@ final class SettingRules {
         retry.delay().compareTo(retry.maxDelay()) <= 0,
         at + "retry.delay is " + text(retry.delay()) + ",",
         "which is longer than " + at + "retry.max-delay, " + text(retry.maxDelay()) + ".");
+  }
+
+  private void failures(Topic topic) {
+    parses(topic.setting("hopeless"), topic::hopeless);
+    parses(topic.setting("outage.failures"), topic::outageFailures);
+    parses(topic.setting("rate"), topic::rate);
+    require(
+        topic.outageBatches() >= 1 && topic.outageBatches() <= MAX_OUTAGE_BATCHES,
+        topic.setting("outage.batches") + " is " + topic.outageBatches() + ".",
+        "It must be from 1 to "
+            + MAX_OUTAGE_BATCHES
+            + ". For no outages, set outage.failures to none.");
+    between(
+        topic.setting("outage.max"), topic.outageMax(), Duration.ofMillis(1), Duration.ofDays(365));
+  }
+
+  private void parses(String setting, Runnable parser) {
+    try {
+      parser.run();
+    } catch (IllegalArgumentException e) {
+      problems.add(setting + " " + e.getMessage());
+    }
   }
 
   private void strategy(Topic topic) {

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import io.baton.message.Identity;
 import io.baton.message.Key;
 import io.baton.message.KeyParser;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -83,6 +85,11 @@ public record Topic(String name, TopicSettings settings) {
                 settings.split(),
                 settings.filter(),
                 settings.notBefore(),
+                settings.hopeless(),
+                settings.outage().failures(),
+                settings.outage().batches(),
+                settings.outage().max(),
+                settings.rate(),
                 settings.retention())
             .anyMatch(Objects::nonNull)
         || settings.onMissingBatch() != TopicSettings.OnMissingBatch.ALONE
@@ -102,6 +109,29 @@ public record Topic(String name, TopicSettings settings) {
 
   public int concurrency() {
     return requireNonNullElse(settings.concurrency(), settings.transactional() ? 16 : 64);
+  }
+
+  public FailureList hopeless() {
+    return FailureList.parse(
+        requireNonNullElse(settings.hopeless(), List.of("400", "413", "415", "422")));
+  }
+
+  public FailureList outageFailures() {
+    return FailureList.parse(
+        requireNonNullElse(
+            settings.outage().failures(), List.of("connect", "429", "502", "503", "504")));
+  }
+
+  public int outageBatches() {
+    return requireNonNullElse(settings.outage().batches(), 10);
+  }
+
+  public Duration outageMax() {
+    return requireNonNullElse(settings.outage().max(), Duration.ofHours(1));
+  }
+
+  public Optional<Rate> rate() {
+    return Optional.ofNullable(settings.rate()).map(Rate::parse);
   }
 
   /** The id of one of this topic's routes, beans, threads or broker objects. */

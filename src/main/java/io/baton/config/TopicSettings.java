@@ -22,6 +22,9 @@ import org.springframework.util.unit.DataSize;
  * @param timeout Limit of one handler call.
  * @param transactional Run the handler in the transaction that records the message as finished.
  * @param onExhausted What becomes of a message whose attempts have run out.
+ * @param hopeless Statuses and exception classes that exhaust a message at once. 400, 413, 415,
+ *     422.
+ * @param rate Most handler calls across all nodes, such as 50/s or 1000/m.
  * @param msgId Where the msgID is: a key, such as header:NAME or json:/pointer. Or generate.
  * @param batchNo Where the batchNo is: a key.
  * @param onMissingBatch What becomes of a message without a batchNo.
@@ -47,6 +50,9 @@ public record TopicSettings(
     @DefaultValue("false") boolean transactional,
     @DefaultValue Retry retry,
     @DefaultValue("park") OnExhausted onExhausted,
+    @Nullable List<String> hopeless,
+    @DefaultValue Outage outage,
+    @Nullable String rate,
     @Nullable String msgId,
     @Nullable String batchNo,
     @DefaultValue("alone") OnMissingBatch onMissingBatch,
@@ -117,6 +123,16 @@ public record TopicSettings(
       @DefaultValue("5") int attempts,
       @DefaultValue("1s") Duration delay,
       @DefaultValue("1m") Duration maxDelay) {}
+
+  /**
+   * When the handler's service counts as away, so that failures use no attempts.
+   *
+   * @param failures Failures that may mean so. connect, 429, 502, 503, 504.
+   * @param batches How many batches must fail so with no success between. 10.
+   * @param max After this long, failures use attempts again. 1h.
+   */
+  public record Outage(
+      @Nullable List<String> failures, @Nullable Integer batches, @Nullable Duration max) {}
 
   /** What a full intake does. */
   public enum Overflow {

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +52,9 @@ public final class ClaimManager {
 
   /** Orders this node's claims and releases, so that no release takes an open lane's claim. */
   private final ReentrantLock claiming = new ReentrantLock(true);
+
+  /** A batch to claim in the next step, without waiting for a sweep. */
+  private final AtomicReference<@Nullable String> named = new AtomicReference<>();
 
   private final AtomicBoolean reviewWanted = new AtomicBoolean();
   private final AtomicBoolean passWanted = new AtomicBoolean(true);
@@ -152,6 +156,12 @@ public final class ClaimManager {
     }
   }
 
+  /** Has the next step claim this batch if it is free. */
+  public void lookFor(String batch) {
+    named.set(batch);
+    wake.run();
+  }
+
   /** Asks for a pass, since some batch may have work and no lane. */
   public void lookForBatches() {
     if (!passWanted.getAndSet(true)) {
@@ -177,12 +187,16 @@ public final class ClaimManager {
     }
     lanes.closeIdle(linger);
     retry.run(this::flushReleases);
+    String batch = named.getAndSet(null);
+    if (batch != null) {
+      retry.run(() -> claim(List.of(batch), false));
+    }
     Progress progress = sweepOnePage();
     boolean asked = reviewWanted.getAndSet(false);
     if (asked || (progress == Progress.PASS_ENDED && passesToReview > 0)) {
       passesToReview =
           asked ? (cursor != null ? 1 : 0) + (passWanted.get() ? 1 : 0) : passesToReview - 1;
-      lanes.review(retry.call(() -> ledger.backlog().heads(lanes.batches())));
+      lanes.review(retry.call(() -> ledger.backlog().heads(lanes.beginReview())));
     }
     if (progress == Progress.MORE) {
       return Duration.ZERO;

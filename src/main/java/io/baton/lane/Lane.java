@@ -17,6 +17,8 @@ public final class Lane {
     QUEUED,
     /** Its head is in the handler, or the outcome is being recorded. */
     RUNNING,
+    /** It waits for the handler's outage to end. */
+    HELD,
     /** It backs off after a failure. */
     RESTING,
     CLOSED;
@@ -51,6 +53,9 @@ public final class Lane {
   /** When its head first had to be tried again, in nanoseconds. Null while it has not. */
   @Nullable Long failingSince;
 
+  /** Whether a failure that used no attempt has put it off since the last review began. */
+  boolean putOff;
+
   /** The ledger may hold messages beyond the cache. */
   boolean behind = true;
 
@@ -73,6 +78,10 @@ public final class Lane {
 
   public String batch() {
     return batch;
+  }
+
+  boolean hasFailed() {
+    return failingSince != null || history.attempts() > 0;
   }
 
   /** The position that may join the cache next (invariant 3). */

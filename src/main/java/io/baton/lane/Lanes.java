@@ -1,5 +1,6 @@
 package io.baton.lane;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.baton.lane.Lane.Phase;
@@ -16,6 +17,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +40,7 @@ public final class Lanes {
   }
 
   private final Map<String, Lane> lanes = new HashMap<>();
+  private final HeldLanes held = new HeldLanes();
   private final Tenure tenure;
   private final MemoryBudget memory;
   private final Needs needs;
@@ -61,6 +64,12 @@ public final class Lanes {
     return batches.stream().filter(batch -> !lanes.containsKey(batch)).toList();
   }
 
+  /** Returns the batches whose heads a {@link #review} needs. */
+  synchronized List<String> beginReview() {
+    lanes.values().forEach(lane -> lane.putOff = false);
+    return batches();
+  }
+
   synchronized List<String> batches() {
     return List.copyOf(lanes.keySet());
   }
@@ -75,7 +84,7 @@ public final class Lanes {
   }
 
   /** How many lanes have work. Idle ones are not counted, since they make way at once. */
-  synchronized int occupied() {
+  public synchronized int occupied() {
     return lanes.size() - idle;
   }
 
@@ -167,6 +176,9 @@ public final class Lanes {
   private void move(Lane lane, Phase phase) {
     active += (phase.isActive() ? 1 : 0) - (lane.phase.isActive() ? 1 : 0);
     idle += (phase == Phase.IDLE ? 1 : 0) - (lane.phase == Phase.IDLE ? 1 : 0);
+    if (lane.phase == Phase.HELD) {
+      held.remove(lane);
+    }
     lane.phase = phase;
   }
 
@@ -285,6 +297,41 @@ public final class Lanes {
     }
   }
 
+  /** The same after a failure that has used no attempt. */
+  public synchronized void putOff(Turn turn, Duration after) {
+    Lane lane = turn.lane();
+    lane.putOff = true;
+    lane.failingSince = requireNonNullElse(lane.failingSince, System.nanoTime());
+    retry(turn, turn.history(), after);
+  }
+
+  /** Whether the turn's call is still wanted, since its batch stays and it was not skipped. */
+  public synchronized boolean stillWants(Turn turn) {
+    Lane lane = turn.lane();
+    return lane.phase == Phase.RUNNING && !lane.leaving && !lane.history.bury();
+  }
+
+  /** Takes the head back untried. The lane holds no thread until it is released. */
+  public synchronized void hold(Turn turn) {
+    if (stillWants(turn)) {
+      move(turn.lane(), Phase.HELD);
+      held.add(turn.lane());
+    } else {
+      retry(turn, turn.history(), Duration.ZERO);
+    }
+  }
+
+  public synchronized void releaseHeld() {
+    held.all().forEach(this::advance);
+  }
+
+  /** Releases the held lane that makes the best probe, if there is one. */
+  public synchronized @Nullable Lane releaseProbe(boolean evenFailed) {
+    Optional<Lane> probe = held.probe(evenFailed);
+    probe.ifPresent(this::advance);
+    return probe.orElse(null);
+  }
+
   private void rest(Lane lane, Duration time) {
     if (lane.leaving || time.isZero()) {
       advance(lane);
@@ -327,10 +374,12 @@ public final class Lanes {
       boolean due =
           current
               && head.dueInMillis() <= 0
+              && !lane.putOff
               && head.history().attempts() >= lane.history.attempts();
       if (lane.phase == Phase.IDLE && head.position() > lane.position) {
         close(lane, true);
       } else if (lane.phase == Phase.IDLE
+          || (lane.phase == Phase.HELD && lane.history.bury())
           || (lane.phase == Phase.RESTING && (due || lane.history.bury()))) {
         advance(lane);
       }

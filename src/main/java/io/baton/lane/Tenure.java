@@ -29,6 +29,11 @@ public interface Tenure {
   /** Whether another node could try a message. */
   boolean hasPeer();
 
+  /** Lends the batch to a node that needs one for a probe. False if none does. */
+  default boolean lend(String batch) {
+    return false;
+  }
+
   /** The epoch of all its claims, unless each takes one from the ledger. */
   default OptionalLong epoch() {
     return OptionalLong.empty();

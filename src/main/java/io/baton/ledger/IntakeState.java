@@ -2,8 +2,6 @@ package io.baton.ledger;
 
 import io.baton.ledger.model.IntakeCounts;
 import io.baton.ledger.model.Member;
-import org.slf4j.LoggerFactory;
-import org.springframework.dao.DuplicateKeyException;
 
 /** What a topic's nodes remember of its intake: who reads the source queue, and what is bound. */
 public final class IntakeState {
@@ -29,13 +27,7 @@ public final class IntakeState {
   }
 
   void addIfMissing() {
-    try {
-      if (sql.number("SELECT topic_id FROM baton_intake" + ROW) == 0) {
-        sql.update("INSERT INTO baton_intake (topic_id) VALUES ($topic)");
-      }
-    } catch (DuplicateKeyException e) {
-      LoggerFactory.getLogger(IntakeState.class).debug("Another node added the row first", e);
-    }
+    sql.addTopicRow("baton_intake");
   }
 
   /** Makes the member the reader, and fences the last storer, unless a live member reads. */

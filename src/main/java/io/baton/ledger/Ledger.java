@@ -20,6 +20,8 @@ public final class Ledger {
   private final DeadCopies deadCopies;
   private final Arrivals arrivals;
   private final IntakeState intake;
+  private final CallSlots slots;
+  private final HandlerStates handlers;
   private final Backlog backlog;
   private final Claims claims;
   private final Roster roster;
@@ -38,6 +40,8 @@ public final class Ledger {
     deadCopies = new DeadCopies(sql);
     arrivals = new Arrivals(sql);
     intake = new IntakeState(sql);
+    slots = new CallSlots(sql);
+    handlers = new HandlerStates(sql, leases);
     backlog = new Backlog(sql);
     claims = new Claims(sql, backlog);
     roster = new Roster(sql, leases);
@@ -78,6 +82,7 @@ public final class Ledger {
     }
     Sql sql = forTopic.apply((int) any.number(find, topic));
     new IntakeState(sql).addIfMissing();
+    new CallSlots(sql).addIfMissing();
     if (new Reports(sql).counts().waiting() == 0) { // A version stays for as long as its messages.
       sql.update(
           "UPDATE baton_topic SET strategy = ? WHERE topic_id = $topic AND strategy <> ?",
@@ -160,6 +165,14 @@ public final class Ledger {
 
   public IntakeState intake() {
     return intake;
+  }
+
+  public CallSlots slots() {
+    return slots;
+  }
+
+  public HandlerStates handlers() {
+    return handlers;
   }
 
   public Backlog backlog() {

@@ -160,6 +160,20 @@ public final class Outcomes {
         });
   }
 
+  /** Records a failure that uses no attempt, unless an operator has skipped the message. */
+  public void excused(
+      Member member, StoredMessage message, int crashes, String error, Duration wait) {
+    fenced(
+        member,
+        0,
+        () ->
+            sql.update(
+                "UPDATE baton_waiting SET last_error = ?, crashes = ?, due_at = $now + ?"
+                    + Entries.WAITING_ROW
+                    + " AND NOT bury",
+                Entries.key(message, error, crashes, wait.toMillis())));
+  }
+
   /** Records that a message's own time has not come, unless an operator has skipped it. */
   public void notDue(Member member, StoredMessage message, Duration wait) {
     fenced(

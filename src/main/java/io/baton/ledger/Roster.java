@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The members of a topic and their leases. */
 public final class Roster {
@@ -24,9 +25,16 @@ public final class Roster {
    * @param beats rises with every renewal
    * @param will the number of the last will that it holds at the broker
    * @param accepting whether it takes batches
+   * @param handler null if it runs release 0.1, which does not say
    */
   public record Lease(
-      Member member, String process, long beats, long ageMillis, long will, boolean accepting) {}
+      Member member,
+      String process,
+      long beats,
+      long ageMillis,
+      long will,
+      boolean accepting,
+      HandlerStates.@Nullable State handler) {}
 
   /**
    * Everything that a member watches.
@@ -67,6 +75,7 @@ public final class Roster {
               nodeId,
               nodeIp,
               process);
+          HandlerStates.add(sql, id);
           List<Integer> slots = IntStream.range(0, SLOTS + transactions).boxed().toList();
           sql.insert(
               "baton_tally",
@@ -100,9 +109,12 @@ public final class Roster {
   private static Roll roll(Sql sql) {
     List<Roll> rows =
         sql.query(
-            "SELECT n.member, n.node_id, n.node_ip, n.process, n.beats, $now - n.seen_at, n.will, n.accepting, t.group_no, e.nudges, e.paused"
+            "SELECT n.member, n.node_id, n.node_ip, n.process, n.beats, $now - n.seen_at, n.will, n.accepting, t.group_no, e.nudges, e.paused,"
+                + " h.member, h.down, h.asking, h.loan"
                 + " FROM baton_topic t JOIN baton_epoch e ON e.topic_id = t.topic_id"
-                + " LEFT JOIN baton_node n ON n.topic_id = t.topic_id WHERE t.topic_id = $topic ORDER BY n.member",
+                + " LEFT JOIN baton_node n ON n.topic_id = t.topic_id"
+                + " LEFT JOIN baton_handler h ON h.topic_id = n.topic_id AND h.member = n.member"
+                + " WHERE t.topic_id = $topic ORDER BY n.member",
             (row, i) ->
                 new Roll(
                     row.getLong(1) == 0 ? List.of() : List.of(lease(row)),
@@ -124,7 +136,10 @@ public final class Roster {
         row.getLong(5),
         row.getLong(6),
         row.getLong(7),
-        row.getBoolean(8));
+        row.getBoolean(8),
+        row.getLong(12) == 0
+            ? null
+            : new HandlerStates.State(row.getBoolean(13), row.getBoolean(14), row.getString(15)));
   }
 
   /** Ends the open transactions of the lease's process, which would hold up its expulsion. */

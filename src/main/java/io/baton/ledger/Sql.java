@@ -22,6 +22,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DuplicateKeyException;
 import org.springframework.dao.RecoverableDataAccessException;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -108,6 +110,17 @@ final class Sql {
     return dialect.isEmbedded()
         ? rows.number(column, Collections.nCopies(rows.size(), now), time -> time)
         : rows;
+  }
+
+  /** Gives a table that has one row for each topic this topic's, unless it is there. */
+  void addTopicRow(String table) {
+    try {
+      if (number("SELECT topic_id FROM " + table + " WHERE topic_id = $topic") == 0) {
+        update("INSERT INTO " + table + " (topic_id) VALUES ($topic)");
+      }
+    } catch (DuplicateKeyException e) {
+      LoggerFactory.getLogger(Sql.class).debug("Another node added the row first", e);
+    }
   }
 
   void insert(String table, Rows rows) {

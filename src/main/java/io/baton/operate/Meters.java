@@ -60,6 +60,11 @@ final class Meters implements MeterBinder {
           "1 if this node could take the topic's work",
           () -> runner.whyNotReady().isEmpty() ? 1 : 0);
       source.gauge(
+          "handler.up",
+          "0 while this node's calls show an outage of the handler's service",
+          () ->
+              runner.running().filter(topic -> topic.health().isHandlerDown()).isPresent() ? 0 : 1);
+      source.gauge(
           "batches",
           "The batches that this node owns",
           () -> runner.running().map(topic -> topic.cluster().batches()).orElse(0));

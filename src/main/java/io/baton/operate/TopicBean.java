@@ -149,6 +149,11 @@ public final class TopicBean {
     return counts().inDeadQueue();
   }
 
+  @ManagedAttribute(description = "up, or down while this node's calls show an outage")
+  public String getHandler() {
+    return ask(() -> operations.running(topic)).health().isHandlerDown() ? "down" : "up";
+  }
+
   @ManagedAttribute(description = "Why work is held up. Empty while the topic is idle or flowing")
   public String[] getProblems() {
     return ask(() -> operations.problems(topic)).toArray(String[]::new);

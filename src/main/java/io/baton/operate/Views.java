@@ -43,6 +43,7 @@ final class Views {
       long mixedPriorities,
       @Nullable Long queued,
       @Nullable Long inDeadQueue,
+      String handler,
       List<String> problems) {
     static TopicView of(RunningTopic running, List<String> problems) {
       Ledger ledger = running.ledger();
@@ -69,6 +70,7 @@ final class Views {
           counts.intake().mixedPriorities(),
           running.health().queued(),
           running.health().inDeadQueue(),
+          running.health().isHandlerDown() ? "down" : "up",
           problems);
     }
   }

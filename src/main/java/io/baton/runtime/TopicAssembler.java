@@ -150,7 +150,8 @@ final class TopicAssembler {
 
     TopicHealth.Watches watches =
         upkeep.startWatches(topology, ledger, guard, management, peers, stop);
-    TopicHealth health = new TopicHealth(cluster, links, intake, ledger.problems(), watches);
+    TopicHealth health =
+        new TopicHealth(cluster, links, intake, ledger.problems(), engines.health(), watches);
     upkeep.startChores(topic, ledger, health, peers, stop);
     var browser = new DeadLetterBrowser(topic, deadQueue, ledger);
     upkeep.startTidying(topic, dead, browser, stop);

@@ -1,6 +1,7 @@
 package io.baton.runtime;
 
 import io.baton.broker.NodeLinks;
+import io.baton.call.HandlerHealth;
 import io.baton.cluster.Engine;
 import io.baton.cluster.Leadership;
 import io.baton.cluster.Strategy;
@@ -24,6 +25,7 @@ public final class TopicHealth {
   private final BooleanSupplier connected;
   private final BooleanSupplier consuming;
   private final Problems problems;
+  private final HandlerHealth handler;
   private final Watches watches;
 
   /**
@@ -40,11 +42,13 @@ public final class TopicHealth {
       NodeLinks links,
       IntakeConsumers intake,
       Problems problems,
+      HandlerHealth handler,
       Watches watches) {
     this.cluster = cluster;
     this.connected = () -> links.areUp() && intake.areUp();
     this.consuming = intake::isConsuming;
     this.problems = problems;
+    this.handler = handler;
     this.watches = watches;
   }
 
@@ -58,6 +62,11 @@ public final class TopicHealth {
                 connected.getAsBoolean()
                     ? Optional.empty()
                     : Optional.of("not consuming from the broker"));
+  }
+
+  /** Whether this node's calls show the service behind the handler to be away. */
+  public boolean isHandlerDown() {
+    return handler.isDown();
   }
 
   /** Whether any node consumes the intake, as far as this one knows. */
@@ -117,7 +126,12 @@ public final class TopicHealth {
   private List<String> onThisNode() {
     List<String> found = new ArrayList<>(problems.all());
     long failing = cluster.view().engine().map(Engine::failingBatches).orElse(0L);
-    if (failing > 0) {
+    if (handler.isDown()
+        && !handler.isRelieved()
+        && cluster.view().engine().filter(Engine::hasWork).isPresent()) {
+      found.add(
+          "The handler is down: its calls keep failing, as they do in an outage of its service.");
+    } else if (failing > 0) {
       found.add(
           "A batch has not moved for a while, since the handler keeps failing on it. Such batches: "
               + failing

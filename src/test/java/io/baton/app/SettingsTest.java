@@ -112,6 +112,26 @@ class SettingsTest {
     assertThat(refusal(flags(ofTopic(settings)))).contains(report);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          rate=50                     | such as 50/s or 1000/m
+          rate=0/s                    | For no limit, leave it out
+          rate=1000001/s              | must be 1 to 1000000 calls
+          hopeless=200                | baton.topics.a.hopeless has "200"
+          hopeless=java.lang.String   | the full name of an exception class
+          hopeless=IOException        | such as java.io.IOException
+          hopeless=                   | For no failure, write none
+          outage.failures=none,503    | It must stand alone
+          outage.batches=0            | set outage.failures to none
+          outage.max=0s               | baton.topics.a.outage.max is 0s
+          """)
+  void refusesWhatNamesNoFailureOrRate(String settings, String report) {
+    assertThat(refusal(flags(ofTopic(settings)))).contains(report);
+  }
+
   private static String[] ofTopic(String settings) {
     return Stream.of(settings.split(" "))
         .map(setting -> "--baton.topics.a." + setting)
@@ -131,6 +151,9 @@ class SettingsTest {
     "batch-no=routing-key,true",
     "msg-id=generate,true",
     "retention=1d,true",
+    "rate=5/s,true",
+    "hopeless=404,true",
+    "outage.batches=3,true",
     "hooks.after-exhausted=direct:a,true"
   })
   void knowsWhichSettingsTheFirstReleaseWouldIgnore(String settings, boolean newer) {

@@ -310,6 +310,19 @@ class Benchmark {
     }
   }
 
+  @Test
+  @Order(7)
+  void outage() throws InterruptedException {
+    new HandlerLimits(rig, RESULTS).outage(200, 5, 1);
+    new HandlerLimits(rig, RESULTS).outage(RUN, 1, 4);
+  }
+
+  @Test
+  @Order(8)
+  void rate() {
+    new HandlerLimits(rig, RESULTS).rate();
+  }
+
   /** The median. The pause outlasts the time for which a node reuses a scrape's counts. */
   private static double millis(Attached node, String path, int times, int pauseMillis)
       throws InterruptedException {

@@ -2,6 +2,7 @@ package io.baton.cluster.claim;
 
 import io.baton.broker.NoticePublisher;
 import io.baton.broker.Will;
+import io.baton.call.HandlerHealth;
 import io.baton.call.HandlerPool;
 import io.baton.cluster.Engine;
 import io.baton.cluster.EngineFactory;
@@ -39,7 +40,7 @@ public final class ClaimStrategy implements Strategy {
   private static final Duration RENEW_ON_ALERT = Duration.ofMillis(40);
 
   /** A tenure, and the engine that works under it. */
-  record Active(ClaimTenure tenure, Engine engine) {}
+  record Active(ClaimTenure tenure, Engine engine, Relief relief) {}
 
   private final NodeIdentity self;
   private final Topic topic;
@@ -146,8 +147,11 @@ public final class ClaimStrategy implements Strategy {
   }
 
   private void beginTenure(Member member) {
-    ClaimTenure tenure = new ClaimTenure(member);
-    active = new Active(tenure, engines.start(tenure));
+    ClaimTenure tenure = new ClaimTenure(member, new Loans(ledger.handlers()));
+    Engine engine = engines.start(tenure);
+    active =
+        new Active(
+            tenure, engine, new Relief(topic, member, ledger.handlers(), engines.health(), engine));
     twin = null;
     onChange.run();
     LOG.info("Joined as {} at {}. topic={}", self.id(), self.ip(), topic.name());
@@ -166,16 +170,21 @@ public final class ClaimStrategy implements Strategy {
       return true;
     }
     long sentAt = System.nanoTime();
-    ledger.roster().renew(tenure.member(), will.number(), !tenure.isLeaving());
+    HandlerHealth health = engines.health();
+    ledger
+        .roster()
+        .renew(tenure.member(), will.number(), !tenure.isLeaving() && !health.isRelieved());
     tenure.freshness.proved(sentAt); // Invariant 3.
     Roster.Roll roll = ledger.roster().roll();
-    if (tenure.see(roll)) {
+    boolean loanEnded = tenure.loans.see(roll.leases(), !health.isDown());
+    if (tenure.see(roll) || loanEnded) {
       current.engine().rebalance();
     } else if (roll.nudges() != nudges) {
       current.engine().sweep();
     }
     nudges = roll.nudges();
     current.engine().storedUpTo(roll.group());
+    current.relief().see(roll.leases());
     return takeover.expelOverdue(roll.leases());
   }
 

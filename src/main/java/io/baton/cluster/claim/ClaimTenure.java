@@ -11,6 +11,7 @@ import java.util.concurrent.atomic.AtomicLong;
 final class ClaimTenure implements Tenure {
   final Freshness freshness = new Freshness();
 
+  final Loans loans;
   private final Member member;
   private volatile RendezvousHash owners = new RendezvousHash(List.of());
   private volatile boolean leaving;
@@ -18,7 +19,8 @@ final class ClaimTenure implements Tenure {
   private int members;
   private final AtomicLong outages = new AtomicLong();
 
-  ClaimTenure(Member member) {
+  ClaimTenure(Member member, Loans loans) {
+    this.loans = loans;
     this.member = member;
   }
 
@@ -70,7 +72,15 @@ final class ClaimTenure implements Tenure {
 
   @Override
   public boolean wants(String batch, long avoid) {
-    return !leaving && !paused && owners.owner(batch, avoid) == member.id();
+    Long borrower = loans.borrower(batch);
+    return !leaving
+        && !paused
+        && (borrower == null ? owners.owner(batch, avoid) : borrower) == member.id();
+  }
+
+  @Override
+  public boolean lend(String batch) {
+    return loans.lend(batch);
   }
 
   @Override

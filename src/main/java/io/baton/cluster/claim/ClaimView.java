@@ -5,6 +5,7 @@ import io.baton.cluster.Engine;
 import io.baton.cluster.NodeStatus;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.OperatorCommands;
+import io.baton.ledger.Roster;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,10 +30,19 @@ record ClaimView(
                 new NodeStatus(
                     lease.member().nodeId(),
                     lease.member().nodeIp(),
-                    lease.accepting() ? NodeStatus.Role.WORKING : NodeStatus.Role.LEAVING,
+                    role(lease),
                     claims.getOrDefault(lease.member().id(), 0L),
                     Math.max(0, lease.ageMillis())))
         .toList();
+  }
+
+  private static NodeStatus.Role role(Roster.Lease lease) {
+    if (lease.accepting()) {
+      return NodeStatus.Role.WORKING;
+    }
+    return lease.handler() != null && lease.handler().down()
+        ? NodeStatus.Role.RELIEVED
+        : NodeStatus.Role.LEAVING;
   }
 
   @Override

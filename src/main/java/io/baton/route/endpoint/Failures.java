@@ -2,29 +2,17 @@ package io.baton.route.endpoint;
 
 import io.baton.support.Causes;
 import io.baton.support.Secrets;
-import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.camel.http.base.HttpOperationFailedException;
 import org.jspecify.annotations.Nullable;
 
-/** What a handler's exception means for the message, and how an operator reads it. */
+/** How an operator reads a handler's exception. */
 public final class Failures {
   private static final int MAX_LENGTH = 1000;
-
-  /** These answers blame the message itself, so sending it again cannot help. */
-  private static final Set<Integer> PERMANENT = Set.of(400, 413, 415, 422);
 
   private static final Pattern BREAKS = Pattern.compile("[\\p{Cc}\\p{Z}]+");
 
   private Failures() {}
-
-  public static boolean isPermanent(Throwable failure) {
-    return Causes.of(failure).stream()
-        .anyMatch(
-            cause ->
-                cause instanceof HttpOperationFailedException http
-                    && PERMANENT.contains(http.getStatusCode()));
-  }
 
   /** One line of at most 1,000 characters that is safe to log and to store. */
   public static String describe(Throwable failure) {

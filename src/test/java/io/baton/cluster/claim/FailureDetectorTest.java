@@ -14,7 +14,7 @@ class FailureDetectorTest {
   private long millis;
 
   private static Lease lease(long beats, long ageMillis, long will) {
-    return new Lease(new Member(1, "b", "10.0.0.2"), "p", beats, ageMillis, will, true);
+    return new Lease(new Member(1, "b", "10.0.0.2"), "p", beats, ageMillis, will, true, null);
   }
 
   /** Looks every 100 ms at a lease that does not change, and returns when it became overdue. */

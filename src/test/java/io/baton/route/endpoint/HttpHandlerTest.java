@@ -83,18 +83,8 @@ class HttpHandlerTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "302,false",
-    "307,false",
-    "400,true",
-    "404,false",
-    "413,true",
-    "415,true",
-    "422,true",
-    "429,false",
-    "503,false"
-  })
-  void failsAfterOneRequestOnAnythingBut2xx(int status, boolean permanent) {
+  @ValueSource(ints = {302, 307, 400, 404, 429, 503})
+  void failsAfterOneRequestOnAnythingBut2xx(int status) {
     service.answer(
         call -> {
           call.getResponseHeaders().add("Location", "/elsewhere?key=hunter2");
@@ -104,7 +94,7 @@ class HttpHandlerTest {
     Exception failure = send("/in?key=hunter2", message(Map.of())).getException();
     assertThat(service.requests).hasSize(1);
     assertThat(failure).hasMessageNotContaining("hunter2");
-    assertThat(Failures.isPermanent(new IllegalStateException(failure))).isEqualTo(permanent);
+
     assertThat(Failures.describe(failure))
         .startsWith("HTTP " + status + " from " + service.url("/in?key=*** - no room !"))
         .hasSize(1000);

@@ -1,0 +1,54 @@
+package io.baton.lane;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The lanes that an outage holds back, and which of them makes the best probe. */
+final class HeldLanes {
+  private final Set<Lane> untried = new LinkedHashSet<>();
+  private final Set<Lane> failed = new LinkedHashSet<>();
+  private final Set<Lane> parked = new LinkedHashSet<>();
+
+  /** The last lane that came without a failure. */
+  private @Nullable Lane newest;
+
+  void add(Lane lane) {
+    if (lane.hasFailed()) {
+      (lane.history.parked() ? parked : failed).add(lane);
+    } else {
+      untried.add(lane);
+      newest = lane;
+    }
+  }
+
+  void remove(Lane lane) {
+    untried.remove(lane);
+    failed.remove(lane);
+    parked.remove(lane);
+  }
+
+  List<Lane> all() {
+    return Stream.of(untried, failed, parked).flatMap(Set::stream).toList();
+  }
+
+  /**
+   * Prefers a message that has not failed. Bad ones often come in a run, so that is the newest if
+   * one has come since the last probe, and otherwise any.
+   */
+  Optional<Lane> probe(boolean evenFailed) {
+    if (newest != null && untried.contains(newest)) {
+      return Optional.of(newest);
+    }
+    if (!untried.isEmpty()) {
+      return untried.stream().skip(ThreadLocalRandom.current().nextInt(untried.size())).findFirst();
+    }
+    return evenFailed
+        ? (failed.isEmpty() ? parked : failed).stream().findFirst()
+        : Optional.empty();
+  }
+}

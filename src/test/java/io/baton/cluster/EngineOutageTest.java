@@ -1,0 +1,175 @@
+package io.baton.cluster;
+
+import static io.baton.rig.Eventually.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.baton.call.HandlerHealth;
+import io.baton.lane.FakeTenure;
+import io.baton.ledger.model.MessageState;
+import io.baton.message.Ids;
+import io.baton.rig.CoreFixture;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.camel.http.base.HttpOperationFailedException;
+import org.junit.jupiter.api.Test;
+
+/** Outages, Retry-After, hopeless failures and the rate, from the ledger through the routes. */
+class EngineOutageTest extends CoreFixture {
+  private final FakeTenure tenure = new FakeTenure(join("self"));
+  private final List<Integer> attempts = new CopyOnWriteArrayList<>();
+  private final List<Long> times = new CopyOnWriteArrayList<>();
+  private volatile Function<String, Exception> failure = msgId -> new ConnectException("refused");
+  private Engine engine;
+  private HandlerHealth health;
+
+  private void start(String... settings) throws Exception {
+    EngineFactory factory =
+        engines(
+                exchange -> {
+                  times.add(System.nanoTime());
+                  attempts.add(exchange.getMessage().getHeader("batonAttempt", Integer.class));
+                  exchange.setException(failure.apply(Ids.of(exchange.getMessage()).msgId()));
+                },
+                settings)
+            .factory();
+    health = factory.health();
+    engine = closeAfterwards(factory.start(tenure));
+    closeAfterwards(tenure::end);
+  }
+
+  private void send(String... msgIds) {
+    engine.claim(store(msgIds)).ifPresent(Engine.Share::offerOwned);
+  }
+
+  /** The first messages of so many batches. */
+  private static String[] heads(String prefix, int batches) {
+    return IntStream.range(0, batches).mapToObj(i -> prefix + i + "-1").toArray(String[]::new);
+  }
+
+  private static Exception busy(String retryAfter) {
+    return new HttpOperationFailedException(
+        "/", 429, "", null, Map.of("Retry-After", retryAfter), "");
+  }
+
+  @Test
+  void anOutageBuriesNothingEvenWithOneAttempt() throws Exception {
+    start("retry.attempts=1", "on-exhausted=dead-letter", "concurrency=4", "outage.batches=3");
+    String[] all = heads("a", 100);
+    send(all);
+    await().until(health::isDown);
+    await().until(() -> calls.size() >= 8);
+    assertThat(calls).as("four at once, and then probes").hasSizeLessThan(20);
+
+    failure = msgId -> null;
+    Stream.of(all).forEach(this::awaitHandled);
+    assertThat(attempts).containsOnly(1);
+  }
+
+  @Test
+  void aGoodMessageEndsAnOutageThatBadOnesHaveMade() throws Exception {
+    failure = msgId -> msgId.startsWith("bad") ? new ConnectException() : null;
+    start("retry.attempts=2", "retry.delay=50ms", "retry.max-delay=1h");
+    send(heads("bad", 30));
+    await().until(health::isDown);
+    AtomicInteger good = new AtomicInteger();
+    await()
+        .until(
+            () -> {
+              String msgId = "good" + good.incrementAndGet();
+              send(msgId);
+              awaitHandled(msgId);
+              return ledger.reports().counts().parked() == 30;
+            });
+  }
+
+  @Test
+  void failuresUseAttemptsAgainOnceTheOutageHasRunOut() throws Exception {
+    start(
+        "retry.attempts=2",
+        "retry.delay=1ms",
+        "retry.max-delay=1h",
+        "outage.batches=2",
+        "outage.max=300ms");
+    send(heads("a", 20));
+    await().until(() -> ledger.reports().counts().parked() == 20);
+    assertThat(health.isDown()).isTrue();
+  }
+
+  @Test
+  void anOperatorCanSkipAMessageThatAnOutageHolds() throws Exception {
+    start("outage.batches=1", "concurrency=1");
+    send(heads("a", 50));
+    await().until(health::isDown);
+    ledger.commands().bury("a25-1", "Skipped");
+    engine.sweep();
+    await().until(() -> row("a25-1").state() == MessageState.DEAD);
+    assertThat(health.isDown()).isTrue();
+  }
+
+  @Test
+  void retryAfterIsObeyedThroughSweepsAndUsesNoAttempt() throws Exception {
+    failure = msgId -> calls.size() == 1 ? busy("1") : null;
+    start("retry.attempts=1", "retry.delay=1ms", "on-exhausted=dead-letter");
+    send("a1");
+    await()
+        .until(
+            () -> {
+              engine.sweep();
+              return row("a1").state() == MessageState.HANDLED;
+            });
+    assertThat(attempts).containsExactly(1, 1);
+    assertThat(Duration.ofNanos(times.get(1) - times.get(0))).isGreaterThan(Duration.ofMillis(990));
+  }
+
+  @Test
+  void retryAfterExcusesAMessageOnlyForTheLongestOutage() throws Exception {
+    failure = msgId -> busy("0");
+    start("retry.attempts=1", "retry.delay=1ms", "retry.max-delay=1h", "outage.max=200ms");
+    send("a1");
+    await().until(() -> row("a1").parked());
+    assertThat(attempts).hasSizeGreaterThan(1).containsOnly(1);
+  }
+
+  @Test
+  void aHopelessExceptionExhaustsItsMessageAtOnce() throws Exception {
+    failure = msgId -> msgId.equals("a1") ? new IOException(new NumberFormatException()) : null;
+    start("hopeless=java.lang.IllegalArgumentException", "on-exhausted=dead-letter");
+    send("a1", "a2");
+    awaitHandled("a2");
+    assertThat(calls).containsExactly("a1", "a2");
+    assertThat(row("a1").state()).isEqualTo(MessageState.DEAD);
+  }
+
+  @Test
+  void callsDoNotOutrunTheRate() throws Exception {
+    failure = msgId -> null;
+    long began = System.nanoTime();
+    start("rate=100/s");
+    String[] all = heads("a", 80);
+    send(all);
+    Stream.of(all).forEach(this::awaitHandled);
+    assertThat(Duration.ofNanos(Collections.max(times) - began))
+        .isGreaterThan(Duration.ofMillis(720));
+  }
+
+  @Test
+  void aCallThatWaitsForTheRateGivesWayToAHandOver() throws Exception {
+    failure = msgId -> null;
+    start("rate=1/h");
+    send(heads("a", 5));
+    await().until(() -> ledger.reports().counts().handled() == 1);
+    tenure.wanted = (batch, avoid) -> false;
+    engine.rebalance();
+    await().until(() -> claimsOf("self").isEmpty());
+    assertThat(calls).hasSize(1);
+  }
+}
