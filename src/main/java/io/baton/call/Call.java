@@ -53,6 +53,11 @@ final class Call {
     return turn.history().attempts() + 1;
   }
 
+  /** Whether Baton's own servers were away during the call, which may be why it has failed. */
+  boolean metOwnOutage() {
+    return tenure.outages() != outagesBefore || !tenure.isFresh();
+  }
+
   /** Judges the failure once, whether the retry route or the recorder asks first. */
   Judgement judge(Throwable error) {
     Judgement made = judgement;

@@ -41,6 +41,7 @@ final class FailureJudge {
     boolean sign =
         FailureKinds.isIn(ofOutages, error)
             && !turn.history().parked()
+            && !call.metOwnOutage()
             && health.failed(turn.message().ids(), Failures.describe(error));
     Optional<Duration> asked = FailureKinds.retryAfter(error);
     boolean excused = asked.isPresent() && turn.failingFor().compareTo(topic.outageMax()) < 0;

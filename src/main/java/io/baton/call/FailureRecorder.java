@@ -104,10 +104,7 @@ public final class FailureRecorder {
       // Gives the lease time to notice an outage. If it sees none, the handler is at fault.
       LockSupport.parkNanos(POSTPONEMENT.toNanos());
     }
-    if (DeliverySteps.isNoFailure(error)
-        || SqlErrors.isDemoted(error)
-        || tenure.outages() != call.outagesBefore
-        || !tenure.isFresh()) {
+    if (DeliverySteps.isNoFailure(error) || SqlErrors.isDemoted(error) || call.metOwnOutage()) {
       postpone(call.turn);
       return;
     }
@@ -132,8 +129,10 @@ public final class FailureRecorder {
   private void excuse(Turn turn, Throwable failure, Duration wait) {
     String error = Failures.describe(failure);
     int crashes = turn.history().crashes();
+    // What a relieved node's own service asks for does not bind the node that has lent the batch.
+    Duration forAll = handler.health().isRelieved() ? Duration.ZERO : wait;
     if (record(
-        turn, () -> outcomes.excused(tenure.member(), turn.message(), crashes, error, wait))) {
+        turn, () -> outcomes.excused(tenure.member(), turn.message(), crashes, error, forAll))) {
       if (!handler.health().isDown() && busyLog.allows()) {
         LOG.info(
             "The handler has asked for a wait, which uses no attempt. topic={} error={}",

@@ -3,6 +3,7 @@ package io.baton.call;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.baton.config.Topic;
+import io.baton.config.TopicSettings;
 import io.baton.message.Ids;
 import io.baton.support.Deadline;
 import io.baton.support.Text;
@@ -47,6 +48,7 @@ public final class HandlerHealth {
   private volatile Ramp ramp = Ramp.OVER;
   private volatile Runnable onRecovery = () -> {};
   private long downSince;
+  private long lastFailure;
   private boolean toldOverdue;
 
   HandlerHealth(Topic topic, LongSupplier nanoTime) {
@@ -63,6 +65,11 @@ public final class HandlerHealth {
     if (failedAt.size() > MAX_REMEMBERED) {
       failedAt.remove(failedAt.keySet().iterator().next());
     }
+    if (down && !isInOutage() && now - lastFailure > longestQuiet().toNanos()) {
+      down = false; // The messages of that outage are exhausted, so this may be another.
+      streak.clear();
+    }
+    lastFailure = now;
     if (down && !isInOutage() && !toldOverdue) {
       toldOverdue = true;
       LOG.warn(
@@ -79,6 +86,17 @@ public final class HandlerHealth {
       goDown(now, error);
     }
     return true;
+  }
+
+  /** While a message has attempts left, it fails again within this time. */
+  private Duration longestQuiet() {
+    TopicSettings settings = topic.settings();
+    return settings
+        .retry()
+        .maxDelay()
+        .plus(settings.timeout())
+        .plus(topic.callInterval())
+        .multipliedBy(2);
   }
 
   @SuppressWarnings("NonAtomicVolatileUpdate") // Written only under the lock.

@@ -16,6 +16,7 @@ import io.baton.ledger.model.Payload;
 import io.baton.message.Envelope;
 import io.baton.message.NotBefore;
 import io.baton.message.Unreadable;
+import io.baton.support.Deadline;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -150,10 +151,16 @@ public final class HandlerInvoker {
       lanes.retry(turn, turn.history(), Duration.ZERO);
       return;
     }
+    Deadline slot = rate == null ? null : RateLimit.lapse();
     int crashes = turn.history().crashes();
     try (Permit entry = handler.pool().gate().enter(crashes >= ALONE)) {
       failures.recordCrashes(turn, crashes + 1);
       if (tenure.awaitFresh()) { // Invariant 5.
+        if (slot != null && slot.passed() && crashes < FailureHistory.WATCHED) {
+          lanes.retry(
+              turn, turn.history(), Duration.ZERO); // Or all that waited would start at once.
+          return;
+        }
         Call call = handler.newCall(turn, tenure);
         call.onHang =
             () -> {

@@ -13,13 +13,21 @@ public final class OutageGate implements Loop.Step {
   private static final Duration UNTIL_WOKEN = Duration.ofMinutes(1);
   private static final Duration LOOK_EVERY = Duration.ofMillis(50);
 
+  /** This many probes in a row may take messages that have not failed, at the shortest gap. */
+  private static final int QUICK_PROBES = 32;
+
   /** The gaps between probes, which double from 250 ms to 4 s. The first comes at once. */
   private static final class Schedule {
-    private int probes;
+    private int doublings;
     private Deadline next = Deadline.now();
 
+    /** The doubling begins after this many probes. */
+    Schedule(int quick) {
+      doublings = -quick;
+    }
+
     void probed() {
-      next = Deadline.in(Duration.ofMillis(250L << Math.min(4, probes++)));
+      next = Deadline.in(Duration.ofMillis(250L << Math.max(0, Math.min(4, doublings++))));
     }
   }
 
@@ -30,10 +38,10 @@ public final class OutageGate implements Loop.Step {
   /** The lane that is on its way to the handler as the probe. */
   private @Nullable Lane probe;
 
-  private Schedule any = new Schedule();
+  private Schedule any = new Schedule(0);
 
   /** Probes with bad messages must not lengthen the wait of one that has not failed. */
-  private Schedule untried = new Schedule();
+  private Schedule untried = new Schedule(QUICK_PROBES);
 
   private int outage;
 
@@ -90,8 +98,13 @@ public final class OutageGate implements Loop.Step {
     }
   }
 
+  /** Whether a relieved node, which has no run of bad messages to get past, should probe now. */
+  public synchronized boolean isLoanDue() {
+    return health.isInOutage() && any.next.passed();
+  }
+
   /** Whether a message that has not failed would be tried now. */
-  public synchronized boolean isProbeDue() {
+  private boolean isProbeDue() {
     return health.isInOutage() && (any.next.passed() || untried.next.passed());
   }
 
@@ -103,8 +116,8 @@ public final class OutageGate implements Loop.Step {
 
   /** Begins the probes afresh, since the service may well be back. */
   public synchronized void probeSoon() {
-    any = new Schedule();
-    untried = new Schedule();
+    any = new Schedule(0);
+    untried = new Schedule(0);
   }
 
   @Override
@@ -112,7 +125,8 @@ public final class OutageGate implements Loop.Step {
     if (outage != health.outages() || !health.isInOutage()) {
       outage = health.outages();
       probe = null;
-      probeSoon();
+      any = new Schedule(0);
+      untried = new Schedule(QUICK_PROBES);
     }
     if (!health.isInOutage()) {
       lanes.releaseHeld();

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.baton.config.Rate;
 import io.baton.ledger.CallSlots;
 import io.baton.ledger.LedgerRetry;
+import io.baton.support.Deadline;
 import java.time.Duration;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
@@ -38,6 +39,11 @@ public final class RateLimit {
     this.retry = retry;
     interval = rate.interval();
     maxSize = Math.max(1, BLOCK.dividedBy(interval));
+  }
+
+  /** When a slot that has just been given is lost. */
+  static Deadline lapse() {
+    return Deadline.in(BLOCK);
   }
 
   /** Waits for a slot. Returns false, and takes none, once the call is no longer wanted. */

@@ -201,6 +201,12 @@ public final class Engine implements AutoCloseable {
     claims.sweep(true);
   }
 
+  /** The same when only a lent batch has to move, which does not call for a sweep at once. */
+  public void settleLoans() {
+    lanes.rebalance();
+    sweep();
+  }
+
   /** After a {@link #rebalance} at which the tenure wanted nothing: waits for the running calls. */
   public void awaitHandOver(Deadline deadline) throws InterruptedException {
     lanes.awaitEmpty(deadline);

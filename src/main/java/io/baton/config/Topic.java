@@ -130,6 +130,11 @@ public record Topic(String name, TopicSettings settings) {
     return requireNonNullElse(settings.outage().max(), Duration.ofHours(1));
   }
 
+  /** The time between two calls under the rate. Zero without one. */
+  public Duration callInterval() {
+    return rate().map(Rate::interval).orElse(Duration.ZERO);
+  }
+
   public Optional<Rate> rate() {
     return Optional.ofNullable(settings.rate()).map(Rate::parse);
   }

@@ -59,6 +59,7 @@ public final class ClaimManager {
   private final AtomicBoolean reviewWanted = new AtomicBoolean();
   private final AtomicBoolean passWanted = new AtomicBoolean(true);
   private final AtomicBoolean urgent = new AtomicBoolean();
+  private volatile Deadline nextNewcomer = Deadline.now();
   private Deadline nextPass = Deadline.now();
   private Deadline nextRoutineSweep = Deadline.in(ROUTINE_SWEEP);
 
@@ -104,6 +105,12 @@ public final class ClaimManager {
         && !(cursor != null && lanes.occupied() > maxLanes / 2)
         && lanes.makeRoom(mine.size()) >= mine.size()) {
       return retry.call(() -> claim(mine, true));
+    }
+    // If bad messages fill all lanes and pass for an outage, only a new one can show otherwise.
+    if (!mine.isEmpty() && nextNewcomer.passed() && lanes.makeRoomForProbe()) {
+      nextNewcomer = Deadline.in(TICK);
+      lookForBatches();
+      return retry.call(() -> claim(List.of(mine.get(mine.size() - 1)), true));
     }
     return Set.of();
   }

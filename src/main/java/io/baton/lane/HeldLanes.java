@@ -14,7 +14,7 @@ final class HeldLanes {
   private final Set<Lane> failed = new LinkedHashSet<>();
   private final Set<Lane> parked = new LinkedHashSet<>();
 
-  /** The last lane that came without a failure. */
+  /** Of those without a failure, the one whose message was stored last, unless it was a probe. */
   private @Nullable Lane newest;
 
   void add(Lane lane) {
@@ -22,14 +22,26 @@ final class HeldLanes {
       (lane.history.parked() ? parked : failed).add(lane);
     } else {
       untried.add(lane);
-      newest = lane;
+      if (newest == null || group(lane) >= group(newest)) {
+        newest = lane;
+      }
     }
   }
 
+  private static long group(Lane lane) {
+    return lane.cache.getFirst().group();
+  }
+
   void remove(Lane lane) {
+    newest = lane.equals(newest) ? null : newest;
     untried.remove(lane);
     failed.remove(lane);
     parked.remove(lane);
+  }
+
+  /** The lane that would make the worst probe. */
+  Optional<Lane> leastUseful() {
+    return Stream.of(parked, failed, untried).flatMap(Set::stream).findFirst();
   }
 
   List<Lane> all() {
@@ -41,7 +53,7 @@ final class HeldLanes {
    * one has come since the last probe, and otherwise any.
    */
   Optional<Lane> probe(boolean evenFailed) {
-    if (newest != null && untried.contains(newest)) {
+    if (newest != null) {
       return Optional.of(newest);
     }
     if (!untried.isEmpty()) {

@@ -413,6 +413,13 @@ public final class Lanes {
     return room();
   }
 
+  /** Closes a lane that an outage holds, and returns whether there was one. */
+  synchronized boolean makeRoomForProbe() {
+    Optional<Lane> lane = held.leastUseful();
+    lane.ifPresent(one -> close(one, false));
+    return lane.isPresent();
+  }
+
   private int room() {
     return Math.max(0, memory.maxLanes() - lanes.size());
   }

@@ -35,10 +35,10 @@ final class ProgressWatch implements Loop.Step {
     private @Nullable Object value;
     private Deadline stalled = Deadline.now();
 
-    boolean hasStayed(@Nullable Object now) {
+    boolean hasStayed(@Nullable Object now, Duration allowance) {
       if (now == null || !now.equals(value)) {
         value = now;
-        stalled = Deadline.in(Problems.STALL);
+        stalled = Deadline.in(Problems.STALL.plus(allowance));
       }
       return stalled.passed();
     }
@@ -83,7 +83,8 @@ final class ProgressWatch implements Loop.Step {
       boolean paused = counts.waiting() > 0 && ledger.commands().pause().on();
       ledgerStands =
           finished.hasStayed(
-                  counts.waiting() > 0 && !paused ? counts.handled() + counts.dead() : null)
+                  counts.waiting() > 0 && !paused ? counts.handled() + counts.dead() : null,
+                  topic.callInterval())
               && someMessageIsDue();
       inLedger = counts.waiting() == 0 ? List.of() : heldUpInLedger(counts, paused);
       long now = queued.getAsLong();
@@ -94,7 +95,8 @@ final class ProgressWatch implements Loop.Step {
               + counts.intake().duplicates()
               + counts.intake().filtered()
               + dead.getAsLong();
-      intakeStands = stored.hasStayed(now > 0 && now >= queuedBefore ? arrivals : null);
+      intakeStands =
+          stored.hasStayed(now > 0 && now >= queuedBefore ? arrivals : null, Duration.ZERO);
       queuedBefore = now;
       if (counts.waiting() > 0 || ledger.deadCopies().hasKept()) {
         guard.sawUnfinished(); // A storer of release 0.1 does not say so itself.

@@ -83,6 +83,16 @@ class HandlerHealthTest {
   }
 
   @Test
+  void anOutageThatRanOutLongAgoDoesNotKeepTheNextFromBeginning() {
+    fail("a", "b", "c");
+    pass(Duration.ofDays(1));
+    fail("d", "e");
+    assertThat(health.isDown()).isFalse();
+    fail("f");
+    assertThat(health.isInOutage()).isTrue();
+  }
+
+  @Test
   void theTimeInWhichANodeIsRelievedDoesNotCount() {
     fail("a", "b", "c");
     health.setRelieved(true);

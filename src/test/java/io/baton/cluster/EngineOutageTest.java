@@ -8,6 +8,7 @@ import io.baton.lane.FakeTenure;
 import io.baton.ledger.model.MessageState;
 import io.baton.message.Ids;
 import io.baton.rig.CoreFixture;
+import io.baton.support.MemoryBudget;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.time.Duration;
@@ -89,6 +90,18 @@ class EngineOutageTest extends CoreFixture {
               awaitHandled(msgId);
               return ledger.reports().counts().parked() == 30;
             });
+  }
+
+  @Test
+  void aGoodMessageGetsALaneThoughBadOnesHoldThemAll() throws Exception {
+    memory = new MemoryBudget(0, 1 << 20, 1 << 20);
+    failure = msgId -> msgId.startsWith("bad") ? new ConnectException() : null;
+    start("retry.max-delay=1h", "concurrency=4");
+    send(heads("bad", 1500));
+    await().until(() -> health.isDown() && engine.batches() > 750);
+    send("good1");
+    await().until(() -> !health.isDown() || row("good1").state() == MessageState.HANDLED);
+    assertThat(calls).contains("good1");
   }
 
   @Test

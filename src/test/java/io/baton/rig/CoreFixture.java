@@ -80,6 +80,7 @@ public abstract class CoreFixture {
   /** The ids that the handler was called with, in order. */
   protected final List<String> calls = new CopyOnWriteArrayList<>();
 
+  protected MemoryBudget memory = MemoryBudget.share(1);
   protected Ledger ledger = DATABASE.open(UUID.randomUUID().toString(), "claim", null);
   private final Deque<AutoCloseable> opened = new ArrayDeque<>(List.of(scheduler));
 
@@ -141,7 +142,7 @@ public abstract class CoreFixture {
                 .errorHandler(builder.noErrorHandler())
                 .process(exchange -> calls.add(Ids.of(exchange.getMessage()).msgId()))
                 .process(processor));
-    MemoryBudget memory = MemoryBudget.share(1);
+
     var transactions = new DataSourceTransactionManager(DATABASE.handlerPool());
     Handler handler =
         new HandlerFactory(new CallGate(), scheduler, transactions, new SimpleMeterRegistry())

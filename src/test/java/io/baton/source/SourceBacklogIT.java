@@ -102,7 +102,9 @@ class SourceBacklogIT {
   }
 
   private static boolean reads(Node node, Source source) {
-    return node.log().contains("READS " + source.queue());
+    return node.log()
+        .lines()
+        .anyMatch(line -> line.contains("Reading ") && line.contains(source.queue()));
   }
 
   private static void awaitDrained(Api api) {

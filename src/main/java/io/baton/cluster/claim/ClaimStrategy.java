@@ -177,8 +177,10 @@ public final class ClaimStrategy implements Strategy {
     tenure.freshness.proved(sentAt); // Invariant 3.
     Roster.Roll roll = ledger.roster().roll();
     boolean loanEnded = tenure.loans.see(roll.leases(), !health.isDown());
-    if (tenure.see(roll) || loanEnded) {
+    if (tenure.see(roll)) {
       current.engine().rebalance();
+    } else if (loanEnded) {
+      current.engine().settleLoans();
     } else if (roll.nudges() != nudges) {
       current.engine().sweep();
     }

@@ -61,7 +61,7 @@ final class Relief {
     health.setRelieved(relieved);
     for (Roster.Lease lease : leases) {
       if (lease.member().id() == member.id() && lease.handler() != null) {
-        update(lease.handler(), down, relieved && engine.outage().isProbeDue());
+        update(lease.handler(), down, relieved && engine.outage().isLoanDue(), leases.size());
       }
     }
   }
@@ -73,10 +73,11 @@ final class Relief {
         && !lease.handler().down();
   }
 
-  private void update(HandlerStates.State told, boolean down, boolean needsBatch) {
+  private void update(HandlerStates.State told, boolean down, boolean needsBatch, int members) {
     String loan = told.loan();
     if (loan != null && loanEnds == null) {
-      loanEnds = Deadline.in(LOAN_PATIENCE);
+      // Under a rate, each other member may have taken a slot ahead of the probe's.
+      loanEnds = Deadline.in(LOAN_PATIENCE.plus(topic.callInterval().multipliedBy(members + 1L)));
     }
     if (loan != null && needsBatch && loanEnds != null && !loanEnds.passed()) {
       engine.lookFor(loan);

@@ -140,7 +140,7 @@ final class SafeHttpProducer extends HttpProducer {
     if (left <= 0) {
       throw timeout(host);
     }
-    liftSocketTimeout(request);
+    setTimeouts(request, left);
     // A socket ignores interrupts, and an answer that trickles in never trips a socket timeout.
     Future<?> abort = deadlines.schedule(request::abort, left, NANOSECONDS);
     try {
@@ -156,14 +156,25 @@ final class SafeHttpProducer extends HttpProducer {
     }
   }
 
-  /** Camel's default of three minutes must not cut a longer timeout short. */
-  private void liftSocketTimeout(HttpUriRequest request) {
-    if (getEndpoint().getSoTimeout() == CAMELS_SO_TIMEOUT
-        && getHttpClient() instanceof Configurable client
-        && client.getConfig().getResponseTimeout() == null
+  /**
+   * Camel's three minutes for an answer must not cut a longer timeout short. Connecting gets half
+   * of the time, so that a host which drops packets is told from a slow answer.
+   */
+  @SuppressWarnings("deprecation") // Nothing else sets one request's time to connect.
+  private void setTimeouts(HttpUriRequest request, long nanosLeft) {
+    if (getHttpClient() instanceof Configurable client
         && request instanceof HttpUriRequestBase base) {
-      base.setConfig(
-          RequestConfig.copy(client.getConfig()).setResponseTimeout(Timeout.DISABLED).build());
+      RequestConfig given = client.getConfig();
+      RequestConfig.Builder config = RequestConfig.copy(given);
+      if (getEndpoint().getSoTimeout() == CAMELS_SO_TIMEOUT && given.getResponseTimeout() == null) {
+        config.setResponseTimeout(Timeout.DISABLED);
+      }
+      Timeout half = Timeout.ofMilliseconds(1 + NANOSECONDS.toMillis(nanosLeft) / 2);
+      Timeout own = given.getConnectTimeout();
+      if (own == null || own.isDisabled() || own.compareTo(half) > 0) {
+        config.setConnectTimeout(half);
+      }
+      base.setConfig(config.build());
     }
   }
 

@@ -6,9 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.baton.support.Deadline;
+import java.io.IOException;
 import java.math.BigDecimal;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
@@ -23,6 +29,8 @@ import org.apache.camel.ProducerTemplate;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.support.GZIPHelper;
 import org.apache.camel.test.spring.junit5.CamelSpringBootTest;
+import org.apache.hc.client5.http.ConnectTimeoutException;
+import org.apache.hc.core5.io.Closer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -153,7 +161,8 @@ class HttpHandlerTest {
     assertThat(got.getFirst("decimal")).isEqualTo("1000");
     assertThat(got.getFirst("table")).isEqualTo("{\"a\":[1,\"%C3%A9\"]}");
     assertThat(got.getFirst("batonPosition")).isEqualTo("1");
-    assertThat(got.values()).doesNotContain(List.of("x"));
+    assertThat(got.getFirst("not%20a%3A%20name")).isEqualTo("x");
+    assertThat(got.getFirst("%E5%90%8D")).isEqualTo("x");
     assertThat(got.get("nothing")).isNull();
   }
 
@@ -213,6 +222,28 @@ class HttpHandlerTest {
     Exchange late = send("/", HandlerContext.due(message(Map.of()), Duration.ofSeconds(1)));
     assertThat(late.getException()).isInstanceOf(SocketTimeoutException.class);
     assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofSeconds(10));
+  }
+
+  @Test
+  void tellsAHostThatDropsPacketsFromASlowAnswer() throws IOException {
+    List<Socket> backlog = new ArrayList<>();
+    try (ServerSocket deaf = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      assertThatThrownBy(
+              () -> {
+                while (backlog.size() < 100) {
+                  backlog.add(new Socket());
+                  backlog.get(backlog.size() - 1).connect(deaf.getLocalSocketAddress(), 200);
+                }
+              })
+          .as("a full backlog drops further connections")
+          .isInstanceOf(SocketTimeoutException.class);
+      Exchange call = message(Map.of());
+      call.setProperty(Deadline.PROPERTY, Deadline.in(Duration.ofSeconds(2)).nanoTime());
+      assertThat(template.send("http://127.0.0.1:" + deaf.getLocalPort(), call).getException())
+          .isInstanceOf(ConnectTimeoutException.class);
+    } finally {
+      backlog.forEach(Closer::closeQuietly);
+    }
   }
 
   @Test
