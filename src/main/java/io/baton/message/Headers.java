@@ -25,6 +25,7 @@ public final class Headers {
    */
   public static final String PRODUCER_HEADERS = "batonProducerHeaders";
 
+  private static final String SHOWN = Headers.class.getName();
   private static final String CONTENT_ENCODING = "Content-Encoding";
 
   /** A property that routes see as a header. */
@@ -90,6 +91,18 @@ public final class Headers {
           }
         });
     showProducersOn(exchange);
+    exchange.setProperty(SHOWN, this);
+  }
+
+  /** What {@link #showOn} has shown on the exchange, or else an empty message. */
+  public static Headers shownOn(Exchange exchange) {
+    return exchange.getProperty(SHOWN) instanceof Headers headers
+        ? headers
+        : new Headers(new Envelope(new BasicProperties(), new byte[0]));
+  }
+
+  public Envelope envelope() {
+    return envelope;
   }
 
   public void showProducersOn(Exchange exchange) {
