@@ -21,4 +21,9 @@ public class HandlerComponents {
   Component jdbc() {
     return new JoiningJdbcComponent();
   }
+
+  @Bean
+  Component sql() {
+    return new JoiningSqlComponent();
+  }
 }

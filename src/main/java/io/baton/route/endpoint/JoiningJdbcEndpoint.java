@@ -6,8 +6,6 @@ import org.apache.camel.Exchange;
 import org.apache.camel.Producer;
 import org.apache.camel.component.jdbc.JdbcEndpoint;
 import org.apache.camel.component.jdbc.JdbcProducer;
-import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Leaves the commit to the calling thread's transaction if there is one, and else commits. */
 final class JoiningJdbcEndpoint extends JdbcEndpoint {
@@ -23,14 +21,11 @@ final class JoiningJdbcEndpoint extends JdbcEndpoint {
   }
 
   boolean canJoin() {
-    return getDataSource() instanceof TransactionAwareDataSourceProxy;
+    return Transactions.canJoin(getDataSource());
   }
 
   private boolean inTransaction() {
-    return getDataSource() instanceof TransactionAwareDataSourceProxy proxy
-        && proxy.getTargetDataSource() != null
-        && TransactionSynchronizationManager.isActualTransactionActive()
-        && TransactionSynchronizationManager.hasResource(proxy.getTargetDataSource());
+    return Transactions.isOpenOn(getDataSource());
   }
 
   @Override

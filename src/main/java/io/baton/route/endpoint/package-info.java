@@ -1,4 +1,6 @@
-/** Makes Camel's HTTP and JDBC components safe as handlers, and judges a handler's failures. */
+/**
+ * Makes Camel's HTTP, JDBC and SQL components safe as handlers, and judges a handler's failures.
+ */
 @NullMarked
 package io.baton.route.endpoint;
 

@@ -1,0 +1,69 @@
+package io.baton.route.endpoint;
+
+import java.util.Map;
+import org.apache.camel.Endpoint;
+import org.apache.camel.Exchange;
+import org.apache.camel.Producer;
+import org.apache.camel.component.sql.SqlComponent;
+import org.apache.camel.component.sql.SqlEndpoint;
+import org.apache.camel.spi.annotations.Component;
+import org.apache.camel.support.DefaultProducer;
+import org.apache.camel.support.service.ServiceHelper;
+import org.springframework.beans.BeanUtils;
+
+/**
+ * camel-sql, which never commits a transactional handler's work halfway. With {@code batch=true} it
+ * commits unless the exchange is marked as transacted, and the copies that {@code enrich} and
+ * {@code circuitBreaker} make have lost that mark.
+ */
+@Component("sql")
+final class JoiningSqlComponent extends SqlComponent {
+  @Override
+  protected Endpoint createEndpoint(String uri, String remaining, Map<String, Object> parameters)
+      throws Exception {
+    SqlEndpoint joining =
+        new SqlEndpoint(uri, this) {
+          @Override
+          public Producer createProducer() throws Exception {
+            return new JoiningProducer(this, super.createProducer());
+          }
+        };
+    // The component has no hook for another class of endpoint.
+    BeanUtils.copyProperties(super.createEndpoint(uri, remaining, parameters), joining);
+    return joining;
+  }
+
+  private static final class JoiningProducer extends DefaultProducer {
+    private final SqlEndpoint sql;
+    private final Producer statement;
+
+    JoiningProducer(SqlEndpoint sql, Producer statement) {
+      super(sql);
+      this.sql = sql;
+      this.statement = statement;
+    }
+
+    @Override
+    public void process(Exchange exchange) throws Exception {
+      if (Transactions.isOpenOn(sql.getDataSource())) {
+        exchange.getExchangeExtension().setTransacted(true);
+      }
+      statement.process(exchange);
+    }
+
+    @Override
+    protected void doInit() {
+      ServiceHelper.initService(statement);
+    }
+
+    @Override
+    protected void doStart() {
+      ServiceHelper.startService(statement);
+    }
+
+    @Override
+    protected void doStop() {
+      ServiceHelper.stopService(statement);
+    }
+  }
+}
