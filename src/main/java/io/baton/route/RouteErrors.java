@@ -11,10 +11,14 @@ public final class RouteErrors {
   private RouteErrors() {}
 
   static Refusal brokenRoute(RouteDefinition route, Throwable failure) {
+    String reason = reason(failure);
     return new Refusal(
         "The route %s (%s) cannot start: %s"
-            .formatted(route.getId(), RouteSteps.culprit(route, failure), reason(failure)),
-        "Mend that route in the folder baton.routes.");
+            .formatted(route.getId(), RouteSteps.culprit(route, failure), reason),
+        "Mend that route in the folder baton.routes."
+            + (reason.contains("classpath")
+                ? " To add a Camel component, run ./baton fetch NAME, and set loader.path."
+                : ""));
   }
 
   /** The innermost cause's words, which Camel's wrappers only repeat at greater length. */
