@@ -49,4 +49,17 @@
       <to uri="direct:sound"/>
     </filter>
   </route>
+  <route>
+    <from uri="direct:sql-tap"/>
+    <wireTap uri="direct:sql" description="on purpose"/>
+  </route>
+  <route>
+    <from uri="direct:sql"/>
+    <to uri="sql:INSERT INTO names VALUES (:#${header.msgID})"/>
+  </route>
+  <route>
+    <from uri="direct:sql-batch"/>
+    <setBody><simple>${list(a,b)}</simple></setBody>
+    <enrich><constant>sql:INSERT INTO names VALUES (#)?batch=true</constant></enrich>
+  </route>
 </routes>

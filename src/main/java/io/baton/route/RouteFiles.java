@@ -19,6 +19,7 @@ import org.apache.camel.FailedToCreateRouteException;
 import org.apache.camel.FailedToStartRouteException;
 import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.spi.ProcessorFactory;
 import org.apache.camel.spring.boot.CamelContextConfiguration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -54,6 +55,9 @@ public class RouteFiles
     ModelCamelContext camel = (ModelCamelContext) context;
     // So that a route which fails to start can be traced to its file.
     camel.setSourceLocationEnabled(true);
+    camel
+        .getCamelContextExtension()
+        .addContextPlugin(ProcessorFactory.class, new FailingBreakers());
     catalog = new RouteCatalog(camel);
     catalog.load(builtIn, userFiles());
   }

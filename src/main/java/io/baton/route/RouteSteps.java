@@ -1,22 +1,36 @@
 package io.baton.route;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.baton.support.Causes;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.camel.FailedToCreateRouteException;
 import org.apache.camel.LineNumberAware;
+import org.apache.camel.NamedNode;
 import org.apache.camel.model.BeanDefinition;
+import org.apache.camel.model.CircuitBreakerDefinition;
 import org.apache.camel.model.EnrichDefinition;
 import org.apache.camel.model.ExpressionNode;
 import org.apache.camel.model.ProcessDefinition;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.ProcessorDefinitionHelper;
+import org.apache.camel.model.RecipientListDefinition;
 import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.model.RoutingSlipDefinition;
 import org.apache.camel.model.SendDefinition;
 import org.apache.camel.model.ToDynamicDefinition;
+import org.apache.camel.model.TryDefinition;
+import org.apache.camel.model.language.ExpressionDefinition;
 import org.apache.camel.spi.Resource;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +49,23 @@ public final class RouteSteps {
     return step instanceof EnrichDefinition enrich ? enrich.getExpression().getExpression() : null;
   }
 
+  /** Like {@link #target}, and also the URIs that a list of recipients or a slip spells out. */
+  static List<String> targets(ProcessorDefinition<?> step) {
+    ExpressionDefinition list = step instanceof EnrichDefinition ? null : addressExpression(step);
+    return list == null || list.getExpression() == null
+        ? Stream.ofNullable(target(step)).toList()
+        : Stream.of(list.getExpression().split(",")).map(String::strip).toList();
+  }
+
+  /** The expression that gives the endpoints of a step which has one. */
+  static @Nullable ExpressionDefinition addressExpression(ProcessorDefinition<?> step) {
+    return step instanceof EnrichDefinition
+            || step instanceof RecipientListDefinition
+            || step instanceof RoutingSlipDefinition
+        ? ((ExpressionNode) step).getExpression()
+        : null;
+  }
+
   /** The file and line of a part of the route, such as {@code /routes/a.yaml, line 7}. */
   public static String place(RouteDefinition route, LineNumberAware part) {
     Resource resource = route.getResource();
@@ -46,11 +77,42 @@ public final class RouteSteps {
             .filter(Objects::nonNull)
             .findFirst()
             .orElse("the route " + route.getId());
-    return part.getLineNumber() > 0 ? file + ", line " + part.getLineNumber() : file;
+    return part.getLineNumber() > 0 ? file + ", line " + line(resource, part) : file;
+  }
+
+  /** Camel gives the line before a YAML step that is written as {@code - name: {...}}. */
+  private static int line(@Nullable Resource file, LineNumberAware part) {
+    int line = part.getLineNumber();
+    if (file == null || !(part instanceof NamedNode step)) {
+      return line;
+    }
+    try (BufferedReader text =
+        new BufferedReader(new InputStreamReader(file.getInputStream(), UTF_8))) {
+      List<String> two = text.lines().skip(line - 1L).limit(2).toList();
+      String key = "- " + step.getShortName() + ":";
+      boolean early =
+          two.size() == 2 && !two.get(0).contains(key) && two.get(1).contains(key + " {");
+      return early ? line + 1 : line;
+    } catch (IOException | UncheckedIOException e) {
+      return line;
+    }
   }
 
   static String place(RouteDefinition route) {
     return place(route, route.getLineNumber() > 0 ? route : route.getInput());
+  }
+
+  /** The steps directly within a step, also the clauses that Camel may keep apart from them. */
+  static List<ProcessorDefinition<?>> inside(ProcessorDefinition<?> step) {
+    Set<ProcessorDefinition<?>> all = new LinkedHashSet<>(step.getOutputs());
+    if (step instanceof TryDefinition attempt) {
+      all.addAll(attempt.getCatchClauses());
+      Stream.ofNullable(attempt.getFinallyClause()).forEach(all::add);
+    }
+    if (step instanceof CircuitBreakerDefinition breaker && breaker.getOnFallback() != null) {
+      all.addAll(breaker.getOnFallback().getOutputs());
+    }
+    return List.copyOf(all);
   }
 
   /** The steps and all that they contain, outermost first. */

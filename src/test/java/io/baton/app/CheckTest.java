@@ -84,6 +84,19 @@ class CheckTest {
   }
 
   @Test
+  void warnsOfWorkThatCanBeLostAndStillPasses(CapturedOutput output) throws IOException {
+    write("a.yaml", ROUTE.replace("to: log:orders", "to: seda:later"));
+    String delivery = Files.readString(Path.of("routes/delivery.yaml"));
+    write("b.yaml", delivery + "          - to: mock:copy\n");
+
+    assertThat(check("--baton.topics.orders=")).startsWith("OK");
+    assertThat(output.getAll().lines().filter(line -> line.contains("lost work as handled")))
+        .satisfiesExactly(
+            line -> assertThat(line).contains("b.yaml, line " + (delivery.lines().count() + 1)),
+            line -> assertThat(line).contains("a.yaml, line 5", "waitForTaskToComplete=Always"));
+  }
+
+  @Test
   void refusesTwoRoutesFromOneEndpoint(CapturedOutput output) throws IOException {
     write("a.yaml", ROUTE);
     write("b.yaml", "\n" + ROUTE);

@@ -162,6 +162,16 @@ class ReloaderTest {
   }
 
   @Test
+  void aSavedRouteThatCanLoseWorkTakesEffectWithAWarning() throws Exception {
+    startWithBothFiles();
+    write("orders.yaml", ORDERS.replace("log:orders", "mock:orders"));
+    assertThat(reload())
+        .satisfiesExactly(
+            line -> assertThat(line).contains("lost work as handled", "orders.yaml, line 9"),
+            line -> assertThat(line).startsWith("Reloaded"));
+  }
+
+  @Test
   void aFileThatIsStillBeingWrittenIsLeftAlone() throws Exception {
     startWithBothFiles();
     for (int length = 0; length < NEW_ANSWER.length(); length += 10) {

@@ -1,16 +1,20 @@
 package io.baton.route.endpoint;
 
 import io.baton.config.Topic;
+import io.baton.route.LossSearch;
 import io.baton.route.RouteSteps;
 import io.baton.support.Refusal;
 import io.baton.support.Secrets;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
 import org.apache.camel.Route;
 import org.apache.camel.component.jdbc.DefaultConnectionStrategy;
+import org.apache.camel.component.sql.SqlEndpoint;
+import org.apache.camel.component.sql.stored.SqlStoredEndpoint;
 import org.apache.camel.model.AggregateDefinition;
 import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.MulticastDefinition;
@@ -20,13 +24,14 @@ import org.apache.camel.model.ResequenceDefinition;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.model.SplitDefinition;
 import org.apache.camel.model.ThreadsDefinition;
+import org.apache.camel.model.ToDefinition;
 import org.apache.camel.model.WireTapDefinition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
-/** Refuses a handler that would run, but break a promise in silence. */
+/** Refuses a handler that would run but break a promise in silence, or warns where it may. */
 @Component
 public class HandlerChecks {
   private static final Logger LOG = LoggerFactory.getLogger(HandlerChecks.class);
@@ -50,9 +55,16 @@ public class HandlerChecks {
           topic.setting("handler") + " would run each message's body as SQL.",
           "Use a route that sets the statement first, as routes/examples/jdbc.xml does.");
     }
+    if (handler instanceof SqlEndpoint sql && sql.isUseMessageBodyForSql()) {
+      LOG.warn(
+          "{} runs each message's body as SQL. Remove useMessageBodyForSql, and put the statement"
+              + " in the URI.",
+          topic.setting("handler"));
+    }
     if (topic.settings().transactional()) {
       new Walk(topic).endpoint(handler, null, topic.setting("handler"));
     }
+    LossSearch.warnings(camel, topic).forEach(LOG::warn);
   }
 
   /**
@@ -71,6 +83,11 @@ public class HandlerChecks {
       if (endpoint instanceof JoiningJdbcEndpoint jdbc) {
         jdbc(jdbc, away, place);
         return;
+      }
+      if (endpoint instanceof SqlEndpoint sql) {
+        sql(sql.getDataSource(), away, place);
+      } else if (endpoint instanceof SqlStoredEndpoint stored) {
+        sql(stored.getDataSource(), away, place);
       }
       String address = endpoint.getEndpointBaseUri();
       String onward = away == null && !address.startsWith("direct:") ? address : away;
@@ -91,7 +108,8 @@ public class HandlerChecks {
         String inside = away == null && leavesThread(step) ? step.getShortName() : away;
         String uri = RouteSteps.target(step);
         // A placeholder of a template or a value from the message is not known here.
-        if (uri != null && !uri.contains("${") && resolves(uri)) {
+        // After a plain "to", it is the endpoint that reads such a value, as sql: does.
+        if (uri != null && (step instanceof ToDefinition || !uri.contains("${")) && resolves(uri)) {
           endpoint(camel.getEndpoint(uri), inside, RouteSteps.place(route, step));
         }
         steps(route, step.getOutputs(), inside);
@@ -111,6 +129,24 @@ public class HandlerChecks {
         throw refusal(uri + " has resetAutoCommit=true, and would commit halfway.", "the option");
       } else if (jdbc.getConnectionStrategy().getClass() != DefaultConnectionStrategy.class) {
         throw refusal(uri + " has a connectionStrategy, which may not join it.", "the option");
+      }
+    }
+
+    /** These only warn, since a node of 0.1 ran such routes once camel-sql was added to it. */
+    private void sql(@Nullable DataSource source, @Nullable String away, String place) {
+      if (!Transactions.canJoin(source)) {
+        LOG.warn(
+            "Topic {} is transactional, but the SQL in {} commits on its own. Give it"
+                + " dataSource=#dataSource.",
+            topic.name(),
+            place);
+      } else if (away != null) {
+        LOG.warn(
+            "Topic {} is transactional, but the SQL in {} comes after {}, and commits on its own."
+                + " Remove that step.",
+            topic.name(),
+            place,
+            away);
       }
     }
 

@@ -1,27 +1,36 @@
 package io.baton.route.endpoint;
 
+import static io.baton.route.endpoint.HandlerContext.topic;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.baton.config.Topic;
-import io.baton.config.TopicSettings;
 import io.baton.support.Refusal;
-import java.util.Map;
+import javax.sql.DataSource;
+import org.apache.camel.ProducerTemplate;
 import org.apache.camel.test.spring.junit5.CamelSpringBootTest;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.boot.test.context.SpringBootTest.WebEnvironment;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 @CamelSpringBootTest
 @SpringBootTest(
     classes = HandlerContext.class,
     webEnvironment = WebEnvironment.NONE,
-    properties = "baton.routes=src/test/resources/handler-checks")
+    properties = {
+      "baton.routes=src/test/resources/handler-checks",
+      "logging.level.io.baton.route.endpoint.HandlerChecks=warn"
+    })
+@ExtendWith(OutputCaptureExtension.class)
 class HandlerChecksTest {
   @Autowired private HandlerChecks checks;
 
@@ -42,6 +51,35 @@ class HandlerChecksTest {
   }
 
   @Test
+  void warnsOfSqlOnAnotherThreadThanTheTransactions(CapturedOutput output) {
+    checks.check(topic("direct:sql", true));
+    checks.check(topic("direct:sql-tap", false));
+    assertThat(output.getAll()).doesNotContain("commits on its own");
+
+    checks.check(topic("direct:sql-tap", true));
+    assertThat(output.getAll())
+        .contains("routes.xml, line ", "after wireTap, and commits on its own");
+  }
+
+  /** Camel would commit a batch on a copy of the exchange, such as the one that enrich makes. */
+  @Test
+  void anSqlBatchLeavesTheCommitToTheTransaction(
+      @Autowired DataSource source, @Autowired ProducerTemplate template) {
+    JdbcTemplate sql = new JdbcTemplate(source);
+    sql.execute("CREATE TABLE names (name VARCHAR(10))");
+    new TransactionTemplate(new DataSourceTransactionManager(source))
+        .executeWithoutResult(
+            status -> {
+              template.send(
+                  "direct:sql-batch", call -> call.getExchangeExtension().setTransacted(true));
+              assertThat(sql.queryForList("SELECT * FROM names", String.class))
+                  .containsExactly("a", "b");
+              status.setRollbackOnly();
+            });
+    assertThat(sql.queryForList("SELECT * FROM names")).isEmpty();
+  }
+
+  @Test
   void allowsLoopsAndOtherThreadsThatWriteNothing() {
     assertThatNoException().isThrownBy(() -> checks.check(topic("direct:sound", true)));
   }
@@ -53,11 +91,5 @@ class HandlerChecksTest {
   })
   void refusesAnUnsafeUri(String handler, String problem) {
     assertThatThrownBy(() -> checks.check(topic(handler, false))).hasMessageContaining(problem);
-  }
-
-  private static Topic topic(String handler, boolean transactional) {
-    var settings = Map.of("a.handler", handler, "a.transactional", transactional);
-    Binder binder = new Binder(new MapConfigurationPropertySource(settings));
-    return new Topic("a", binder.bindOrCreate("a", TopicSettings.class));
   }
 }

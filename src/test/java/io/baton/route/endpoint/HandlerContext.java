@@ -1,6 +1,8 @@
 package io.baton.route.endpoint;
 
 import io.baton.config.Settings;
+import io.baton.config.Topic;
+import io.baton.config.TopicSettings;
 import io.baton.message.Headers;
 import io.baton.route.RouteFiles;
 import io.baton.support.Deadline;
@@ -14,6 +16,8 @@ import org.apache.camel.spring.boot.CamelAutoConfiguration;
 import org.apache.camel.support.DefaultExchange;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
@@ -43,6 +47,12 @@ class HandlerContext {
     exchange.getMessage().setHeader("batonPosition", 1L);
     exchange.setProperty(Headers.PRODUCER_HEADERS, producers);
     return due(exchange, Duration.ofSeconds(30));
+  }
+
+  static Topic topic(String handler, boolean transactional) {
+    var settings = Map.of("a.handler", handler, "a.transactional", transactional);
+    Binder binder = new Binder(new MapConfigurationPropertySource(settings));
+    return new Topic("a", binder.bindOrCreate("a", TopicSettings.class));
   }
 
   static Exchange due(Exchange exchange, Duration timeout) {

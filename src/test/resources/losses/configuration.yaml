@@ -1,0 +1,4 @@
+- routeConfiguration:
+    id: forgiving
+    errorHandler:
+      deadLetterChannel: { deadLetterUri: "log:dead" }
