@@ -62,4 +62,11 @@
     <setBody><simple>${list(a,b)}</simple></setBody>
     <enrich><constant>sql:INSERT INTO names VALUES (#)?batch=true</constant></enrich>
   </route>
+  <route>
+    <from uri="direct:timed-breaker"/>
+    <circuitBreaker>
+      <resilience4jConfiguration timeoutEnabled="true"/>
+      <to uri="direct:sql"/>
+    </circuitBreaker>
+  </route>
 </routes>

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.baton.config.Topic;
 import io.baton.support.Secrets;
+import io.baton.support.Text;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -56,12 +57,22 @@ public final class LossSearch {
   /** One warning for each place, with its file, its line and the cure. */
   public static List<String> warnings(ModelCamelContext camel, Topic topic) {
     LossSearch search = new LossSearch(camel, topic);
-    search.delivery();
-    String handler = search.resolve(topic.handler(), Map.of());
-    EndpointLosses.of(handler, false, false)
-        .ifPresent(loss -> search.warn(name(handler), topic.setting("handler"), loss, ""));
-    search.follow(handler, false);
+    try {
+      search.delivery();
+      search.handler();
+    } catch (RuntimeException e) { // This only advises, so it must never stop a start.
+      search.warnings.add(
+          "The routes of topic %s could not all be searched for steps that can lose work (%s). Compare them with the list in docs/handlers.md."
+              .formatted(topic.name(), Text.cause(e)));
+    }
     return List.copyOf(search.warnings);
+  }
+
+  private void handler() {
+    String uri = resolve(topic.handler(), Map.of());
+    EndpointLosses.of(uri, false, false)
+        .ifPresent(loss -> warn(name(uri), topic.setting("handler"), loss, ""));
+    follow(uri, false);
   }
 
   /** The delivery route is made later, and with every route configuration that has no id. */
@@ -128,11 +139,11 @@ public final class LossSearch {
               : factory;
       if (handler instanceof DeadLetterChannelDefinition && !isAccepted(route)) {
         warn(
-            "the deadLetterChannel",
+            "the deadLetterChannel that serves the route " + route.getId(),
             RouteSteps.place(route),
             new Loss(
                 "turns a failure into a success",
-                "Remove it, and set the topic's on-exhausted to dead-letter"),
+                "Remove that errorHandler, which may be at the top of any file, and set the topic's on-exhausted to dead-letter"),
             "route");
       }
     }

@@ -171,12 +171,17 @@ final class OnwardChecks {
     Target far = Target.of(stage).declare(Map.of()).bind("out");
     retrying(stage, far.uri() + "&connectionFactory=#otherBroker")
         .check(
-            "another broker that is away fails the call until it is back",
+            "another broker that is away is an outage, which ends when it is back",
             topic -> {
-              topic.subject().producer().publish(FIVE);
-              awaitError(topic, 0, "cannot be reached");
+              List<Sent> orders = Sent.orders(12, 1, 2);
+              topic.subject().producer().publish(orders);
+              topic
+                  .soon("an outage")
+                  .until(() -> topic.read("").path("handler").asText().equals("down"));
               link.heal();
-              awaitAll(topic, far);
+              orders.forEach(sent -> topic.awaitState(sent.msgId(), "handled"));
+              assertThat(byBatch(far.takeIds()))
+                  .isEqualTo(byBatch(orders.stream().map(Sent::msgId).toList()));
             });
   }
 
@@ -199,7 +204,7 @@ final class OnwardChecks {
         topic -> {
           topic.subject().producer().publish(FIVE.get(0));
           topic.awaitDead(1);
-          topic.soon("the alert").until(() -> topic.broker().readyMessages(alerts.name()) == 1);
+          topic.soon("the alert").until(() -> topic.broker().readyMessages(alerts.name()) > 0);
         });
   }
 

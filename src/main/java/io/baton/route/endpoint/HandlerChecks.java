@@ -16,6 +16,7 @@ import org.apache.camel.component.jdbc.DefaultConnectionStrategy;
 import org.apache.camel.component.sql.SqlEndpoint;
 import org.apache.camel.component.sql.stored.SqlStoredEndpoint;
 import org.apache.camel.model.AggregateDefinition;
+import org.apache.camel.model.CircuitBreakerDefinition;
 import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.MulticastDefinition;
 import org.apache.camel.model.OnCompletionDefinition;
@@ -112,6 +113,13 @@ public class HandlerChecks {
         if (uri != null && (step instanceof ToDefinition || !uri.contains("${")) && resolves(uri)) {
           endpoint(camel.getEndpoint(uri), inside, RouteSteps.place(route, step));
         }
+        if (step instanceof CircuitBreakerDefinition breaker && hasTimeout(breaker)) {
+          LOG.warn(
+              "Topic {} is transactional, but the steps in the circuitBreaker in {} run on another"
+                  + " thread, outside the transaction. Remove timeoutEnabled.",
+              topic.name(),
+              RouteSteps.place(route, step));
+        }
         steps(route, step.getOutputs(), inside);
         if (step instanceof ThreadsDefinition) {
           away = inside;
@@ -178,6 +186,11 @@ public class HandlerChecks {
         || step instanceof AggregateDefinition
         || step instanceof ResequenceDefinition
         || step instanceof OnCompletionDefinition;
+  }
+
+  private boolean hasTimeout(CircuitBreakerDefinition breaker) {
+    var own = breaker.getResilience4jConfiguration();
+    return own != null && "true".equals(own.getTimeoutEnabled());
   }
 
   private boolean isOn(@Nullable String flag) {

@@ -59,6 +59,9 @@ class HandlerChecksTest {
     checks.check(topic("direct:sql-tap", true));
     assertThat(output.getAll())
         .contains("routes.xml, line ", "after wireTap, and commits on its own");
+
+    checks.check(topic("direct:timed-breaker", true));
+    assertThat(output.getAll()).contains("Remove timeoutEnabled");
   }
 
   /** Camel would commit a batch on a copy of the exchange, such as the one that enrich makes. */

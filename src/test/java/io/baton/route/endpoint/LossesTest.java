@@ -19,7 +19,10 @@ import java.util.stream.Stream;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.ProducerTemplate;
+import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.model.EnrichDefinition;
 import org.apache.camel.model.ModelCamelContext;
+import org.apache.camel.model.language.ExpressionDefinition;
 import org.apache.camel.test.spring.junit5.CamelSpringBootTest;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
@@ -133,6 +136,14 @@ class LossesTest {
   @Test
   void saysNothingOfALossThatTheRouteAccepts() {
     assertThat(warnings("direct:accepted")).isEmpty();
+  }
+
+  @Test
+  void aRouteThatCannotBeSearchedStopsNoStart() throws Exception {
+    RouteBuilder.addRoutes(camel, java -> java.from("direct:java").routeId("java").enrich("log:a"));
+    var step = ((ModelCamelContext) camel).getRouteDefinition("java").getOutputs().get(0);
+    ((EnrichDefinition) step).setExpression((ExpressionDefinition) null);
+    assertThat(warnings("direct:java")).singleElement().asString().contains("could not all be");
   }
 
   @Test
