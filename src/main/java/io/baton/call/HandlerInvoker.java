@@ -78,7 +78,9 @@ public final class HandlerInvoker {
   private void takeTurn(Lane lane) {
     Turn turn = null;
     boolean held = false;
-    try (Permit place = handler.health().ramp().enter()) {
+    Permit place = Permit.NONE;
+    try {
+      place = handler.health().ramp().enter();
       if (tenure.awaitFresh() && (turn = lanes.start(lane)) != null) {
         held = !turn.history().bury() && !outage.admits(turn);
         if (held) {
@@ -97,6 +99,8 @@ public final class HandlerInvoker {
       if (turn != null) {
         lanes.giveUp(turn);
       }
+    } finally {
+      place.release();
     }
     if (!held) {
       outage.ended(lane);
