@@ -3,11 +3,11 @@ package io.baton.broker;
 import static org.apache.camel.component.springrabbit.SpringRabbitMQConstants.EXCHANGE_OVERRIDE_NAME;
 import static org.apache.camel.component.springrabbit.SpringRabbitMQConstants.ROUTING_OVERRIDE_KEY;
 
+import io.baton.route.CallScope;
 import io.baton.support.Deadline;
 import java.util.Objects;
 import org.apache.camel.AsyncCallback;
 import org.apache.camel.Exchange;
-import org.apache.camel.ExchangePropertyKey;
 import org.apache.camel.Message;
 import org.apache.camel.component.springrabbit.SpringRabbitMQEndpoint;
 import org.apache.camel.component.springrabbit.SpringRabbitMQHelper;
@@ -28,7 +28,9 @@ final class OnwardProducer extends SpringRabbitMQProducer {
   @Override
   protected boolean processInOnly(Exchange exchange, AsyncCallback callback) {
     Long deadline = exchange.getProperty(Deadline.PROPERTY, Long.class);
-    if (deadline == null || isInRetryRoute(exchange)) {
+    // In the retry route the call has failed, and its time may be up. An alert from there must
+    // still go out, and must not keep that route from its choice.
+    if (deadline == null || RetryMark.isOn(exchange)) {
       return super.processInOnly(exchange, callback);
     }
     try {
@@ -43,16 +45,6 @@ final class OnwardProducer extends SpringRabbitMQProducer {
     return true;
   }
 
-  /**
-   * The call has failed by then, and its time may be up. An alert from there must still go out, and
-   * must not keep that route from its choice.
-   */
-  private static boolean isInRetryRoute(Exchange exchange) {
-    return exchange.getProperty(ExchangePropertyKey.FAILURE_ROUTE_ID) instanceof String route
-        && route.startsWith("baton.")
-        && route.endsWith(".delivery");
-  }
-
   private void publish(Exchange exchange, Deadline deadline) throws Exception {
     SpringRabbitMQEndpoint endpoint = getEndpoint();
     Message message = exchange.getMessage();
@@ -60,14 +52,15 @@ final class OnwardProducer extends SpringRabbitMQProducer {
         Objects.toString(message.removeHeader(EXCHANGE_OVERRIDE_NAME), endpoint.getExchangeName());
     String key =
         Objects.toString(message.removeHeader(ROUTING_OVERRIDE_KEY), endpoint.getRoutingKey());
-    // A call begins in its topic's delivery route.
+    CallScope call = CallScope.of(exchange); // Null if a step has removed the property.
+    String caller = call == null ? "baton.onward" : call.topic().id("delivery");
     links
-        .of(endpoint.getConnectionFactory(), String.valueOf(exchange.getFromRouteId()))
+        .of(endpoint.getConnectionFactory(), caller)
         .publish(
             new OnwardChannel.Publish(
                 SpringRabbitMQHelper.isDefaultExchange(name) ? "" : name,
                 key,
                 OnwardMessage.of(exchange, endpoint)),
-            deadline);
+            call == null ? deadline : call.deadline(deadline));
   }
 }

@@ -7,6 +7,7 @@ import io.baton.lane.Tenure;
 import io.baton.lane.Turn;
 import io.baton.message.Envelope;
 import io.baton.message.Headers;
+import io.baton.route.CallScope;
 import io.baton.route.TopicRoutes;
 import io.baton.support.Deadline;
 import io.baton.support.RouteClient;
@@ -98,6 +99,7 @@ public final class Handler {
     Throwable error;
     long start = System.nanoTime();
     MDC.put(LOG_KEY, "topic=" + topic.name() + " " + call.turn.message().ids() + " ");
+    CallScope scope = CallScope.open(exchange, topic);
     pool.begin(call);
     try {
       delivery.send(exchange);
@@ -107,6 +109,7 @@ public final class Handler {
     }
     MDC.remove(LOG_KEY);
     boolean inTime = pool.end(call);
+    scope.end(inTime && !call.wasInterrupted());
     error = call.wasInterrupted() ? call.timeout() : error;
     times.record(start, error);
     if (!inTime) {

@@ -1,5 +1,7 @@
 package io.baton.route;
 
+import io.baton.config.Topic;
+import io.baton.support.Deadline;
 import io.baton.support.RouteClient;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
@@ -7,9 +9,11 @@ import org.apache.camel.RollbackExchangeException;
 
 /** A route of the user's that a topic's settings name for one moment of a message's way. */
 public final class Hook {
+  private final Topic topic;
   private final RouteClient route;
 
-  Hook(CamelContext camel, String uri) {
+  Hook(CamelContext camel, Topic topic, String uri) {
+    this.topic = topic;
     route = new RouteClient(camel, uri + "?block=false");
   }
 
@@ -24,7 +28,7 @@ public final class Hook {
    *     counts too, since the message has then missed the rest of the steps.
    */
   public boolean run(Exchange exchange) throws Exception {
-    route.send(exchange);
+    send(exchange);
     if (exchange.getException() != null) {
       throw exchange.getException();
     }
@@ -36,5 +40,16 @@ public final class Hook {
       throw new RollbackExchangeException(exchange);
     }
     return !exchange.isRouteStop();
+  }
+
+  /** A hook that has a deadline is treated like a handler's call. */
+  private void send(Exchange exchange) {
+    if (exchange.getProperty(Deadline.PROPERTY) instanceof Long deadline) {
+      CallScope scope = CallScope.open(exchange, topic);
+      route.send(exchange);
+      scope.end(!new Deadline(deadline).passed());
+    } else {
+      route.send(exchange);
+    }
   }
 }

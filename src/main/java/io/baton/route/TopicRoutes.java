@@ -38,7 +38,7 @@ public record TopicRoutes(
 
   /** Null if the setting is. */
   public @Nullable Hook hook(@Nullable String uri) {
-    return uri == null ? null : new Hook(camel, uri);
+    return uri == null ? null : new Hook(camel, topic, uri);
   }
 
   /** Null if the topic has none. */

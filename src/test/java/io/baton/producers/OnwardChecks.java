@@ -72,6 +72,7 @@ final class OnwardChecks {
     refusals(stage);
     otherBroker(stage);
     alert(stage, routes);
+    lateCopy(stage, routes);
   }
 
   private static void example(Stage stage, Path routes) throws IOException {
@@ -206,6 +207,34 @@ final class OnwardChecks {
           topic.awaitDead(1);
           topic.soon("the alert").until(() -> topic.broker().readyMessages(alerts.name()) > 0);
         });
+  }
+
+  private static void lateCopy(Stage stage, Path routes) throws IOException {
+    Target audit = Target.of(stage).declare(Map.of()).bind("out");
+    Files.writeString(
+        routes.resolve("late.xml"),
+        """
+        <routes>
+          <route>
+            <from uri="direct:tapped"/>
+            <wireTap uri="direct:late" description="on purpose"/>
+          </route>
+          <route>
+            <from uri="direct:late"/>
+            <delay><constant>2000</constant></delay>
+            <to uri="%s"/>
+          </route>
+        </routes>
+        """
+            .formatted(audit.uri()));
+    retrying(stage, "direct:tapped")
+        .set("timeout", "2s")
+        .check(
+            "a copy is still published when the timeout of its handled call has passed",
+            topic -> {
+              topic.subject().producer().publish(FIVE.get(0));
+              topic.soon("the copy").until(() -> topic.broker().readyMessages(audit.name()) > 0);
+            });
   }
 
   /** A topic that tries again soon and without end. */
