@@ -38,8 +38,13 @@ final class OnwardMessage {
         exchange.getMessage().getBody() instanceof org.springframework.amqp.core.Message
             || hasOwnConverter(endpoint);
     Envelope message = usersOwn ? converted(exchange, endpoint) : kept(exchange, endpoint);
+    Map<String, @Nullable Object> headers = new HashMap<>(message.headers());
+    ROUTING_HEADERS.stream()
+        .filter(name -> Headers.shownOn(exchange).isProducers(name, headers.get(name)))
+        .forEach(headers::remove);
     return new Envelope(
-        message.properties().builder().deliveryMode(PERSISTENT).build(), message.body());
+        message.properties().builder().headers(headers).deliveryMode(PERSISTENT).build(),
+        message.body());
   }
 
   private static boolean hasOwnConverter(SpringRabbitMQEndpoint endpoint) {
@@ -94,8 +99,10 @@ final class OnwardMessage {
       properties.contentType("text/plain");
     }
     applyCamelsHeaders(message, properties);
-    return new Envelope(
-        properties.headers(headers(exchange, endpoint, original, changed)).build(), changed.body());
+    properties.headers(headers(exchange, endpoint, changed));
+    return message.getBody() instanceof String text
+        ? OnwardText.encode(text, properties.build(), original.properties())
+        : new Envelope(properties.build(), changed.body());
   }
 
   private static boolean isGzip(byte[] body) {
@@ -103,9 +110,8 @@ final class OnwardMessage {
   }
 
   private static Map<String, @Nullable Object> headers(
-      Exchange exchange, SpringRabbitMQEndpoint endpoint, Envelope original, Envelope changed) {
+      Exchange exchange, SpringRabbitMQEndpoint endpoint, Envelope changed) {
     Map<String, @Nullable Object> headers = new HashMap<>(changed.headers());
-    ROUTING_HEADERS.forEach(name -> headers.remove(name, original.headers().get(name)));
     HeaderFilterStrategy filter = endpoint.getComponent().getHeaderFilterStrategy();
     headers
         .entrySet()

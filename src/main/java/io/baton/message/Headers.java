@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.LongString;
+import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -103,6 +105,16 @@ public final class Headers {
 
   public Envelope envelope() {
     return envelope;
+  }
+
+  /** Whether the producer has sent this value, under the name in any letter case. */
+  public boolean isProducers(String name, @Nullable Object value) {
+    return value != null && (value.equals(envelope.headers().get(name)) || wasShown(name, value));
+  }
+
+  /** The charset that content_type names, or else content_encoding, if Java knows it. */
+  public static Optional<Charset> charset(BasicProperties properties) {
+    return Optional.ofNullable(Content.of(properties).charset()).flatMap(Content::known);
   }
 
   public void showProducersOn(Exchange exchange) {

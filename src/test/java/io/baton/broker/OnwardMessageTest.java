@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.impl.LongStringHelper;
 import io.baton.message.Envelope;
 import io.baton.message.Headers;
+import java.nio.charset.Charset;
 import java.time.DayOfWeek;
 import java.util.Date;
 import java.util.List;
@@ -19,9 +21,14 @@ import org.apache.camel.component.springrabbit.SpringRabbitMQConstants;
 import org.apache.camel.component.springrabbit.SpringRabbitMQEndpoint;
 import org.apache.camel.impl.DefaultCamelContext;
 import org.apache.camel.support.DefaultExchange;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.aggregator.ArgumentsAccessor;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.amqp.support.converter.Jackson2JsonMessageConverter;
 
 class OnwardMessageTest {
@@ -88,12 +95,48 @@ class OnwardMessageTest {
     assertThat(onward.properties().getContentType()).isEqualTo("application/json");
   }
 
-  @Test
-  void onlyTheRouteCanAddRoutingKeys() {
-    BasicProperties copied = PUBLISHED.builder().headers(Map.of("CC", List.of("audit"))).build();
-    assertThat(onward("", copied, route -> {}).headers()).isEmpty();
-    assertThat(onward("", copied, route -> route.setHeader("CC", List.of("mine"))).headers())
+  @ParameterizedTest
+  @ValueSource(strings = {"", "?messageConverter=#json"})
+  void onlyTheRouteCanAddRoutingKeys(String options) {
+    Object keys = List.of(LongStringHelper.asLongString("audit"));
+    BasicProperties copied = PUBLISHED.builder().headers(Map.of("CC", keys, "BCC", keys)).build();
+    assertThat(onward(options, copied, route -> {}).headers()).doesNotContainKeys("CC", "BCC");
+    assertThat(onward(options, copied, route -> route.setHeader("CC", List.of("mine"))).headers())
         .containsEntry("CC", List.of("mine"));
+  }
+
+  /** The type and the encoding of the producer, of the route, and of what is published. */
+  @ParameterizedTest
+  @CsvSource({
+    "é, text/xml,,                , latin1,          text/xml, latin1,  latin1",
+    "é, a/b;charset=latin1,,      a/json,,           a/json,,           UTF-8",
+    "é, a/b;charset=latin1,,      ,,                 a/b;charset=latin1,, latin1",
+    "é, a/b;charset=UTF-8,,       , latin1,          a/b, latin1,       latin1",
+    "é, a/b, latin1,              a/b;charset=UTF-8,, a/b;charset=UTF-8,, UTF-8",
+    "€, a/b;charset=latin1,,      ,,                 a/b, UTF-8,        UTF-8"
+  })
+  void textIsInTheCharsetThatItsLabelsName(ArgumentsAccessor row) {
+    String text = row.getString(0);
+    BasicProperties given =
+        PUBLISHED.builder().contentType(row.getString(1)).contentEncoding(row.getString(2)).build();
+    Envelope onward =
+        onward(
+            "",
+            given,
+            route -> {
+              route.setBody(text);
+              setIfGiven(route, Exchange.CONTENT_TYPE, row.getString(3));
+              setIfGiven(route, SpringRabbitMQConstants.CONTENT_ENCODING, row.getString(4));
+            });
+    assertThat(onward.properties().getContentType()).isEqualTo(row.getString(5));
+    assertThat(onward.properties().getContentEncoding()).isEqualTo(row.getString(6));
+    assertThat(onward.body()).isEqualTo(text.getBytes(Charset.forName(row.getString(7))));
+  }
+
+  private static void setIfGiven(Message message, String header, @Nullable String value) {
+    if (value != null) {
+      message.setHeader(header, value);
+    }
   }
 
   @Test
