@@ -11,9 +11,10 @@ import org.springframework.stereotype.Component;
 
 /**
  * camel-spring-rabbitmq, with a producer that knows whether a queue has taken a handler's message.
- * Camel takes a bean named like a URI's scheme before its own component.
+ * Camel takes a bean of this name before its own component, but after a user's bean that is named
+ * {@code spring-rabbitmq}.
  */
-@Component("spring-rabbitmq")
+@Component("spring-rabbitmq-component")
 @org.apache.camel.spi.annotations.Component("spring-rabbitmq")
 final class SafeRabbitComponent extends SpringRabbitMQComponent {
   private final OnwardLinks links;

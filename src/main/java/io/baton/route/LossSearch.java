@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -42,6 +43,7 @@ public final class LossSearch {
   /** The words in a step's description by which the user accepts what it can lose. */
   private static final String ACCEPTED = "on purpose";
 
+  private static final String RABBIT = "spring-rabbitmq";
   private static final Pattern COMPUTED = Pattern.compile("\\$\\{[^}]*}");
 
   private final ModelCamelContext camel;
@@ -70,9 +72,19 @@ public final class LossSearch {
 
   private void handler() {
     String uri = resolve(topic.handler(), Map.of());
-    EndpointLosses.of(uri, false, false)
+    lossAt(uri, false, false)
         .ifPresent(loss -> warn(name(uri), topic.setting("handler"), loss, ""));
     follow(uri, false);
+  }
+
+  private Optional<Loss> lossAt(String uri, boolean wantsReply, boolean readsStatus) {
+    if (EndpointLosses.scheme(uri).equals(RABBIT)) {
+      return Loss.when(
+          !wantsReply && camel.getRegistry().lookupByName(RABBIT) != null,
+          "may publish what no queue takes, since your bean " + RABBIT + " replaces Baton's",
+          "Remove that bean, and name a connectionFactory in the URI");
+    }
+    return EndpointLosses.of(uri, wantsReply, readsStatus);
   }
 
   /** The delivery route is made later, and with every route configuration that has no id. */
@@ -174,8 +186,7 @@ public final class LossSearch {
       }
       for (String target : RouteSteps.targets(step)) {
         String uri = rules.resolve().apply(target);
-        EndpointLosses.of(uri, wantsReply(step), readsStatus)
-            .ifPresent(loss -> report(step, name(uri), loss));
+        lossAt(uri, wantsReply(step), readsStatus).ifPresent(loss -> report(step, name(uri), loss));
         follow(uri, wantsReply(step));
       }
       steps(RouteSteps.inside(step), validated);

@@ -22,7 +22,8 @@ public class HandlerComponents {
     return new JoiningJdbcComponent();
   }
 
-  @Bean
+  /** Camel tries this name second, so a user's bean named {@code sql} comes first. */
+  @Bean("sql-component")
   Component sql() {
     return new JoiningSqlComponent();
   }
