@@ -69,4 +69,11 @@
       <to uri="direct:sql"/>
     </circuitBreaker>
   </route>
+  <route>
+    <from uri="direct:placeholder-breaker"/>
+    <circuitBreaker>
+      <resilience4jConfiguration timeoutEnabled="{{timed:true}}"/>
+      <to uri="direct:sql"/>
+    </circuitBreaker>
+  </route>
 </routes>

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.camel.FailedToCreateRouteException;
 import org.apache.camel.LineNumberAware;
@@ -21,10 +22,12 @@ import org.apache.camel.model.BeanDefinition;
 import org.apache.camel.model.CircuitBreakerDefinition;
 import org.apache.camel.model.EnrichDefinition;
 import org.apache.camel.model.ExpressionNode;
+import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.ProcessDefinition;
 import org.apache.camel.model.ProcessorDefinition;
 import org.apache.camel.model.ProcessorDefinitionHelper;
 import org.apache.camel.model.RecipientListDefinition;
+import org.apache.camel.model.Resilience4jConfigurationDefinition;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.model.RoutingSlipDefinition;
 import org.apache.camel.model.SendDefinition;
@@ -64,6 +67,17 @@ public final class RouteSteps {
             || step instanceof RoutingSlipDefinition
         ? ((ExpressionNode) step).getExpression()
         : null;
+  }
+
+  /** A breaker's own configuration, the one it names, and the default. The first value counts. */
+  public static Stream<Resilience4jConfigurationDefinition> configurations(
+      ModelCamelContext camel, CircuitBreakerDefinition breaker, UnaryOperator<String> resolve) {
+    String named = breaker.getConfiguration();
+    return Stream.of(
+            breaker.getResilience4jConfiguration(),
+            named == null ? null : camel.getResilience4jConfiguration(resolve.apply(named)),
+            camel.getResilience4jConfiguration(null))
+        .filter(Objects::nonNull);
   }
 
   /** The file and line of a part of the route, such as {@code /routes/a.yaml, line 7}. */

@@ -3,7 +3,6 @@ package io.baton.route;
 import static io.baton.route.Loss.when;
 
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -153,12 +152,7 @@ record StepLosses(ModelCamelContext camel, UnaryOperator<String> resolve, boolea
   }
 
   private boolean sortsExceptions(CircuitBreakerDefinition breaker) {
-    String named = breaker.getConfiguration();
-    return Stream.of(
-            breaker.getResilience4jConfiguration(),
-            camel.getResilience4jConfiguration(null),
-            named == null ? null : camel.getResilience4jConfiguration(resolve.apply(named)))
-        .filter(Objects::nonNull)
+    return RouteSteps.configurations(camel, breaker, resolve)
         .anyMatch(c -> !c.getIgnoreExceptions().isEmpty() || !c.getRecordExceptions().isEmpty());
   }
 

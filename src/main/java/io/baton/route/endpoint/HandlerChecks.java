@@ -8,6 +8,7 @@ import io.baton.support.Secrets;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Endpoint;
@@ -189,11 +190,22 @@ public class HandlerChecks {
   }
 
   private boolean hasTimeout(CircuitBreakerDefinition breaker) {
-    var own = breaker.getResilience4jConfiguration();
-    return own != null && "true".equals(own.getTimeoutEnabled());
+    return RouteSteps.configurations(camel, breaker, this::resolve)
+        .flatMap(configuration -> Stream.ofNullable(configuration.getTimeoutEnabled()))
+        .limit(1)
+        .anyMatch(this::isOn);
   }
 
   private boolean isOn(@Nullable String flag) {
-    return flag != null && Boolean.parseBoolean(camel.resolvePropertyPlaceholders(flag));
+    return flag != null && Boolean.parseBoolean(resolve(flag));
+  }
+
+  /** A placeholder of a template is not known here, and stays as it is written. */
+  private String resolve(String text) {
+    try {
+      return camel.resolvePropertyPlaceholders(text);
+    } catch (IllegalArgumentException unknownPlaceholder) {
+      return text;
+    }
   }
 }

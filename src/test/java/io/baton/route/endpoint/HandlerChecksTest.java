@@ -7,8 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.baton.support.Refusal;
 import javax.sql.DataSource;
+import org.apache.camel.CamelContext;
 import org.apache.camel.ProducerTemplate;
+import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.model.ModelCamelContext;
+import org.apache.camel.model.Resilience4jConfigurationDefinition;
 import org.apache.camel.test.spring.junit5.CamelSpringBootTest;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,6 +38,26 @@ import org.springframework.transaction.support.TransactionTemplate;
 @ExtendWith(OutputCaptureExtension.class)
 class HandlerChecksTest {
   @Autowired private HandlerChecks checks;
+
+  @BeforeAll
+  static void addBreakersThatNameAConfiguration(@Autowired CamelContext camel) throws Exception {
+    ((ModelCamelContext) camel)
+        .addResilience4jConfiguration(
+            "timed", new Resilience4jConfigurationDefinition().timeoutEnabled(true));
+    RouteBuilder.addRoutes(
+        camel,
+        routes -> {
+          routes.from("direct:named-breaker").circuitBreaker().configuration("timed").to("log:a");
+          routes
+              .from("direct:overriding-breaker")
+              .circuitBreaker()
+              .configuration("timed")
+              .resilience4jConfiguration()
+              .timeoutEnabled(false)
+              .end()
+              .to("log:a");
+        });
+  }
 
   @ParameterizedTest
   @CsvSource({
@@ -59,9 +84,16 @@ class HandlerChecksTest {
     checks.check(topic("direct:sql-tap", true));
     assertThat(output.getAll())
         .contains("routes.xml, line ", "after wireTap, and commits on its own");
+  }
 
-    checks.check(topic("direct:timed-breaker", true));
-    assertThat(output.getAll()).contains("Remove timeoutEnabled");
+  @ParameterizedTest
+  @CsvSource({"timed, true", "placeholder, true", "named, true", "overriding, false"})
+  void warnsOfACircuitsTimeoutWhereverItIsSet(
+      String breaker, boolean warns, CapturedOutput output) {
+    int before = output.getAll().length();
+    checks.check(topic("direct:" + breaker + "-breaker", true));
+    assertThat(output.getAll().substring(before).contains("Remove timeoutEnabled"))
+        .isEqualTo(warns);
   }
 
   /** Camel would commit a batch on a copy of the exchange, such as the one that enrich makes. */
