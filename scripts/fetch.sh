@@ -1,12 +1,14 @@
 # shellcheck shell=bash
 # Fetches Camel components for loader.path, in the versions that fit baton.jar. Keep to bash 3.2.
 
-# Takes the caller's folder and the arguments. Sets "fetch_into", and "fetch_wanted" to Maven's XML.
+# Takes the caller's folder and the arguments. Sets "fetch_into", "fetch_wanted" to Maven's XML,
+# and "fetch_versions" to the ARTIFACT:VERSION of each library that was named with a version.
 read_fetch_options() {
   local from=$1 name part='[A-Za-z0-9_.-]+'
   shift
   fetch_into=lib
   fetch_wanted=''
+  fetch_versions=''
   while [ $# -gt 0 ]; do
     if [ "$1" = --into ]; then
       [ -n "${2:-}" ] || fail "--into needs a folder."
@@ -14,6 +16,7 @@ read_fetch_options() {
       shift
     elif [[ $1 =~ ^($part):($part):($part)$ ]]; then
       want "${BASH_REMATCH[1]}" "${BASH_REMATCH[2]}" "${BASH_REMATCH[3]}"
+      fetch_versions+=" ${1#*:}"
     elif [[ $1 =~ ^[a-z0-9][a-z0-9-]*$ ]]; then
       name=${1#camel-}
       # The starter lets camel.component.* in the settings reach the component.
@@ -40,8 +43,22 @@ shipped_artifacts() {
   echo spring-boot-starter,spring-boot-starter-logging
 }
 
+# Names each library that baton.jar has in another version than was asked for. Fails if none is.
+name_other_versions() {
+  local wanted artifact shipped status=1
+  for wanted in $fetch_versions; do
+    artifact=${wanted%:*}
+    shipped=$(jar tf target/baton.jar | sed -n "s:^BOOT-INF/lib/$artifact-\([0-9][^-]*\)\.jar\$:\1:p")
+    if [ -n "$shipped" ] && [ "$shipped" != "${wanted#*:}" ]; then
+      say "baton.jar has $artifact $shipped, so ${wanted#*:} was not fetched."
+      status=0
+    fi
+  done
+  return $status
+}
+
 fetch() {
-  local work=target/fetch file
+  local work=target/fetch file differs=false
   rm -rf "$work"
   mkdir -p "$work/jars"
   cat >"$work/pom.xml" <<XML
@@ -63,8 +80,9 @@ XML
     grep -m 3 ERROR "$work/log" >&2 || cat "$work/log" >&2
     fail "Nothing was fetched. Check the network and the name: for camel-aws2-s3, it is aws2-s3."
   }
+  if name_other_versions; then differs=true; fi
   if [ -z "$(ls "$work/jars")" ]; then
-    say "baton.jar has all of that already."
+    $differs || say "baton.jar has all of that already."
     return
   fi
   mkdir -p "$fetch_into" || fail "Name a folder that you may write to, with --into."
