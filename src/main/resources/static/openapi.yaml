@@ -434,11 +434,15 @@ components:
 
     DeadPage:
       type: object
-      required: [items, next, total]
+      required: [items, next, total, redriving]
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/Dead"}}
         next: {$ref: "#/components/schemas/Next"}
         total: {type: integer, format: int64, description: Messages in the whole queue.}
+        redriving:
+          type: [integer, "null"]
+          format: int32
+          description: How many messages the redrive that runs on this node has moved so far. Null if none runs.
 
     Next:
       type: [string, "null"]

@@ -30,8 +30,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -46,6 +51,8 @@ public final class Broker implements AutoCloseable {
   private final List<Address> addresses;
   private final String nodeId;
   private final Scheduler scheduler;
+  private final Heartbeats heartbeats;
+  private final ExecutorService consumers;
   private final Outage outage = new Outage("broker");
   private final Map<String, Connection> shared = new ConcurrentHashMap<>();
   private final Map<Connection, Socket> sockets = new ConcurrentHashMap<>();
@@ -78,7 +85,20 @@ public final class Broker implements AutoCloseable {
     factory.setMaxInboundMessageBodySize(Integer.MAX_VALUE);
     factory.setChannelRpcTimeout(15_000);
     // The client reads nested headers by recursion, and a frame has room for 20,000 levels.
-    factory.setThreadFactory(Threads.named("baton.amqp", 64 << 20));
+    ThreadFactory threads = Threads.named("baton.amqp", 64 << 20);
+    factory.setThreadFactory(threads);
+    consumers =
+        new ThreadPoolExecutor(
+            0,
+            Integer.MAX_VALUE,
+            10,
+            TimeUnit.SECONDS,
+            new SynchronousQueue<>(),
+            threads,
+            new ThreadPoolExecutor.DiscardPolicy());
+    factory.setSharedExecutor(consumers);
+    heartbeats = new Heartbeats(scheduler);
+    factory.setHeartbeatExecutor(heartbeats);
     factory.setExceptionHandler(
         new ForgivingExceptionHandler() {
           @Override
@@ -252,6 +272,21 @@ public final class Broker implements AutoCloseable {
     lastResort.cancel(false);
   }
 
+  /** Closes a channel in the background, since that may wait long. */
+  void abort(Channel channel) {
+    if (channel.isOpen()) {
+      scheduler.execute(
+          "baton.close",
+          () -> {
+            try {
+              channel.abort();
+            } catch (IOException | RuntimeException e) {
+              LoggerFactory.getLogger(Broker.class).debug("A channel did not close cleanly", e);
+            }
+          });
+    }
+  }
+
   private static void reset(@Nullable Socket socket) {
     try (socket) {
       if (socket != null) {
@@ -265,5 +300,7 @@ public final class Broker implements AutoCloseable {
   @Override
   public void close() {
     shared.values().forEach(this::abort);
+    heartbeats.shutdownNow();
+    consumers.shutdown();
   }
 }

@@ -5,17 +5,22 @@ import com.rabbitmq.client.LongString;
 import io.baton.message.Envelope;
 import io.baton.message.Marks;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The queue for messages that Baton cannot take or has given up on, and their form in it. */
 public final class DeadQueue {
   /** With the producer's headers, a frame can be too large to hold one more. */
   private static final int MAX_PROPERTIES_BYTES = 120_000;
+
+  private static final Pattern DEATH = Pattern.compile("x-(death|(first|last)-death-.*)");
 
   private final Broker broker;
   private final Topology topology;
@@ -99,19 +104,29 @@ public final class DeadQueue {
     return broker.alarm().isPresent();
   }
 
-  /** Publishes a dead message straight to the intake. The exchange's other queues have had it. */
-  public void revive(Envelope message) throws IOException, InterruptedException {
+  /**
+   * Publishes dead messages straight to the intake, since the exchange's other queues have had
+   * them. If this fails, the intake may have taken some all the same.
+   *
+   * @param taken is given each one that the intake has confirmed
+   */
+  public void revive(List<Envelope> messages, Consumer<Envelope> taken)
+      throws IOException, InterruptedException {
+    try {
+      channel.publish("", topology.intake(), messages.stream().map(DeadQueue::alive).toList());
+      messages.forEach(taken);
+    } catch (ReopeningChannel.NotTaken e) {
+      e.taken.stream().mapToObj(messages::get).forEach(taken);
+      throw e;
+    }
+  }
+
+  private static Envelope alive(Envelope message) {
     Map<String, @Nullable Object> headers = new HashMap<>(message.headers());
     headers
         .keySet()
-        .removeIf(
-            name ->
-                name.equals(Envelope.DEAD_ID) || name.matches("x-(death|(first|last)-death-.*)"));
-    channel.publish(
-        "",
-        topology.intake(),
-        message.properties().builder().headers(headers).build(),
-        message.body());
+        .removeIf(name -> name.equals(Envelope.DEAD_ID) || DEATH.matcher(name).matches());
+    return new Envelope(message.properties().builder().headers(headers).build(), message.body());
   }
 
   /** A quorum queue whose leader is slow to answer is reported as empty, so that is asked twice. */
@@ -126,7 +141,11 @@ public final class DeadQueue {
    * @throws DeadQueueLock.Busy if that takes too long
    */
   public DeadQueueLock lock() throws IOException, InterruptedException {
-    return DeadQueueLock.acquire(broker, this, topology.dead());
+    return lock(DeadQueueLock.PATIENCE);
+  }
+
+  public DeadQueueLock lock(Duration patience) throws IOException, InterruptedException {
+    return DeadQueueLock.acquire(broker, this, topology.dead(), patience);
   }
 
   private static boolean fits(BasicProperties properties) {

@@ -10,6 +10,7 @@ import com.rabbitmq.client.TrafficListener;
 import io.baton.message.Envelope;
 import io.baton.message.Marks;
 import io.baton.support.Deadline;
+import io.baton.support.MemoryPool;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -36,7 +37,7 @@ public final class DeadQueueLock implements AutoCloseable {
   private static final int CHUNK = 250;
 
   private static final int MAX_BYTES = 4 << 20;
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  static final Duration PATIENCE = Duration.ofSeconds(10);
 
   /** Another call, or a consumer of the user's, has the queue. */
   public static final class Busy extends IOException {
@@ -77,12 +78,12 @@ public final class DeadQueueLock implements AutoCloseable {
     connection = broker.connect(name + ".lock", TrafficListener.NO_OP);
   }
 
-  static DeadQueueLock acquire(Broker broker, DeadQueue queue, String name)
+  static DeadQueueLock acquire(Broker broker, DeadQueue queue, String name, Duration patience)
       throws IOException, InterruptedException {
     try {
       DeadQueueLock lock = new DeadQueueLock(broker, queue, name);
       try {
-        lock.awaitTurn();
+        lock.awaitTurn(Deadline.in(patience));
         return lock;
       } catch (IOException | InterruptedException | RuntimeException e) {
         lock.close();
@@ -94,8 +95,7 @@ public final class DeadQueueLock implements AutoCloseable {
   }
 
   /** The lock is an exclusive queue, which the broker deletes with its connection. */
-  private void awaitTurn() throws IOException, InterruptedException {
-    Deadline deadline = Deadline.in(PATIENCE);
+  private void awaitTurn(Deadline deadline) throws IOException, InterruptedException {
     Channel channel = connection.createChannel();
     while (!deadline.passed()) {
       try {
@@ -133,7 +133,7 @@ public final class DeadQueueLock implements AutoCloseable {
     broker.requireNoAlarm();
     lastId = visitor.idBeforeHead();
     try {
-      Feed feed = new Feed(broker, name, MAX_BYTES);
+      Feed feed = new Feed(broker, name, MemoryPool.of(MAX_BYTES));
       queue.passMarks.incrementAndGet();
       try {
         for (long left = total; left > 0; left -= ROUND) {

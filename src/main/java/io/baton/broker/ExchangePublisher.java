@@ -12,8 +12,8 @@ import io.baton.message.Envelope;
 import io.baton.message.Marks;
 import io.baton.message.Unreadable;
 import java.io.IOException;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.BlockingDeque;
+import java.util.concurrent.LinkedBlockingDeque;
 import java.util.stream.Stream;
 
 /** Publishes for producers that have no AMQP client. */
@@ -28,7 +28,9 @@ public final class ExchangePublisher {
     }
   }
 
-  private final BlockingQueue<ReopeningChannel> channels = new ArrayBlockingQueue<>(CHANNELS);
+  /** The last to come back is taken first, so that no more are opened than run at once. */
+  private final BlockingDeque<ReopeningChannel> channels = new LinkedBlockingDeque<>();
+
   private final Topic topic;
 
   public ExchangePublisher(Broker broker, Topic topic) {
@@ -87,7 +89,7 @@ public final class ExchangePublisher {
       String reply = ReopeningChannel.reply(e).map(AMQP.Channel.Close::getReplyText).orElse("");
       throw reply.contains("message size") ? new TooLarge(reply) : e;
     } finally {
-      channels.add(channel);
+      channels.addFirst(channel);
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.baton.broker;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Channel;
@@ -9,22 +11,25 @@ import com.rabbitmq.client.DefaultConsumer;
 import com.rabbitmq.client.ShutdownSignalException;
 import com.rabbitmq.client.TrafficListener;
 import io.baton.message.Envelope;
+import io.baton.support.MemoryPool;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * One consumer on a connection of its own, from its start to its end. It is not cancelled: a cancel
- * would let the next consumer's messages overtake the unacknowledged ones. Closing the connection
- * returns them to the head of the queue, in order.
+ * One consumer, from its start to its end, as a rule on a connection of its own. It is not
+ * cancelled: a cancel would let the next consumer's messages overtake the unacknowledged ones.
+ * Closing the connection returns them to the head of the queue, in order.
  */
 public final class Feed {
   private static final long BRIEF_MILLIS = 2000;
   private final Broker broker;
-  private final long maxBytes;
+  private final MemoryPool.Account memory;
+  private final boolean ownsConnection;
   private final Connection connection;
   private final Channel channel;
   private final Object publishing = new Object();
@@ -35,16 +40,25 @@ public final class Feed {
   private long deliveries;
   private volatile boolean closed;
 
-  Feed(Broker broker, String queue, long maxBytes) throws IOException, TimeoutException {
+  /**
+   * @param bytes null for a feed that never holds the broker up, and so can share its connection
+   */
+  Feed(Broker broker, String queue, @Nullable MemoryPool bytes)
+      throws IOException, TimeoutException {
     this.broker = broker;
-    this.maxBytes = maxBytes;
-    connection = broker.connect(queue, new Gate());
+    memory = requireNonNullElse(bytes, MemoryPool.of(0)).open();
+    ownsConnection = bytes != null;
+    connection = ownsConnection ? broker.connect(queue, new Gate()) : broker.shared("baton.wills");
     version = BrokerVersion.of(connection);
     try {
       channel = connection.createChannel();
-      channel.confirmSelect(); // Now, since a later answer would wait behind the deliveries.
+      if (ownsConnection) {
+        channel.confirmSelect(); // Now, since a later answer would wait behind the deliveries.
+      }
     } catch (IOException | RuntimeException e) {
-      broker.abort(connection);
+      if (ownsConnection) {
+        broker.abort(connection);
+      }
       throw e;
     }
   }
@@ -173,6 +187,7 @@ public final class Feed {
   /** Says that deliveries of this size are no longer held in memory. */
   public synchronized void release(long bytes) {
     heldBytes -= bytes;
+    memory.set(closed ? 0 : heldBytes);
     notifyAll();
   }
 
@@ -184,7 +199,7 @@ public final class Feed {
 
   /** Waits while much of that is held. The gate cannot, since small deliveries may make much. */
   public synchronized void awaitRoomToUnpack() throws InterruptedException {
-    while (unpackedBytes > maxBytes / 2 && isOpen()) {
+    while (unpackedBytes > memory.limit() / 2 && isOpen()) {
       wait(100);
     }
   }
@@ -200,9 +215,14 @@ public final class Feed {
   public void close() {
     synchronized (this) {
       closed = true;
+      memory.set(0);
       notifyAll();
     }
-    broker.abort(connection);
+    if (ownsConnection) {
+      broker.abort(connection);
+    } else {
+      broker.abort(channel);
+    }
   }
 
   /**
@@ -224,13 +244,14 @@ public final class Feed {
 
   private synchronized void admit(long bytes) {
     try {
-      while (heldBytes > 0 && heldBytes + bytes > maxBytes && !closed) {
+      while (heldBytes > 0 && heldBytes + bytes > memory.limit() && !closed) {
         full = true;
         wait();
       }
       full = false;
       deliveries++;
       heldBytes += bytes;
+      memory.set(closed ? 0 : heldBytes);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

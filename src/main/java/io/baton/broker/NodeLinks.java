@@ -1,5 +1,7 @@
 package io.baton.broker;
 
+import io.baton.support.MemoryPool;
+
 /**
  * How this node and a topic's other nodes hear of each other.
  *
@@ -11,15 +13,17 @@ public record NodeLinks(NoticePublisher notices, QueueConsumer ownQueue, Will wi
   private static final int PREFETCH = 64;
 
   /** Makes the three parts without starting them. */
-  public static NodeLinks create(Broker broker, Topology topology, String process, long bytes) {
+  public static NodeLinks create(
+      Broker broker, Topology topology, String process, MemoryPool bytes) {
     return new NodeLinks(
         new NoticePublisher(broker, topology),
         new QueueConsumer(
-            broker,
-            topology.nodeQueue(),
-            new QueueConsumer.Window(PREFETCH, bytes),
-            topology.forNodeQueue(),
-            () -> true),
+                broker,
+                topology.nodeQueue(),
+                new QueueConsumer.Window(PREFETCH, bytes),
+                topology.forNodeQueue(),
+                () -> true)
+            .seldomChecked(),
         new Will(broker, topology, process));
   }
 

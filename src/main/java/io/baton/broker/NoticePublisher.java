@@ -1,11 +1,10 @@
 package io.baton.broker;
 
+import io.baton.support.Inbox;
 import io.baton.support.Loop;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -15,12 +14,11 @@ import org.slf4j.LoggerFactory;
 public final class NoticePublisher implements AutoCloseable {
   private static final int MAX_WAITING = 16;
 
-  private final BlockingQueue<Notice> waiting = new ArrayBlockingQueue<>(MAX_WAITING);
+  private final Inbox<Notice> waiting;
   private final ReopeningChannel unconfirmed;
   private final ReopeningChannel confirming;
   private final Broker broker;
   private final String exchange;
-  private final Loop loop;
 
   public NoticePublisher(Broker broker, Topology topology) {
     this.broker = broker;
@@ -28,15 +26,20 @@ public final class NoticePublisher implements AutoCloseable {
         new ReopeningChannel(broker, () -> broker.shared("baton.publish").createChannel());
     confirming = broker.publishes();
     exchange = topology.nodes();
-    loop = broker.scheduler().loop(exchange, this::publishNext);
+    waiting =
+        new Inbox<>(
+            step -> broker.scheduler().loop(topology.nodes(), step),
+            MAX_WAITING,
+            (notice, following) -> publish(notice),
+            () -> Loop.UNTIL_WOKEN);
   }
 
   public void start() {
-    loop.start();
+    waiting.loop().start();
   }
 
   public void send(Notice notice) {
-    if (!waiting.offer(notice)) {
+    if (!waiting.add(notice)) {
       LoggerFactory.getLogger(NoticePublisher.class)
           .debug("Dropped a notice; the nodes will sweep");
     }
@@ -62,8 +65,7 @@ public final class NoticePublisher implements AutoCloseable {
     return broker.alarm();
   }
 
-  private Duration publishNext() throws InterruptedException {
-    Notice notice = waiting.take();
+  private void publish(Notice notice) throws InterruptedException {
     try {
       broker.requireNoAlarm();
       unconfirmed.use(
@@ -75,11 +77,10 @@ public final class NoticePublisher implements AutoCloseable {
       LoggerFactory.getLogger(NoticePublisher.class)
           .debug("Lost a notice; the nodes will sweep", e);
     }
-    return Duration.ZERO;
   }
 
   @Override
   public void close() {
-    loop.stop(Duration.ZERO);
+    waiting.loop().stop(Duration.ZERO);
   }
 }

@@ -2,6 +2,7 @@ package io.baton.broker;
 
 import io.baton.support.Deadline;
 import io.baton.support.Loop;
+import io.baton.support.MemoryPool;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.TimeoutException;
@@ -42,8 +43,12 @@ public final class QueueConsumer {
     }
   }
 
-  /** How much the broker may send ahead. */
-  public record Window(int messages, long bytes) {}
+  /**
+   * How much the broker may send ahead.
+   *
+   * @param bytes null for messages so few and small that the topics can share a connection for them
+   */
+  public record Window(int messages, @Nullable MemoryPool bytes) {}
 
   private final Broker broker;
   private final String queue;
@@ -56,6 +61,7 @@ public final class QueueConsumer {
   private final AtomicReference<@Nullable Feed> feed = new AtomicReference<>();
 
   private int refusals;
+  private Duration whileConsuming = CHECK_EVERY;
 
   public QueueConsumer(
       Broker broker, String queue, Window window, Preparation preparation, BooleanSupplier wanted) {
@@ -65,6 +71,12 @@ public final class QueueConsumer {
     this.preparation = preparation;
     this.wanted = wanted;
     loop = broker.scheduler().loop(queue, this::check);
+  }
+
+  /** For a consumer that is hardly ever unwanted. The end of its feed is still noticed at once. */
+  QueueConsumer seldomChecked() {
+    whileConsuming = Duration.ofSeconds(1);
+    return this;
   }
 
   public String queue() {
@@ -112,7 +124,7 @@ public final class QueueConsumer {
         drop();
       }
     }
-    return CHECK_EVERY;
+    return isConsuming() ? whileConsuming : CHECK_EVERY;
   }
 
   private void open() throws InterruptedException {

@@ -10,11 +10,11 @@ import io.baton.support.Deadline;
 import io.baton.support.Text;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** A channel that is opened when needed, and again after a failure. One user at a time. */
 final class ReopeningChannel {
@@ -26,6 +26,17 @@ final class ReopeningChannel {
 
   interface Use<T> {
     T on(Channel channel) throws IOException, TimeoutException, InterruptedException;
+  }
+
+  /** A queue has not taken all of the messages. */
+  static final class NotTaken extends IOException {
+    /** The indexes of those that it has taken. */
+    final BitSet taken;
+
+    NotTaken(String message, BitSet taken) {
+      super(message);
+      this.taken = taken;
+    }
   }
 
   private final Broker broker;
@@ -57,16 +68,8 @@ final class ReopeningChannel {
   private void discard() {
     Channel stale = channel;
     channel = null;
-    if (stale != null && stale.isOpen()) {
-      broker.scheduler().execute("baton.close", () -> abort(stale)); // It may wait long.
-    }
-  }
-
-  private static void abort(Channel channel) {
-    try {
-      channel.abort();
-    } catch (IOException | RuntimeException e) {
-      LoggerFactory.getLogger(ReopeningChannel.class).debug("A channel did not close cleanly", e);
+    if (stale != null) {
+      broker.abort(stale);
     }
   }
 
@@ -83,14 +86,18 @@ final class ReopeningChannel {
     use(
         open -> {
           returned = false;
+          Confirms confirms = new Confirms(open.getNextPublishSeqNo());
+          open.clearConfirmListeners();
+          open.addConfirmListener(confirms);
           for (Envelope message : messages) {
             open.basicPublish(exchange, routingKey, true, message.properties(), message.body());
           }
           if (!awaitConfirms(open) || returned) {
-            throw new IOException(
+            throw new NotTaken(
                 "The broker did not take a message for "
                     + Text.quote(exchange.isEmpty() ? routingKey : exchange)
-                    + (returned ? ": no queue is bound" : ": a queue is full or unavailable"));
+                    + (returned ? ": no queue is bound" : ": a queue is full or unavailable"),
+                returned ? new BitSet() : confirms.taken());
           }
           return true;
         });

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.rabbitmq.client.AMQP;
 import io.baton.support.Deadline;
+import io.baton.support.MemoryPool;
 import io.baton.support.Problems;
 import io.baton.support.Text;
 import java.io.IOException;
@@ -55,7 +56,8 @@ public final class SourceQueue implements QueueConsumer.Preparation {
    */
   private int exclusiveRefusals;
 
-  public SourceQueue(Broker broker, Topology topology, long bytes, Turn turn, Problems problems) {
+  public SourceQueue(
+      Broker broker, Topology topology, MemoryPool bytes, Turn turn, Problems problems) {
     this.name = requireNonNull(topology.topic().settings().sourceQueue());
     this.topology = topology;
     this.turn = turn;

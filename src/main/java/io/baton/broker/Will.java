@@ -30,14 +30,15 @@ public final class Will implements AutoCloseable {
     ReopeningChannel channel = broker.publishes();
     consumer =
         new QueueConsumer(
-            broker,
-            topology.willQueue(),
-            new QueueConsumer.Window(10, Long.MAX_VALUE),
-            () -> {
-              topology.ensure();
-              issue(channel, topology);
-            },
-            () -> !isTokenLost());
+                broker,
+                topology.willQueue(),
+                new QueueConsumer.Window(10, null),
+                () -> {
+                  topology.ensure();
+                  issue(channel, topology);
+                },
+                () -> !isTokenLost())
+            .seldomChecked();
   }
 
   private void issue(ReopeningChannel channel, Topology topology)

@@ -14,19 +14,29 @@ import io.baton.ledger.SqlErrors;
 import io.baton.ledger.model.FailureHistory;
 import io.baton.ledger.model.Fenced;
 import io.baton.ledger.model.Payload;
+import io.baton.ledger.model.Setback;
 import io.baton.route.endpoint.Failures;
+import io.baton.support.Inbox;
+import io.baton.support.Loop;
 import io.baton.support.Problems;
 import io.baton.support.RouteClient;
 import io.baton.support.Text;
 import io.baton.support.Throttle;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
 
-/** Counts a failed call against its message, and carries out the retry route's verdict on it. */
+/**
+ * Counts a failed call against its message, and carries out the retry route's verdict on it. Like
+ * finishes, failures share a commit with all that came while the last one ran.
+ */
 public final class FailureRecorder {
   private static final Logger LOG = LoggerFactory.getLogger(FailureRecorder.class);
 
@@ -35,6 +45,12 @@ public final class FailureRecorder {
 
   private static final Duration UNTIL_TOLD = Duration.ofDays(36_500);
 
+  private static final int MAX_GROUP = 2000;
+
+  /** What the ledger is to know of a turn, and what follows once it does. */
+  private record Pending(Turn turn, Setback setback, Runnable then) {}
+
+  private final Inbox<Pending> waiting;
   private final Tenure tenure;
   private final Handler handler;
   private final Ledger ledger;
@@ -45,7 +61,13 @@ public final class FailureRecorder {
   private final Throttle busyLog = new Throttle();
 
   public FailureRecorder(
-      Tenure tenure, Handler handler, Ledger ledger, LedgerRetry retry, Lanes lanes) {
+      Tenure tenure,
+      Handler handler,
+      Ledger ledger,
+      LedgerRetry retry,
+      Lanes lanes,
+      Function<Loop.Step, Loop> loops) {
+    waiting = new Inbox<>(loops, this::commitAll);
     this.tenure = tenure;
     this.handler = handler;
     this.ledger = ledger;
@@ -62,9 +84,9 @@ public final class FailureRecorder {
   }
 
   /** Lets the message, and so its batch, wait for its own time. */
-  void notDue(Turn turn, Duration wait) throws InterruptedException {
-    retry.run(() -> outcomes.notDue(tenure.member(), turn.message(), wait));
-    lanes.retry(turn, turn.history(), wait);
+  void notDue(Turn turn, Duration wait) {
+    var setback = new Setback(Setback.Kind.NOT_DUE, turn.message(), turn.history(), "", wait);
+    record(new Pending(turn, setback, () -> lanes.retry(turn, turn.history(), wait)), false);
   }
 
   /** Takes back the crash that was recorded ahead of a call which has returned after all. */
@@ -128,34 +150,53 @@ public final class FailureRecorder {
 
   private void excuse(Turn turn, Throwable failure, Duration wait) {
     String error = Failures.describe(failure);
-    int crashes = turn.history().crashes();
     // What a relieved node's own service asks for does not bind the node that has lent the batch.
     Duration forAll = handler.health().isRelieved() ? Duration.ZERO : wait;
-    if (record(
-        turn, () -> outcomes.excused(tenure.member(), turn.message(), crashes, error, forAll))) {
-      if (!handler.health().isDown() && busyLog.allows()) {
-        LOG.info(
-            "The handler has asked for a wait, which uses no attempt. topic={} error={}",
-            handler.topic().name(),
-            Text.quote(error));
-      }
-      lanes.putOff(turn, wait);
+    var setback = new Setback(Setback.Kind.EXCUSED, turn.message(), turn.history(), error, forAll);
+    if (!handler.health().isDown() && busyLog.allows()) {
+      LOG.info(
+          "The handler has asked for a wait, which uses no attempt. topic={} error={}",
+          handler.topic().name(),
+          Text.quote(error));
+    }
+    record(new Pending(turn, setback, () -> lanes.putOff(turn, wait)), false);
+  }
+
+  /**
+   * Commits on the caller's thread in the same cases as {@link FinishRecorder#handled} does.
+   *
+   * @param slow whether what follows may take long, and so must not hold up other commits
+   */
+  private void record(Pending failure, boolean slow) {
+    if (slow || lanes.isAlone() || failure.turn().history().crashes() >= FailureHistory.WATCHED) {
+      commit(List.of(failure));
+    } else {
+      waiting.add(failure);
     }
   }
 
-  /** Returns false if the ledger has not taken it, in which case the turn is over. */
-  private boolean record(Turn turn, Runnable failure) {
+  private void commitAll(Pending first, BlockingQueue<Pending> following) {
+    List<Pending> group = new ArrayList<>(List.of(first));
+    following.drainTo(group, MAX_GROUP);
+    commit(group);
+  }
+
+  private void commit(List<Pending> group) {
     try {
-      failure.run();
-      return true;
+      outcomes.setBack(tenure.member(), group.stream().map(Pending::setback).toList());
     } catch (Fenced e) {
       tenure.end();
+      return;
     } catch (DataAccessException e) {
-      ledger.noteIfRefusal(e);
-      LOG.debug("Not counting a failure that came with an outage", e);
-      postpone(turn);
+      if (ledger.noteIfRefusal(e) && group.size() > 1) { // It may refuse only one of them.
+        group.forEach(failure -> commit(List.of(failure)));
+      } else {
+        LOG.debug("Not counting failures that came with an outage", e);
+        group.forEach(failure -> postpone(failure.turn()));
+      }
+      return;
     }
-    return false;
+    group.forEach(failure -> failure.then().run());
   }
 
   /** Parks or buries a message that keeps killing nodes. Only an operator can have it retried. */
@@ -180,45 +221,49 @@ public final class FailureRecorder {
             was.parked() || verdict == Verdict.PARK,
             verdict == Verdict.DEAD_LETTER);
     boolean elsewhere = verdict == Verdict.MOVE;
-    if (!record(
-        turn,
-        () -> outcomes.failed(tenure.member(), turn.message(), now, error, wait, elsewhere))) {
-      return;
-    }
-    if (!was.parked()) {
-      String next =
-          switch (verdict) {
-            case RETRY -> "trying again in " + wait.toMillis() + " ms";
-            case MOVE -> "another node tries next";
-            case PARK -> "the batch is parked";
-            case DEAD_LETTER -> "it goes to the dead queue";
-          };
-      LOG.warn(
-          "Attempt {} failed; {}. topic={} {} error={}",
-          now.attempts(),
-          next,
-          handler.topic().name(),
-          turn.message().ids(),
-          Text.quote(error));
-    }
-    if (now.bury() || (now.parked() && !was.parked())) {
-      tellHook(turn, now.bury(), failure);
-    }
-    if (elsewhere) {
-      lanes.giveUp(turn);
-    } else {
-      lanes.retry(turn, now, wait);
-    }
+    ExhaustedHook hook =
+        now.bury() || (now.parked() && !was.parked()) ? handler.afterExhausted() : null;
+    Setback.Kind kind = elsewhere ? Setback.Kind.MOVED : Setback.Kind.COUNTED;
+    Setback setback = new Setback(kind, turn.message(), now, error, wait);
+    Runnable then =
+        () -> {
+          if (!was.parked() && ledger.problems().log().allows()) {
+            log(setback, verdict);
+          }
+          if (hook != null) {
+            tell(hook, turn, now.bury(), failure);
+          }
+          if (elsewhere) {
+            lanes.giveUp(turn);
+          } else {
+            lanes.retry(turn, now, wait);
+          }
+        };
+    record(new Pending(turn, setback, then), hook != null);
   }
 
-  private void tellHook(Turn turn, boolean dead, Throwable failure) {
-    ExhaustedHook hook = handler.afterExhausted();
+  private void log(Setback failure, Verdict verdict) {
+    String next =
+        switch (verdict) {
+          case RETRY -> "trying again in " + failure.delay().toMillis() + " ms";
+          case MOVE -> "another node tries next";
+          case PARK -> "the batch is parked";
+          case DEAD_LETTER -> "it goes to the dead queue";
+        };
+    LOG.warn(
+        "Attempt {} failed; {}. topic={} {} error={}",
+        failure.history().attempts(),
+        next,
+        handler.topic().name(),
+        failure.message().ids(),
+        Text.quote(failure.error()));
+  }
+
+  private void tell(ExhaustedHook hook, Turn turn, boolean dead, Throwable failure) {
     try {
-      if (hook != null) {
-        Optional<Payload> payload = retry.call(() -> ledger.backlog().payload(turn.message()));
-        if (payload.isPresent()) {
-          hook.tell(turn, payload.get().envelope(), dead, failure);
-        }
+      Optional<Payload> payload = retry.call(() -> ledger.backlog().payload(turn.message()));
+      if (payload.isPresent()) {
+        hook.tell(turn, payload.get().envelope(), dead, failure);
       }
     } catch (TenureEnded | InterruptedException e) {
       LOG.debug("Could not run the hook", e);

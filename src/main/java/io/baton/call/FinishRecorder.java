@@ -11,13 +11,14 @@ import io.baton.ledger.model.MessageState;
 import io.baton.ledger.model.StoredMessage;
 import io.baton.message.Envelope;
 import io.baton.message.Marks;
+import io.baton.support.Inbox;
+import io.baton.support.Loop;
 import io.baton.support.Text;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,7 +30,7 @@ public final class FinishRecorder {
   private static final Logger LOG = LoggerFactory.getLogger(FinishRecorder.class);
   private static final int MAX_GROUP = 4000;
 
-  private final BlockingQueue<Turn> waiting = new LinkedBlockingQueue<>();
+  private final Inbox<Turn> waiting;
   private final Tenure tenure;
   private final Ledger ledger;
   private final LedgerRetry retry;
@@ -37,7 +38,13 @@ public final class FinishRecorder {
   private final DeadLetters dead;
 
   public FinishRecorder(
-      Tenure tenure, Ledger ledger, LedgerRetry retry, Lanes lanes, DeadLetters dead) {
+      Tenure tenure,
+      Ledger ledger,
+      LedgerRetry retry,
+      Lanes lanes,
+      DeadLetters dead,
+      Function<Loop.Step, Loop> loops) {
+    waiting = new Inbox<>(loops, this::commitAll);
     this.tenure = tenure;
     this.ledger = ledger;
     this.retry = retry;
@@ -62,12 +69,10 @@ public final class FinishRecorder {
     }
   }
 
-  /** Waits for a handled message, and commits all that there are. */
-  public Duration commitNext() throws InterruptedException {
-    List<Turn> group = new ArrayList<>(List.of(waiting.take()));
-    waiting.drainTo(group, MAX_GROUP);
+  private void commitAll(Turn first, BlockingQueue<Turn> following) throws InterruptedException {
+    List<Turn> group = new ArrayList<>(List.of(first));
+    following.drainTo(group, MAX_GROUP);
     commit(group);
-    return Duration.ZERO;
   }
 
   private void commit(List<Turn> group) throws InterruptedException {
@@ -93,11 +98,13 @@ public final class FinishRecorder {
     }
     retry.run(() -> ledger.outcomes().dead(tenure.member(), turn.message()));
     if (tenure.finished(List.of(turn.message()), MessageState.DEAD)) {
-      LOG.warn(
-          "Moved a message to the dead queue. topic={} {} reason={}",
-          dead.topic(),
-          turn.message().ids(),
-          Text.quote(reason));
+      if (ledger.problems().log().allows()) {
+        LOG.warn(
+            "Moved a message to the dead queue. topic={} {} reason={}",
+            dead.topic(),
+            turn.message().ids(),
+            Text.quote(reason));
+      }
       lanes.finished(List.of(turn));
     }
   }

@@ -53,6 +53,7 @@ public final class HandlerInvoker {
       LedgerRetry retry,
       Lanes lanes,
       FinishRecorder finishes,
+      FailureRecorder failures,
       OutageGate outage) {
     this.tenure = tenure;
     this.handler = handler;
@@ -61,7 +62,7 @@ public final class HandlerInvoker {
     this.lanes = lanes;
     this.finishes = finishes;
     this.outage = outage;
-    failures = new FailureRecorder(tenure, handler, ledger, retry, lanes);
+    this.failures = failures;
     rate =
         handler
             .topic()
@@ -72,7 +73,7 @@ public final class HandlerInvoker {
 
   /** Gives the lane its turn as soon as a handler thread is free. */
   public void submit(Lane lane) {
-    handler.pool().execute(() -> takeTurn(lane));
+    handler.pool().execute(() -> takeTurn(lane), lane.hasFailed());
   }
 
   private void takeTurn(Lane lane) {
@@ -126,7 +127,7 @@ public final class HandlerInvoker {
   }
 
   private void fetchAndDeliver(Turn turn) throws InterruptedException {
-    try (Permit memory = handler.pool().reserveMemory(turn.message().bytes())) {
+    try (Permit memory = handler.pool().largeBodies().reserve(turn.message().bytes())) {
       if (memory == null) {
         lanes.retry(turn, turn.history(), Duration.ofMillis(100)); // Frees the thread for others.
         return;

@@ -1,22 +1,17 @@
 package io.baton.call;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.baton.config.Topic;
+import io.baton.support.Durations;
 import io.baton.support.Loop;
 import io.baton.support.MemoryBudget;
 import io.baton.support.Scheduler;
-import io.baton.support.Threads;
+import io.baton.support.Workers;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.ThreadPoolExecutor;
-import org.jspecify.annotations.Nullable;
 
 /** A topic's handler threads, and the watchdog that holds their calls to the timeout. */
 public final class HandlerPool implements AutoCloseable {
@@ -25,35 +20,23 @@ public final class HandlerPool implements AutoCloseable {
 
   private static final Duration WATCH_EVERY = Duration.ofMillis(100);
 
-  /** A body below this size needs no reservation: one for each thread is within any heap. */
-  private static final int SMALL_KILOBYTES = 64;
+  private static final Duration WATCH_WHEN_IDLE = Duration.ofSeconds(1);
 
   private final Topic topic;
   private final CallGate gate;
   private final Scheduler scheduler;
-  private final ExecutorService threads;
+  private final Workers threads;
   private final Loop watchdog;
   private final Set<Call> running = ConcurrentHashMap.newKeySet();
   private final Set<Call> hung = ConcurrentHashMap.newKeySet();
-  private final int largeKilobytes;
-  private final Semaphore largeBodies;
-  private volatile boolean held;
+  private final LargeBodies largeBodies;
 
   HandlerPool(Topic topic, MemoryBudget memory, CallGate gate, Scheduler scheduler) {
     this.topic = topic;
     this.gate = gate;
     this.scheduler = scheduler;
-    threads =
-        new ThreadPoolExecutor(
-            topic.concurrency(),
-            topic.concurrency(),
-            0,
-            SECONDS,
-            new LinkedBlockingQueue<>(),
-            Threads.named(topic.id("handler"), 0),
-            new ThreadPoolExecutor.DiscardPolicy());
-    largeKilobytes = (int) (memory.largeBodies() >> 10);
-    largeBodies = new Semaphore(largeKilobytes, true);
+    threads = new Workers(scheduler, topic.id("handler"), topic.concurrency());
+    largeBodies = new LargeBodies(memory.largeBodies());
     watchdog = scheduler.loop(topic.id("timeouts"), this::enforceTimeouts);
   }
 
@@ -66,30 +49,18 @@ public final class HandlerPool implements AutoCloseable {
     return gate;
   }
 
-  void execute(Runnable turn) {
-    threads.execute(
-        () -> {
-          if (held) {
-            awaitRelease();
-          }
-          scheduler.run(turn::run);
-        });
+  /** First tries go before retries. */
+  void execute(Runnable turn, boolean retry) {
+    if (retry) {
+      threads.executeLater(turn);
+    } else {
+      threads.execute(turn);
+    }
   }
 
   /** While it is held, this topic begins no turn. */
-  synchronized void hold(boolean hold) {
-    held = hold;
-    notifyAll();
-  }
-
-  private synchronized void awaitRelease() {
-    try {
-      while (held) {
-        wait();
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt(); // The turn sees it, and gives its message back.
-    }
+  void hold(boolean hold) {
+    threads.hold(hold);
   }
 
   /** Whether a call has been running for half of that time or more. */
@@ -107,15 +78,8 @@ public final class HandlerPool implements AutoCloseable {
     }
   }
 
-  /** Makes room for a message that is in no lane's cache. Null if there is none for now. */
-  @Nullable Permit reserveMemory(int bytes) throws InterruptedException {
-    int kilobytes = Math.min(largeKilobytes, bytes >> 10);
-    if (kilobytes < SMALL_KILOBYTES) {
-      return Permit.NONE;
-    }
-    return largeBodies.tryAcquire(kilobytes, 250, MILLISECONDS)
-        ? new Permit(largeBodies, kilobytes)
-        : null;
+  LargeBodies largeBodies() {
+    return largeBodies;
   }
 
   void begin(Call call) {
@@ -146,7 +110,9 @@ public final class HandlerPool implements AutoCloseable {
         }
       }
     }
-    return WATCH_EVERY;
+    return running.isEmpty()
+        ? Durations.min(WATCH_WHEN_IDLE, topic.settings().timeout().dividedBy(2).plusMillis(1))
+        : WATCH_EVERY;
   }
 
   /** How many calls for this batch hang. */
@@ -180,6 +146,6 @@ public final class HandlerPool implements AutoCloseable {
   public void close() {
     gate.remove(this);
     watchdog.stop(Duration.ZERO);
-    threads.shutdownNow();
+    threads.close();
   }
 }

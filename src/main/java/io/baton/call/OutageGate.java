@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** In an outage, holds an engine's lanes back, and lets one through now and then as a probe. */
 public final class OutageGate implements Loop.Step {
-  private static final Duration UNTIL_WOKEN = Duration.ofMinutes(1);
+
   private static final Duration LOOK_EVERY = Duration.ofMillis(50);
 
   /** This many probes in a row may take messages that have not failed, at the shortest gap. */
@@ -130,7 +130,7 @@ public final class OutageGate implements Loop.Step {
     }
     if (!health.isInOutage()) {
       lanes.releaseHeld();
-      return UNTIL_WOKEN;
+      return Loop.UNTIL_WOKEN;
     }
     if (probe == null && isProbeDue()) {
       probe = lanes.releaseProbe(any.next.passed());

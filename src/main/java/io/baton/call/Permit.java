@@ -1,26 +1,26 @@
 package io.baton.call;
 
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicBoolean;
 
-/**
- * Permits taken from a semaphore. Any thread may give them back, and only the first time counts.
- */
+/** Something that was taken. Any thread may give it back, and only the first time counts. */
 final class Permit implements AutoCloseable {
-  static final Permit NONE = new Permit(new Semaphore(0), 0);
+  static final Permit NONE = new Permit(() -> {});
 
-  private final Semaphore source;
-  private final AtomicInteger held;
+  private final Runnable giveBack;
+  private final AtomicBoolean held = new AtomicBoolean(true);
+
+  Permit(Runnable giveBack) {
+    this.giveBack = giveBack;
+  }
 
   Permit(Semaphore source, int count) {
-    this.source = source;
-    this.held = new AtomicInteger(count);
+    this(() -> source.release(count));
   }
 
   void release() {
-    int count = held.get();
-    if (count > 0 && held.compareAndSet(count, 0)) {
-      source.release(count);
+    if (held.get() && held.getAndSet(false)) {
+      giveBack.run();
     }
   }
 

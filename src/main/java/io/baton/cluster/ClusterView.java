@@ -19,6 +19,11 @@ public interface ClusterView {
   /** Stops or resumes the handlers on all nodes, each between two messages. */
   void pause(boolean on) throws IOException, InterruptedException;
 
+  /** Whether this node is the one that purges its ledger for now. */
+  default boolean purges() {
+    return true;
+  }
+
   /** Empty under the strategy claim, which has no leader. */
   default Optional<Leadership> leadership() {
     return Optional.empty();

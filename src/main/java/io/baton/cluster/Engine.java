@@ -1,5 +1,6 @@
 package io.baton.cluster;
 
+import io.baton.call.FailureRecorder;
 import io.baton.call.FinishRecorder;
 import io.baton.call.HandlerInvoker;
 import io.baton.call.HandlerPool;
@@ -20,6 +21,7 @@ import io.baton.support.Loop;
 import io.baton.support.Problems;
 import io.baton.support.Scheduler;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +29,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,7 +53,7 @@ public final class Engine implements AutoCloseable {
   /** By batch, its resting lane's timer. One that is years ahead must not outlast its lane. */
   private final Map<String, Future<?>> timers = new ConcurrentHashMap<>();
 
-  private final List<Loop> loops;
+  private final List<Loop> loops = new ArrayList<>();
 
   /** Every group up to this one has been announced to this node, or swept for. */
   private long covered;
@@ -69,18 +72,27 @@ public final class Engine implements AutoCloseable {
     LedgerRetry retry = new LedgerRetry(ledger, new TenureRetryPolicy(tenure));
     lanes = new Lanes(tenure, factory.memory, new LaneNeeds());
     claims = new ClaimManager(tenure, ledger, retry, lanes, factory.linger, this::wakeClaims);
-    loader = new LaneLoader(ledger.backlog(), retry, lanes, factory.memory);
-    var finishes = new FinishRecorder(tenure, ledger, retry, lanes, factory.dead);
+    loader = new LaneLoader(ledger.backlog(), retry, lanes, named(topic.id("loader")));
+    var finishes =
+        new FinishRecorder(tenure, ledger, retry, lanes, factory.dead, named(topic.id("finisher")));
+    var failures =
+        new FailureRecorder(
+            tenure, factory.handler, ledger, retry, lanes, named(topic.id("failures")));
     outage = new OutageGate(factory.handler, lanes, this::wakeOutageGate);
-    outageLoop = scheduler.loop(topic.id("probes"), outage);
-    invoker = new HandlerInvoker(tenure, factory.handler, ledger, retry, lanes, finishes, outage);
-    claimLoop = scheduler.loop(topic.id("claims"), untilTenureEnds(claims::step));
-    loops =
-        List.of(
-            scheduler.loop(topic.id("loader"), untilTenureEnds(loader::loadNext)),
-            scheduler.loop(topic.id("finisher"), untilTenureEnds(finishes::commitNext)),
-            outageLoop,
-            claimLoop);
+    outageLoop = named(topic.id("probes")).apply(outage);
+    invoker =
+        new HandlerInvoker(
+            tenure, factory.handler, ledger, retry, lanes, finishes, failures, outage);
+    claimLoop = named(topic.id("claims")).apply(claims::step);
+  }
+
+  /** Makes loops that start and stop with this engine. */
+  private Function<Loop.Step, Loop> named(String name) {
+    return step -> {
+      Loop loop = scheduler.loop(name, untilTenureEnds(step));
+      loops.add(loop);
+      return loop;
+    };
   }
 
   private static Loop.Step untilTenureEnds(Loop.Step step) {
@@ -144,9 +156,9 @@ public final class Engine implements AutoCloseable {
     boolean latest = cover(announcement.group());
     List<String> batches = announcement.slices().stream().map(Announcement.Slice::batch).toList();
     try {
-      Set<String> drained = claims.claimAnnounced(batches);
+      Set<String> settled = claims.claimAnnounced(batches);
       Set<String> notOwned = new HashSet<>(lanes.missing(batches));
-      if (notOwned.stream().anyMatch(batch -> !drained.contains(batch) && tenure.wants(batch, 0))) {
+      if (notOwned.stream().anyMatch(batch -> !settled.contains(batch) && tenure.wants(batch, 0))) {
         // This node should own one of them, but had no room, or another node still owns it.
         claims.lookForBatches();
       }
@@ -249,9 +261,9 @@ public final class Engine implements AutoCloseable {
     }
 
     @Override
-    public void release(String batch, boolean handOver) {
+    public void release(String batch, Lanes.Left left) {
       cancel(timers.remove(batch));
-      claims.release(batch, handOver);
+      claims.release(batch, left);
     }
 
     private static void cancel(@Nullable Future<?> timer) {

@@ -3,6 +3,7 @@ package io.baton.cluster;
 import io.baton.call.Handler;
 import io.baton.call.HandlerHealth;
 import io.baton.call.HandlerPool;
+import io.baton.config.Topic;
 import io.baton.dead.DeadLetters;
 import io.baton.lane.Tenure;
 import io.baton.ledger.Ledger;
@@ -45,6 +46,10 @@ public final class EngineFactory {
     Engine engine = new Engine(this, tenure);
     engine.start();
     return engine;
+  }
+
+  public Topic topic() {
+    return handler.topic();
   }
 
   public HandlerHealth health() {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.support.Ip;
 import io.baton.support.Refusal;
+import io.baton.support.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -48,6 +49,14 @@ final class SettingRules {
   private void node(Settings settings) {
     between("baton.lease", settings.lease(), Duration.ofSeconds(2), Duration.ofHours(1));
     retention("baton.retention", settings.retention());
+    for (String name : settings.retired()) {
+      String topic = name.replaceFirst("@.*", "");
+      require(
+          !settings.topics().containsKey(topic)
+              || !(name.equals(topic) || name.equals(topic + "@" + settings.nodeId())),
+          "baton.retired",
+          "names " + Text.quote(name) + ", which this node runs. Remove it from one of the two.");
+    }
     String management = settings.managementUrl();
     require(
         management == null || management.matches("https?://[\\w.:\\[\\]-]+(/[\\w./~-]*)?"),

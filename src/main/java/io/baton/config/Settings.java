@@ -20,6 +20,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param reload Whether saved route files take effect without a restart.
  * @param lease How long a silent node keeps its batches.
  * @param retention How long a message's id is kept after it finishes.
+ * @param retired Topics that no node runs any more, whose finished messages this node purges. The
+ *     ledger of a node that had another id is topic@id.
  * @param managementUrl The broker's management API. Defaults to its host, port 15672 or 15671.
  * @param topics The topics by name: lower-case letters, digits and '-'.
  */
@@ -31,6 +33,7 @@ public record Settings(
     @DefaultValue("false") boolean reload,
     @DefaultValue("10s") Duration lease,
     @DefaultValue("7d") Duration retention,
+    @DefaultValue List<String> retired,
     @Nullable String managementUrl,
     @DefaultValue Map<String, TopicSettings> topics) {
 

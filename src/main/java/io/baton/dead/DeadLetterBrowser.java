@@ -8,13 +8,11 @@ import io.baton.ledger.DeadCopies;
 import io.baton.ledger.Ledger;
 import io.baton.message.Envelope;
 import io.baton.support.Deadline;
-import io.baton.support.Text;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
@@ -36,10 +34,14 @@ public final class DeadLetterBrowser {
    */
   private static final int SHORT = 1000;
 
+  /** How long a listing waits for another call to let go of the queue. */
+  private static final Duration LIST_PATIENCE = Duration.ofSeconds(2);
+
   private final Topic topic;
   private final DeadQueue queue;
   private final Ledger ledger;
   private final DeadCopies copies;
+  private volatile @Nullable Redrive running;
 
   public DeadLetterBrowser(Topic topic, DeadQueue queue, Ledger ledger) {
     this.topic = topic;
@@ -64,14 +66,28 @@ public final class DeadLetterBrowser {
     if (ledger.outage().cause().isPresent()) {
       return listQueue(skip, limit, view);
     }
-    if (mayDiffer()) {
-      try (DeadQueueLock lock = queue.lock()) {
-        pass(lock, messages -> messages);
+    if (running == null && mayDiffer()) {
+      try (DeadQueueLock lock = lockUnlessBusy()) {
+        if (lock != null) {
+          pass(lock, messages -> messages);
+        }
       }
     }
     List<T> items = new ArrayList<>();
     copies.page(skip, limit).forEach(id -> copies.read(id).map(view).ifPresent(items::add));
     return new Seen<>(items, copies.count());
+  }
+
+  /** Whoever has the queue brings a shared ledger's copies in line, so they will do for a list. */
+  private @Nullable DeadQueueLock lockUnlessBusy() throws IOException, InterruptedException {
+    if (topic.hasLeader()) {
+      return queue.lock();
+    }
+    try {
+      return queue.lock(LIST_PATIENCE);
+    } catch (DeadQueueLock.Busy e) {
+      return null;
+    }
   }
 
   private <T> Seen<T> listQueue(int skip, int limit, Function<DeadCopies.Copy, T> view)
@@ -122,69 +138,50 @@ public final class DeadLetterBrowser {
    * again meanwhile are not taken a second time.
    */
   public int redrive(Predicate<Envelope> chosen) throws IOException, InterruptedException {
-    Redrive redrive = new Redrive();
+    Redrive redrive = new Redrive(topic, queue);
     try (DeadQueueLock lock = queue.lock()) {
-      if (ledger.outage().cause().isPresent()) {
-        lock.pass(messages -> redrive.moveOut(messages, chosen));
-        return redrive.result();
-      }
-      pass(lock, messages -> messages); // Even a queue of the expected length may hold others.
-      Set<String> onlyInQueue = new HashSet<>(); // Their bodies were too large to copy.
-      for (String id : copies.page(0, Integer.MAX_VALUE)) {
-        Optional<DeadCopies.Copy> copy = copies.read(id);
-        if (copy.isPresent() && !copy.get().isWhole()) {
-          onlyInQueue.add(id);
-        } else if (copy.isPresent()
-            && chosen.test(copy.get().message())
-            && redrive.move(copy.get().message())) {
-          copies.redriven(id);
+      running = redrive;
+      try {
+        if (ledger.outage().cause().isPresent()) {
+          lock.pass(messages -> redrive.moveOut(messages, chosen));
+        } else {
+          redriveCopies(lock, redrive, chosen);
         }
-      }
-      if (redrive.moved > 0 || !onlyInQueue.isEmpty()) {
-        pass(
-            lock,
-            messages ->
-                redrive.moveOut(
-                    messages, one -> onlyInQueue.contains(one.deadId()) && chosen.test(one)));
+      } finally {
+        running = null;
       }
     }
     return redrive.result();
   }
 
-  /** Stops moving at the first message that the intake does not take, to keep their order. */
-  private final class Redrive {
-    private int moved;
-    private @Nullable IOException failure;
-
-    boolean move(Envelope message) throws InterruptedException {
-      try {
-        if (failure == null) {
-          queue.revive(message);
-          moved++;
-        }
-      } catch (IOException e) {
-        failure = e;
-      }
-      return failure == null;
-    }
-
-    /** Returns those that stay. */
-    List<Envelope> moveOut(List<Envelope> messages, Predicate<Envelope> chosen)
-        throws InterruptedException {
-      List<Envelope> staying = new ArrayList<>();
-      for (Envelope message : messages) {
-        if (!chosen.test(message) || !move(message)) {
-          staying.add(message);
+  private void redriveCopies(DeadQueueLock lock, Redrive redrive, Predicate<Envelope> chosen)
+      throws IOException, InterruptedException {
+    pass(lock, messages -> messages); // Even a queue of the expected length may hold others.
+    Set<String> onlyInQueue = new HashSet<>(); // Their bodies were too large to copy.
+    for (List<String> part : copies.inParts()) {
+      List<Envelope> whole = new ArrayList<>();
+      for (DeadCopies.Copy copy :
+          redrive.hasFailed() ? List.<DeadCopies.Copy>of() : copies.read(part)) {
+        if (!copy.isWhole()) {
+          onlyInQueue.add(copy.message().deadId());
+        } else if (chosen.test(copy.message())) {
+          whole.add(copy.message());
         }
       }
-      return staying;
+      copies.redriven(List.copyOf(redrive.move(whole)));
     }
+    if (redrive.moved() > 0 || !onlyInQueue.isEmpty()) {
+      pass(
+          lock,
+          messages ->
+              redrive.moveOut(
+                  messages, one -> onlyInQueue.contains(one.deadId()) && chosen.test(one)));
+    }
+  }
 
-    int result() throws IOException {
-      if (failure != null) { // Without the cause, which would be all that the operator is shown.
-        throw new IOException(Text.cause(failure) + ". Redriven until then: " + moved);
-      }
-      return moved;
-    }
+  /** How many messages the redrive that runs on this node has moved so far. Null if none runs. */
+  public @Nullable Integer redriving() {
+    Redrive redrive = running;
+    return redrive == null ? null : redrive.moved();
   }
 }

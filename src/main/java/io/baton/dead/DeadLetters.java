@@ -19,7 +19,7 @@ import org.springframework.dao.DataAccessException;
 
 /** Puts messages in the dead queue, and has the ledger keep those that the queue would lose. */
 public final class DeadLetters {
-  public static final Duration TIDY_EVERY = Duration.ofSeconds(5);
+  static final Duration TIDY_EVERY = Duration.ofSeconds(5);
 
   private final Topic topic;
   private final DeadQueue queue;
@@ -92,6 +92,11 @@ public final class DeadLetters {
     } catch (IOException e) {
       return false; // The queue has the message. A full one shows itself again with the next.
     }
+  }
+
+  /** Whether the queue has lately not taken one. */
+  boolean wereRefused() {
+    return ledger.problems().has(Problems.Kind.DEAD_QUEUE);
   }
 
   /** Offers the queue what it has not taken, and forgets old copies of what users took from it. */

@@ -15,6 +15,7 @@ import io.baton.ledger.model.Numbering;
 import io.baton.ledger.model.StoredMessage;
 import io.baton.message.Envelope;
 import io.baton.support.Deadline;
+import io.baton.support.Inbox;
 import io.baton.support.Loop;
 import io.baton.support.Problems;
 import io.baton.support.Scheduler;
@@ -26,8 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -64,7 +63,7 @@ final class Committer implements LedgerRetry.Policy {
   private final Problems problems;
   private final DeadLetters dead;
   private final StoreListener listener;
-  private final BlockingQueue<Routed> handed = new ArrayBlockingQueue<>(1);
+  private final Inbox<Routed> handed;
   private final Semaphore idle = new Semaphore(1);
   private final Loop loop;
   private final FeedRetry again;
@@ -84,17 +83,16 @@ final class Committer implements LedgerRetry.Policy {
     this.problems = ledger.problems();
     this.dead = dead;
     this.listener = listener;
-    loop = scheduler.loop(topic.id("committer"), this::commitNext);
+    handed =
+        new Inbox<>(
+            step -> scheduler.loop(topic.id("committer"), step),
+            (routed, none) -> commitOrClose(routed));
+    loop = handed.loop();
     again = new FeedRetry(topic.hasSourceQueue() || topic.generatesIds(), loop::isStarted);
   }
 
   void start() {
     loop.start();
-  }
-
-  private Duration commitNext() throws InterruptedException {
-    commitOrClose(handed.take());
-    return Duration.ZERO;
   }
 
   /** Fences every earlier storer (invariant 3), unless this node should not store after all. */
@@ -177,8 +175,12 @@ final class Committer implements LedgerRetry.Policy {
     dead.put(message, reason);
     problems.end(Problems.Kind.STORING); // Many such messages are slow, but no stall.
     problems.begin(Problems.Kind.STORING, NOT_STORED);
-    LOG.warn(
-        "Moved a message to the dead queue. topic={} reason={}", topic.name(), Text.quote(reason));
+    if (problems.log().allows()) {
+      LOG.warn(
+          "Moved a message to the dead queue. topic={} reason={}",
+          topic.name(),
+          Text.quote(reason));
+    }
     return true;
   }
 

@@ -99,6 +99,16 @@ public final class LedgerGuard {
   }
 
   /**
+   * As {@link #clearIfDrained}, but asks the ledger nothing while another node is known to be
+   * there.
+   */
+  void clearWhileIdle(boolean isStorer) throws InterruptedException {
+    if (isStorer || ledger.lastRoll().filter(roll -> roll.leases().size() > 1).isEmpty()) {
+      clearIfDrained(isStorer);
+    }
+  }
+
+  /**
    * Tells the broker if nothing is unfinished. The caller stores nothing meanwhile, and no other
    * node can either: this one is the storer, or the only member.
    */

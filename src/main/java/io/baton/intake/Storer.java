@@ -1,7 +1,6 @@
 package io.baton.intake;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.baton.broker.Delivery;
 import io.baton.broker.DeliveryListener;
@@ -18,6 +17,7 @@ import io.baton.ledger.model.Numbering;
 import io.baton.message.Envelope;
 import io.baton.message.Marks;
 import io.baton.support.Deadline;
+import io.baton.support.Inbox;
 import io.baton.support.Loop;
 import io.baton.support.Problems;
 import io.baton.support.Scheduler;
@@ -28,7 +28,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,7 +65,7 @@ public final class Storer implements DeliveryListener, AutoCloseable {
   private final Arrivals arrivals;
   private final Reports reports;
   private final Committer committer;
-  private final BlockingQueue<Incoming> waiting = new LinkedBlockingQueue<>();
+  private final Inbox<Incoming> waiting;
   private final Loop loop;
   private Deadline idle = Deadline.in(IDLE);
 
@@ -101,7 +100,13 @@ public final class Storer implements DeliveryListener, AutoCloseable {
     this.arrivals = ledger.arrivals();
     this.reports = ledger.reports();
     committer = new Committer(topic, ledger, dead, listener, scheduler);
-    loop = scheduler.loop(topic.id("storer"), this::storeNext);
+    waiting =
+        new Inbox<>(
+            step -> scheduler.loop(topic.id("storer"), step),
+            Integer.MAX_VALUE,
+            this::storeNext,
+            this::rest);
+    loop = waiting.loop();
   }
 
   public void start() {
@@ -170,32 +175,33 @@ public final class Storer implements DeliveryListener, AutoCloseable {
     return new Incoming(delivery, candidates, unpacked, counts);
   }
 
-  private Duration storeNext() throws InterruptedException {
-    List<Incoming> group = nextGroup();
-    if (!group.isEmpty()) {
-      Feed source = group.get(0).delivery().feed();
+  private void storeNext(Incoming first, BlockingQueue<Incoming> following)
+      throws InterruptedException {
+    Feed source = first.delivery().feed();
+    if (source.isOpen()) {
       problems.begin(Problems.Kind.STORING, Committer.NOT_STORED);
       try {
-        store(source, group);
+        store(source, group(first, following));
       } catch (CannotStore | IOException | InterruptedException e) {
         committer.giveBack(source, e); // Invariant 2.
       }
       idle = Deadline.in(IDLE);
-    } else if (idle.passed() && committer.isIdle()) {
-      problems.end(Problems.Kind.STORING); // What was given back has gone to another node.
-      guard.clearIfDrained(feed != null && feed.isOpen());
-      idle = Deadline.in(IDLE);
     }
-    return Duration.ZERO;
   }
 
-  private List<Incoming> nextGroup() throws InterruptedException {
-    List<Incoming> group = new ArrayList<>();
-    Incoming first = waiting.poll(250, MILLISECONDS);
-    if (first == null || !first.delivery().feed().isOpen()) {
-      return group;
+  private Duration rest() throws InterruptedException {
+    if (idle.passed()) {
+      if (committer.isIdle()) {
+        problems.end(Problems.Kind.STORING); // What was given back has gone to another node.
+        guard.clearWhileIdle(feed != null && feed.isOpen());
+      }
+      idle = Deadline.in(IDLE);
     }
-    group.add(first);
+    return Duration.ofNanos(Math.max(1, idle.nanosLeft()));
+  }
+
+  private static List<Incoming> group(Incoming first, BlockingQueue<Incoming> waiting) {
+    List<Incoming> group = new ArrayList<>(List.of(first));
     long bytes = first.bytes();
     for (Incoming next; group.size() < MAX_MESSAGES && (next = waiting.peek()) != null; ) {
       bytes += next.bytes();

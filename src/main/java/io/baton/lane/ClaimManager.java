@@ -1,13 +1,14 @@
 package io.baton.lane;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import io.baton.ledger.Claims;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.LedgerRetry;
+import io.baton.ledger.Timeline;
 import io.baton.ledger.model.BatchHead;
 import io.baton.support.Deadline;
+import io.baton.support.Durations;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -15,37 +16,32 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps this node's claims in step with its lanes. It claims announced batches, releases those
- * whose lanes have closed, and sweeps the ledger for batches that have work and no lane. One walk
- * of a sweep through all waiting batches is a pass. A review compares the open lanes with the
- * ledger.
+ * whose lanes have closed, and has two {@link Sweep}s find the batches that have work and no lane.
+ * A review compares the open lanes with the ledger.
  */
 public final class ClaimManager {
   private static final int PAGE = 1000;
   private static final Duration TICK = Duration.ofMillis(250);
+  private static final Duration TICK_WHEN_IDLE = Duration.ofSeconds(1);
 
-  /** A slower page has met an outage, and that time must not count as the cost of a sweep. */
-  private static final long MAX_PAGE_NANOS = MILLISECONDS.toNanos(100);
-
-  /** A safety net: if some reason to sweep goes unnoticed, no batch waits longer than this. */
+  /** A safety net: if some reason to sweep goes unnoticed, a sweep comes after about this long. */
   private static final Duration ROUTINE_SWEEP = Duration.ofSeconds(10);
 
-  private enum Progress {
-    NONE,
-    MORE,
-    PASS_ENDED
-  }
+  private static final Duration LATEST_ROUTINE_SWEEP = Duration.ofMinutes(5);
 
   private final Tenure tenure;
   private final Ledger ledger;
   private final LedgerRetry retry;
   private final Lanes lanes;
   private final Duration linger;
-  private final int maxLanes;
   private final Runnable wake;
+  private final OldestFirst oldest;
+  private final DueFirst due;
 
   /** Closed lanes whose claims are still in the ledger, and whether work may be left in them. */
   private final Map<String, Boolean> releases = new ConcurrentHashMap<>();
@@ -57,16 +53,12 @@ public final class ClaimManager {
   private final AtomicReference<@Nullable String> named = new AtomicReference<>();
 
   private final AtomicBoolean reviewWanted = new AtomicBoolean();
-  private final AtomicBoolean passWanted = new AtomicBoolean(true);
-  private final AtomicBoolean urgent = new AtomicBoolean();
   private volatile Deadline nextNewcomer = Deadline.now();
-  private Deadline nextPass = Deadline.now();
+  private Deadline nextReview = Deadline.now();
   private Deadline nextRoutineSweep = Deadline.in(ROUTINE_SWEEP);
 
-  /** The last batch that the sweep has seen, or null between two passes. */
-  private volatile @Nullable String cursor;
-
-  private long passNanos;
+  /** What those pages of the latest pass have cost that brought no work. */
+  private long idleNanos;
 
   /** A pass skips open lanes, so those that opened after a review need another when it ends. */
   private int passesToReview;
@@ -87,27 +79,30 @@ public final class ClaimManager {
     this.retry = retry;
     this.lanes = lanes;
     this.linger = linger;
-    this.maxLanes = lanes.capacity();
     this.wake = wake;
+    oldest = new OldestFirst(ledger, lanes);
+    due = new DueFirst(ledger);
   }
 
   /**
    * Claims an announcement's batches if there is room for their lanes. Otherwise a sweep finds
    * them.
    *
-   * @return the batches in which nothing waits any more, since a sweep was quicker
+   * @return the batches that need no lane now, since they are drained or not due
    */
   public Set<String> claimAnnounced(List<String> batches) throws InterruptedException {
     List<String> mine =
         lanes.missing(batches).stream().filter(batch -> tenure.wants(batch, 0)).toList();
-    // When lanes are scarce, the batches that the sweep has yet to reach go first.
-    if (!mine.isEmpty()
-        && !(cursor != null && lanes.occupied() > maxLanes / 2)
-        && lanes.makeRoom(mine.size()) >= mine.size()) {
+    if (mine.isEmpty()) {
+      return Set.of();
+    }
+    // When lanes are scarce, the older batches that the sweep has yet to reach go first.
+    boolean othersWait = (oldest.isUnderWay() || oldest.isWanted()) && lanes.areScarce();
+    if (!othersWait && lanes.makeRoom(mine.size()) >= mine.size()) {
       return retry.call(() -> claim(mine, true));
     }
     // If bad messages fill all lanes and pass for an outage, only a new one can show otherwise.
-    if (!mine.isEmpty() && nextNewcomer.passed() && lanes.makeRoomForProbe()) {
+    if (nextNewcomer.passed() && lanes.makeRoomForProbe()) {
       nextNewcomer = Deadline.in(TICK);
       lookForBatches();
       return retry.call(() -> claim(List.of(mine.get(mine.size() - 1)), true));
@@ -131,20 +126,30 @@ public final class ClaimManager {
                   batches,
                   head -> tenure.wants(head.batch(), head.avoid()),
                   tenure.epoch());
-      result.won().forEach(claim -> releases.remove(claim.head().batch()));
+      Set<String> settled = new HashSet<>(result.drained());
+      for (Claims.Claim claim : result.won()) {
+        releases.remove(claim.head().batch());
+        if (claim.head().dueInMillis() > 0) {
+          settled.add(claim.head().batch());
+        }
+      }
       lanes.open(result.won(), announced);
-      return result.drained();
+      return settled;
     } catch (RuntimeException e) {
-      batches.forEach(batch -> release(batch, true)); // The claim may have been committed.
+      batches.forEach(batch -> release(batch, Lanes.Left.WORK)); // They may have been committed.
       throw e;
     } finally {
       claiming.unlock();
     }
   }
 
-  /** The claim is given up in the next step. With {@code handOver}, work may be left in it. */
-  public void release(String batch, boolean handOver) {
+  /** The claim is given up in the next step. */
+  public void release(String batch, Lanes.Left left) {
+    boolean handOver = left == Lanes.Left.WORK;
     releases.merge(batch, handOver, Boolean::logicalOr);
+    if (left == Lanes.Left.WORK_FOR_LATER) {
+      due.want();
+    }
     if (handOver || releases.size() == PAGE) {
       wake.run();
     }
@@ -171,26 +176,31 @@ public final class ClaimManager {
 
   /** Asks for a pass, since some batch may have work and no lane. */
   public void lookForBatches() {
-    if (!passWanted.getAndSet(true)) {
+    if (oldest.want()) {
       wake.run();
     }
   }
 
-  /** Asks for a pass and a review, since the ledger may have changed in any way. */
+  /** Asks for both passes and a review, since the ledger may have changed in any way. */
   public void sweep(boolean atOnce) {
-    if (atOnce) {
-      urgent.set(true);
+    for (Sweep sweep : List.of(oldest, due)) {
+      sweep.want();
+      if (atOnce) {
+        sweep.hurry();
+      }
     }
     reviewWanted.set(true);
-    passWanted.set(true);
     wake.run();
   }
 
   /** Does what is due, and returns the pause before the next step. */
   public Duration step() throws InterruptedException {
     if (nextRoutineSweep.passed()) {
-      nextRoutineSweep = Deadline.in(ROUTINE_SWEEP.plusNanos(50 * passNanos));
-      sweep(false);
+      Duration pause = ROUTINE_SWEEP.plusNanos(50 * idleNanos);
+      nextRoutineSweep = Deadline.in(Durations.min(pause, LATEST_ROUTINE_SWEEP));
+      if (!ledger.isKnownEmpty()) {
+        sweep(false);
+      }
     }
     lanes.closeIdle(linger);
     retry.run(this::flushReleases);
@@ -198,60 +208,106 @@ public final class ClaimManager {
     if (batch != null) {
       retry.run(() -> claim(List.of(batch), false));
     }
-    Progress progress = sweepOnePage();
-    boolean asked = reviewWanted.getAndSet(false);
-    if (asked || (progress == Progress.PASS_ENDED && passesToReview > 0)) {
-      passesToReview =
-          asked ? (cursor != null ? 1 : 0) + (passWanted.get() ? 1 : 0) : passesToReview - 1;
-      lanes.review(retry.call(() -> ledger.backlog().heads(lanes.beginReview())));
-    }
-    if (progress == Progress.MORE) {
+    boolean moreIsDue = takeUpDue();
+    boolean moreWaits = takeUpOldest();
+    reviewIfWanted();
+    if (moreIsDue || moreWaits) {
       return Duration.ZERO;
     }
-    return cursor != null || passWanted.get() ? TICK.dividedBy(10) : TICK;
+    if (oldest.isUnderWay() || oldest.isWanted() || due.isUnderWay() || reviewWanted.get()) {
+      return TICK.dividedBy(10);
+    }
+    boolean idle =
+        lanes.occupied() == 0
+            && releases.isEmpty()
+            && !due.isWanted()
+            && !due.comesDueWithin(TICK_WHEN_IDLE);
+    return idle ? TICK_WHEN_IDLE : TICK;
   }
 
-  private Progress sweepOnePage() throws InterruptedException {
-    if (cursor == null && (urgent.getAndSet(false) || (nextPass.passed() && passWanted.get()))) {
-      passWanted.set(false);
-      cursor = "";
-      passNanos = 0;
+  private int pageSize() {
+    return Math.min(PAGE, lanes.capacity() / 4);
+  }
+
+  /** Returns whether the pass can go on at once. */
+  private boolean takeUpDue() throws InterruptedException {
+    due.lookAtClock();
+    int page = pageSize() / 2; // So that it finds room before the other sweep fills it.
+    if (!due.isDue() || !lanes.makeRoomForRetries(page)) {
+      return false;
     }
-    String after = cursor;
-    if (after == null) {
-      return Progress.NONE;
+    takeUp(due, page, entry -> true, head -> true);
+    return !retry.call(due::endIfDone);
+  }
+
+  /** Returns whether the pass can go on at once. */
+  private boolean takeUpOldest() throws InterruptedException {
+    if (!oldest.isDue()) {
+      return false;
     }
-    int page = Math.min(PAGE, maxLanes / 4);
-    boolean crowded = lanes.size() + page > maxLanes && lanes.makeRoom(page) < page;
+    int page = pageSize();
+    boolean crowded = lanes.makeRoom(page) < page;
     lanes.setCrowded(crowded);
     if (crowded) {
-      return Progress.NONE;
+      return false;
     }
-    long start = System.nanoTime();
-    List<String> batches = retry.call(() -> ledger.backlog().batches(after, page));
-    List<BatchHead> heads = retry.call(() -> ledger.backlog().heads(lanes.missing(batches)));
-    List<String> mine = heads.stream().filter(this::deservesLane).map(BatchHead::batch).toList();
-    passNanos += mine.isEmpty() ? Math.min(System.nanoTime() - start, MAX_PAGE_NANOS) : 0;
-    retry.run(() -> claim(mine, false));
-    if (batches.size() == page) {
-      cursor = batches.get(page - 1);
-      return Progress.MORE;
+    if (!oldest.isUnderWay()) {
+      idleNanos = 0;
     }
-    cursor = null;
-    // Fruitless searching takes at most a fifth of the time.
-    nextPass = Deadline.in(Duration.ofNanos(4 * passNanos).plusMillis(50));
-    return Progress.PASS_ENDED;
+    boolean all = lanes.haveRoomToRest(); // If not, the other sweep finds the rest when it is due.
+    idleNanos +=
+        takeUp(
+            oldest,
+            page,
+            entry -> all || !entry.dated(),
+            head -> all || (head.dueInMillis() <= 0 && head.history().attempts() == 0));
+    if (!oldest.endIfDone()) {
+      return true;
+    }
+    if (passesToReview > 0) {
+      passesToReview--;
+      review();
+    }
+    return false;
   }
 
-  /** A batch that is backing off can do without a lane until it is due, if lanes are scarce. */
-  private boolean deservesLane(BatchHead head) {
-    if (!tenure.wants(head.batch(), head.avoid())) {
-      return false;
+  /** Claims one page of a sweep. Returns the time that it took if it brought no work, or else 0. */
+  private long takeUp(
+      Sweep sweep, int count, Predicate<Timeline.Entry> mayDeserve, Predicate<BatchHead> deserves)
+      throws InterruptedException {
+
+    long outages = tenure.outages();
+    long start = System.nanoTime();
+    List<String> wanted =
+        retry.call(() -> sweep.next(count)).stream()
+            .filter(entry -> tenure.wants(entry.batch(), entry.avoid()))
+            .filter(mayDeserve)
+            .map(Timeline.Entry::batch)
+            .toList();
+    List<String> mine =
+        retry.call(() -> ledger.backlog().heads(lanes.missing(wanted))).stream()
+            .filter(head -> tenure.wants(head.batch(), head.avoid()))
+            .filter(deserves)
+            .map(BatchHead::batch)
+            .toList();
+    long nanos = mine.isEmpty() && tenure.outages() == outages ? System.nanoTime() - start : 0;
+    sweep.inVain(nanos);
+    retry.run(() -> claim(mine, false));
+    return nanos;
+  }
+
+  private void reviewIfWanted() throws InterruptedException {
+    if (nextReview.passed() && reviewWanted.getAndSet(false)) {
+      passesToReview = (oldest.isUnderWay() ? 1 : 0) + (oldest.isWanted() ? 1 : 0);
+      review();
     }
-    if (head.dueInMillis() > 0 && lanes.occupied() > maxLanes / 2) {
-      passWanted.set(true);
-      return false;
-    }
-    return true;
+  }
+
+  private void review() throws InterruptedException {
+    long start = System.nanoTime();
+    lanes.review(retry.call(() -> ledger.backlog().heads(lanes.beginReview())));
+    Duration cost = Durations.min(Duration.ofNanos(System.nanoTime() - start), TICK);
+    nextReview =
+        Deadline.in(cost.compareTo(TICK.dividedBy(10)) < 0 ? Duration.ZERO : cost.multipliedBy(4));
   }
 }

@@ -56,6 +56,12 @@ public final class Lane {
   /** Whether a failure that used no attempt has put it off since the last review began. */
   boolean putOff;
 
+  /** Whether it has rested since its head came up. */
+  boolean hasRested;
+
+  /** Whether it is counted among the lanes that rest or retry. */
+  boolean troubled;
+
   /** The ledger may hold messages beyond the cache. */
   boolean behind = true;
 
@@ -80,7 +86,8 @@ public final class Lane {
     return batch;
   }
 
-  boolean hasFailed() {
+  /** Whether its head has failed, with or without using an attempt. */
+  public boolean hasFailed() {
     return failingSince != null || history.attempts() > 0;
   }
 

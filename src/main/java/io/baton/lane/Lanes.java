@@ -12,6 +12,7 @@ import io.baton.ledger.model.StoredMessage;
 import io.baton.message.Ids;
 import io.baton.support.Deadline;
 import io.baton.support.MemoryBudget;
+import io.baton.support.MemoryPool;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -27,22 +28,37 @@ public final class Lanes {
   /** When batches wait for a lane, a lane makes way after about this many messages. */
   private static final int TURN_WHEN_CROWDED = 32;
 
+  /** A topic may have this many lanes, however little memory there is. */
+  private static final int FEWEST = 1000;
+
+  /** A longer rest is one that the ledger knows of, as it does of any after a failure. */
+  private static final Duration BRIEF_REST = Duration.ofSeconds(1);
+
+  /** What may wait in a batch whose lane has closed. */
+  public enum Left {
+    NOTHING,
+    /** Messages that some node must look for. */
+    WORK,
+    /** A head that the ledger has a time for, at which this node must look for it. */
+    WORK_FOR_LATER
+  }
+
   /** What lanes need from the threads around them. No method may block. */
   public interface Needs {
     void run(Lane lane);
 
     void load(Lane lane);
 
-    public void wake(Lane lane, Duration after);
+    void wake(Lane lane, Duration after);
 
-    /** With {@code handOver}, messages may be left, which some node must look for. */
-    void release(String batch, boolean handOver);
+    void release(String batch, Left left);
   }
 
   private final Map<String, Lane> lanes = new HashMap<>();
   private final HeldLanes held = new HeldLanes();
   private final Tenure tenure;
-  private final MemoryBudget memory;
+  private final MemoryPool.Account bytes;
+  private final MemoryPool.Account places;
   private final Needs needs;
   private long cachedBytes;
 
@@ -50,12 +66,17 @@ public final class Lanes {
   private volatile int active;
 
   private int idle;
+
+  /** The lanes that rest or retry. They get about half of all lanes at most. */
+  private int troubled;
+
   private boolean crowded;
   private boolean closed;
 
   public Lanes(Tenure tenure, MemoryBudget memory, Needs needs) {
     this.tenure = tenure;
-    this.memory = memory;
+    bytes = memory.caches().open();
+    places = memory.lanes().open();
     this.needs = needs;
   }
 
@@ -76,7 +97,22 @@ public final class Lanes {
 
   /** How many lanes may be open at once. */
   int capacity() {
-    return memory.maxLanes();
+    return (int) Math.max(FEWEST, places.limit());
+  }
+
+  /** How much the caches may hold together. */
+  long maxBytes() {
+    return bytes.limit();
+  }
+
+  /** Whether batches that have not failed fill much of the room that the others leave them. */
+  synchronized boolean areScarce() {
+    return occupied() - troubled > (capacity() - troubled) / 2;
+  }
+
+  /** Whether another batch may keep its lane while it waits. */
+  synchronized boolean haveRoomToRest() {
+    return troubled <= capacity() / 4;
   }
 
   public synchronized int size() {
@@ -101,7 +137,7 @@ public final class Lanes {
   }
 
   synchronized long freeBytes() {
-    return memory.lanes() - cachedBytes;
+    return maxBytes() - cachedBytes;
   }
 
   /**
@@ -113,6 +149,7 @@ public final class Lanes {
     for (Claims.Claim claim : closed ? List.<Claims.Claim>of() : claims) {
       Lane lane = new Lane(claim.head(), claim.epoch());
       lanes.put(lane.batch, lane);
+      places.set(lanes.size());
       idle++;
       lane.guest = !tenure.wants(lane.batch, 0);
       lane.leaving = !tenure.wants(lane.batch, lane.avoid);
@@ -153,10 +190,11 @@ public final class Lanes {
       return;
     }
     int weight = Lane.weight(message);
+    long maxBytes = maxBytes();
     boolean fits =
-        cachedBytes + weight <= memory.lanes()
+        cachedBytes + weight <= maxBytes
             && (lane.cache.isEmpty()
-                || lane.cachedBytes + weight <= memory.lanes() / Math.max(4, lanes.size()));
+                || lane.cachedBytes + weight <= maxBytes / Math.max(4, lanes.size()));
     if (message.position() > lane.next() || (!fits && !lane.cache.isEmpty())) {
       lane.behind = true;
       return;
@@ -176,15 +214,19 @@ public final class Lanes {
   private void move(Lane lane, Phase phase) {
     active += (phase.isActive() ? 1 : 0) - (lane.phase.isActive() ? 1 : 0);
     idle += (phase == Phase.IDLE ? 1 : 0) - (lane.phase == Phase.IDLE ? 1 : 0);
+    boolean trouble = phase == Phase.RESTING || (phase != Phase.CLOSED && lane.hasFailed());
+    troubled += (trouble ? 1 : 0) - (lane.troubled ? 1 : 0);
+    lane.troubled = trouble;
     if (lane.phase == Phase.HELD) {
       held.remove(lane);
     }
     lane.phase = phase;
   }
 
-  private void account(Lane lane, long bytes) {
-    lane.cachedBytes += bytes;
-    cachedBytes += bytes;
+  private void account(Lane lane, long more) {
+    lane.cachedBytes += more;
+    cachedBytes += more;
+    bytes.set(cachedBytes);
   }
 
   private void forget(Lane lane) {
@@ -216,10 +258,15 @@ public final class Lanes {
   }
 
   private void close(Lane lane, boolean handOver) {
+    close(lane, handOver ? Left.WORK : Left.NOTHING);
+  }
+
+  private void close(Lane lane, Left left) {
     forget(lane);
     move(lane, Phase.CLOSED);
     lanes.remove(lane.batch);
-    needs.release(lane.batch, handOver);
+    places.set(lanes.size());
+    needs.release(lane.batch, left);
     if (lanes.isEmpty()) {
       notifyAll();
     }
@@ -282,6 +329,7 @@ public final class Lanes {
         lane.finished++;
         lane.history = FailureHistory.NONE;
         lane.avoid = 0;
+        lane.hasRested = false;
         lane.failingSince = null;
         advance(lane);
       }
@@ -340,10 +388,29 @@ public final class Lanes {
     forget(lane);
     move(lane, Phase.RESTING);
     lane.since = System.nanoTime() + time.toNanos();
+    if (!lane.hasRested && isDated(lane) && !haveRoomToRest()) {
+      evict(lane);
+      return;
+    }
+    lane.hasRested = true;
     if (lane.failingSince == null && lane.history.attempts() > 0) {
       lane.failingSince = System.nanoTime();
     }
     needs.wake(lane, time);
+  }
+
+  /** Whether the ledger has the time at which a resting lane is due. */
+  private static boolean isDated(Lane lane) {
+    return lane.hasFailed() || lane.since - System.nanoTime() > BRIEF_REST.toNanos();
+  }
+
+  /** Closes a lane that is idle or resting. */
+  private void evict(Lane lane) {
+    if (lane.phase == Phase.RESTING && isDated(lane) && !lane.guest) {
+      close(lane, Left.WORK_FOR_LATER);
+    } else {
+      close(lane, lane.behind);
+    }
   }
 
   public synchronized void wake(Lane lane) {
@@ -406,11 +473,17 @@ public final class Lanes {
   synchronized int makeRoom(int wanted) {
     if (room() < wanted) {
       // Extra room is made, so that this search need not run for every new lane.
-      int target = wanted + memory.maxLanes() / 10;
+      int target = wanted + capacity() / 10;
       closeSome(target - room(), lane -> lane.phase == Phase.IDLE);
       closeSome(wanted - room(), lane -> lane.phase == Phase.RESTING);
     }
     return room();
+  }
+
+  /** Returns whether this many more batches that have failed can have lanes. */
+  synchronized boolean makeRoomForRetries(int wanted) {
+    closeSome(troubled + wanted - capacity() / 2, lane -> lane.phase == Phase.RESTING);
+    return troubled + wanted <= capacity() / 2 && makeRoom(wanted) >= wanted;
   }
 
   /** Closes a lane that an outage holds, and returns whether there was one. */
@@ -421,15 +494,11 @@ public final class Lanes {
   }
 
   private int room() {
-    return Math.max(0, memory.maxLanes() - lanes.size());
+    return Math.max(0, capacity() - lanes.size());
   }
 
   private void closeSome(int count, Predicate<Lane> which) {
-    lanes.values().stream()
-        .filter(which)
-        .limit(Math.max(0, count))
-        .toList()
-        .forEach(lane -> close(lane, lane.behind));
+    lanes.values().stream().filter(which).limit(Math.max(0, count)).toList().forEach(this::evict);
   }
 
   synchronized void setCrowded(boolean crowded) {
@@ -447,6 +516,8 @@ public final class Lanes {
     closed = true;
     lanes.values().forEach(lane -> move(lane, Phase.CLOSED));
     lanes.clear();
+    bytes.set(0);
+    places.set(0);
     notifyAll();
   }
 }

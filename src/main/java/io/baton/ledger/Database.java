@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -24,16 +25,21 @@ import org.springframework.beans.DirectFieldAccessor;
 /** The ledger's database: its pools, its migrations, and whether it is there. */
 public final class Database implements AutoCloseable {
   private static final int POOL_PER_TOPIC = 5;
-  private static final int MAX_POOL = 20;
+
+  /** With the leases' connection and the handlers' usual ten, a node has 25 sessions at most. */
+  private static final int MAX_POOL = 14;
+
+  private static final Duration LEASE_PATIENCE = Duration.ofSeconds(2);
 
   private final String process = UUID.randomUUID().toString();
   private final Outage outage = new Outage("database");
   private final Dialect dialect;
   private final HikariDataSource handlers;
   private final HikariDataSource engine;
-  private final Duration lease;
-  private final List<LeaseConnection> leases = new CopyOnWriteArrayList<>();
-  private boolean migrated;
+  private final LeaseConnection leaseConnection;
+  private final Leases leases;
+  private final List<Ledger> opened = new CopyOnWriteArrayList<>();
+  private volatile boolean migrated;
 
   /**
    * Connects to nothing yet.
@@ -50,7 +56,10 @@ public final class Database implements AutoCloseable {
     Duration patience = Duration.ofSeconds(Math.max(10, lease.toSeconds()));
     engine =
         pool("ledger", Math.min(MAX_POOL, POOL_PER_TOPIC * Math.max(1, topics)), lease, patience);
-    this.lease = lease;
+    leaseConnection =
+        new LeaseConnection(
+            handlers, dialect.timeouts(LEASE_PATIENCE), sessionSetup(lease, LEASE_PATIENCE));
+    leases = new Leases(new Sql(leaseConnection, dialect, 0), leaseConnection);
     dialect.handlerProperties(process).forEach(handlers.getDataSourceProperties()::putIfAbsent);
   }
 
@@ -73,13 +82,16 @@ public final class Database implements AutoCloseable {
     pool.setInitializationFailTimeout(-1);
     pool.setConnectionTimeout(2000);
     pool.setValidationTimeout(1000);
-    pool.setConnectionInitSql(sessionSetup(lease));
+    pool.setConnectionInitSql(sessionSetup(lease, patience));
     return pool;
   }
 
-  private String sessionSetup(Duration lease) {
+  /** The server gives a statement up before the client does, which may then send it again. */
+  private String sessionSetup(Duration lease, Duration patience) {
     String users = handlers.getConnectionInitSql();
-    return (users == null ? "" : users + "; ") + dialect.sessionSetup(process, lease);
+    return (users == null ? "" : users + "; ")
+        + dialect.sessionSetup(process, lease)
+        + dialect.statementLimit(patience.multipliedBy(9).dividedBy(10));
   }
 
   /** Hikari's copy shares the original's properties, and has no setter that replaces them. */
@@ -99,18 +111,47 @@ public final class Database implements AutoCloseable {
     try {
       migrate();
       String name = owner == null || dialect.isEmbedded() ? topic : topic + "@" + owner;
-      Ledger.requireDrained(id -> new Sql(engine, dialect, id), topic, strategy);
-      LeaseConnection own =
-          new LeaseConnection(
-              handlers, dialect.timeouts(Duration.ofSeconds(2)), sessionSetup(lease));
-      Ledger ledger = Ledger.open(id -> new Sql(engine, dialect, id), own, this, name, strategy);
-      leases.add(own);
+      Ledger.requireDrained(this::sql, topic, strategy);
+      Ledger ledger = Ledger.open(this::sql, leaseConnection, this, name, strategy);
+      opened.add(ledger);
       return ledger;
     } catch (SQLException e) {
       throw refusalOr(new IllegalStateException(e));
     } catch (RuntimeException e) {
       throw refusalOr(e);
     }
+  }
+
+  private Sql sql(int topic) {
+    return new Sql(engine, dialect, topic);
+  }
+
+  /** Whether a topic has been opened, so that the tables are there. */
+  public boolean isOpen() {
+    return migrated;
+  }
+
+  /** The part of a topic that this node does not run. */
+  public Optional<Ledger> find(String name) {
+    return Ledger.find(this::sql, leaseConnection, this, name);
+  }
+
+  /** The names under which the ledger keeps topics, whichever nodes run them. */
+  public List<String> names() {
+    return sql(0).query("SELECT name FROM baton_topic ORDER BY name", (row, i) -> row.getString(1));
+  }
+
+  public Leases leases() {
+    return leases;
+  }
+
+  /** Counts the topics that are open now and later, and reuses each answer for this long. */
+  public Census census(Duration reuse) {
+    return new Census(sql(0), opened, reuse);
+  }
+
+  public Optional<Dialect.Snapshot> oldestSnapshot() {
+    return sql(0).oldestSnapshot();
   }
 
   private RuntimeException refusalOr(RuntimeException error) {
@@ -165,7 +206,7 @@ public final class Database implements AutoCloseable {
 
   @Override
   public void close() {
-    leases.forEach(LeaseConnection::destroy);
+    leaseConnection.destroy();
     engine.close();
     handlers.close();
   }

@@ -3,11 +3,15 @@ package io.baton.ledger;
 import io.baton.ledger.dialect.Rows;
 import io.baton.message.Envelope;
 import io.baton.message.Limits;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -31,6 +35,9 @@ public final class DeadCopies {
 
   /** Of a body that is too large for the ledger, a copy has this much, for a preview. */
   private static final int START_BYTES = 256;
+
+  private static final int PART_BYTES = 4 << 20;
+  private static final int PART_MESSAGES = 1000;
 
   private static final String TOPIC = " WHERE topic_id = $topic";
   private static final String FROM = " FROM baton_dead" + TOPIC;
@@ -112,8 +119,10 @@ public final class DeadCopies {
     sql.update("UPDATE baton_dead SET state = ?, kept = 0" + ONE, QUEUED, deadId);
   }
 
-  public void redriven(String deadId) {
-    sql.update("UPDATE baton_dead SET state = ?, kept = 0" + ONE, REDRIVEN, deadId);
+  public void redriven(List<String> deadIds) {
+    sql.updateEach(
+        "UPDATE baton_dead SET state = " + REDRIVEN + ", kept = 0" + TOPIC + " AND dead_id",
+        deadIds);
   }
 
   public void remove(String deadId) {
@@ -168,6 +177,42 @@ public final class DeadCopies {
     return ids("SELECT dead_id" + FROM + SHOWN + " ORDER BY dead_id LIMIT ? OFFSET ?", limit, skip);
   }
 
+  /** The ids of all of those, oldest first, in parts that are small enough to be read at once. */
+  public List<List<String>> inParts() {
+    List<List<String>> parts = new ArrayList<>();
+    long bytes = PART_BYTES;
+    for (Map.Entry<String, Long> copy :
+        sql.query(
+            "SELECT dead_id, bytes + OCTET_LENGTH(properties)" + FROM + SHOWN + " ORDER BY dead_id",
+            (row, i) -> Map.entry(row.getString(1), row.getLong(2)))) {
+      long size = Math.max(copy.getValue(), PART_BYTES / PART_MESSAGES);
+      if (bytes + size > PART_BYTES) {
+        parts.add(new ArrayList<>());
+        bytes = 0;
+      }
+      parts.get(parts.size() - 1).add(copy.getKey());
+      bytes += size;
+    }
+    return parts;
+  }
+
+  /** In the order asked for, without those that are gone. */
+  public List<Copy> read(List<String> deadIds) {
+    Map<String, Copy> found = new HashMap<>();
+    sql.lookUp(
+            "t.properties, t.body, t.bytes, t.dead_id",
+            "baton_dead",
+            "t.dead_id = k",
+            Rows.keys(deadIds),
+            (row, i) -> Map.entry(row.getString(4), copy(row, i)))
+        .forEach(copy -> found.put(copy.getKey(), copy.getValue()));
+    return deadIds.stream().map(found::get).filter(Objects::nonNull).toList();
+  }
+
+  private static Copy copy(ResultSet row, int index) throws SQLException {
+    return new Copy(Envelope.unpack(row.getBytes(1), row.getBytes(2)), row.getInt(3));
+  }
+
   /** The highest id below this text, or the empty text. */
   public String lastBefore(String bound) {
     return ids("SELECT dead_id" + FROM + " AND dead_id < ? ORDER BY dead_id DESC LIMIT 1", bound)
@@ -183,9 +228,7 @@ public final class DeadCopies {
 
   public Optional<Copy> read(String deadId) {
     return sql.first(
-        "SELECT properties, body, bytes FROM baton_dead" + ONE,
-        (row, i) -> new Copy(Envelope.unpack(row.getBytes(1), row.getBytes(2)), row.getInt(3)),
-        deadId);
+        "SELECT properties, body, bytes FROM baton_dead" + ONE, DeadCopies::copy, deadId);
   }
 
   /** Deletes some hidden copies of this age. If the queue is empty, all but the kept are hidden. */

@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /**
- * The connection on which a lease is renewed. It is in no pool: a pool backs off for seconds after
- * an outage, and a node that came back that much later than the others would look dead to them.
+ * The connection on which a node renews its leases. It is in no pool: a pool backs off for seconds
+ * after an outage, and a node that came back that much later than the others would look dead to
+ * them.
  */
 final class LeaseConnection extends SingleConnectionDataSource {
   private final String setup;

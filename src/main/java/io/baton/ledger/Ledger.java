@@ -4,8 +4,10 @@ import io.baton.support.Outage;
 import io.baton.support.Problems;
 import io.baton.support.Refusal;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DuplicateKeyException;
 
@@ -15,6 +17,9 @@ import org.springframework.dao.DuplicateKeyException;
  */
 public final class Ledger {
   private final String id;
+  private final int number;
+  private final Leases allLeases;
+  private final Timeline timeline;
   private final Outage outage;
   private final Problems problems;
   private final DeadCopies deadCopies;
@@ -32,10 +37,15 @@ public final class Ledger {
   private final OperatorCommands commands;
   private final Outcomes outcomes;
   private final Outcomes transactionalOutcomes;
+  private volatile Roster.@Nullable Roll lastRoll;
+  private volatile long emptyAfter = -1;
 
   private Ledger(String topic, String id, Sql sql, LeaseConnection leases, Database database) {
     this.outage = database.outage();
     this.id = id;
+    number = sql.topic();
+    allLeases = database.leases();
+    timeline = new Timeline(sql);
     problems = new Problems(topic);
     deadCopies = new DeadCopies(sql);
     arrivals = new Arrivals(sql);
@@ -94,12 +104,20 @@ public final class Ledger {
           strategy,
           strategy + "%");
     }
-    String id =
-        sql.first(
-                "SELECT ledger_id FROM baton_topic WHERE topic_id = $topic",
-                (row, i) -> row.getString(1))
-            .orElseThrow();
-    return new Ledger(topic, id, sql, leases, database);
+    return find(forTopic, leases, database, topic).orElseThrow();
+  }
+
+  /** Changes nothing. Empty if the ledger has no topic of this name. */
+  static Optional<Ledger> find(
+      IntFunction<Sql> forTopic, LeaseConnection leases, Database database, String topic) {
+    return forTopic
+        .apply(0)
+        .first(
+            "SELECT topic_id, ledger_id FROM baton_topic WHERE name = ?",
+            (row, i) ->
+                new Ledger(
+                    topic, row.getString(2), forTopic.apply(row.getInt(1)), leases, database),
+            topic);
   }
 
   /** Refuses a change of strategy while messages wait, since the new one could lose them. */
@@ -132,6 +150,36 @@ public final class Ledger {
   /** The ledger's id, which is the same on all nodes that share it, and on no other. */
   public String id() {
     return id;
+  }
+
+  /** The topic's id in the tables. */
+  int number() {
+    return number;
+  }
+
+  void saw(Roster.Roll roll) {
+    lastRoll = roll;
+  }
+
+  /** The roll that this node has read last, along with those of its other topics. */
+  public Optional<Roster.Roll> lastRoll() {
+    return Optional.ofNullable(lastRoll);
+  }
+
+  /** Reads the roll, unless this node has just done so for another topic with a leader. */
+  public Roster.Roll recentRoll() {
+    return allLeases.recentRoll(this);
+  }
+
+  void sawEmptyAfter(long group) {
+    emptyAfter = group;
+  }
+
+  /**
+   * Whether nothing waited at the last count, and nothing has been stored since. Asks no server.
+   */
+  public boolean isKnownEmpty() {
+    return lastRoll().filter(roll -> roll.group() == emptyAfter).isPresent();
   }
 
   /** Whether the database is away. All topics share it. */
@@ -177,6 +225,10 @@ public final class Ledger {
 
   public Backlog backlog() {
     return backlog;
+  }
+
+  public Timeline timeline() {
+    return timeline;
   }
 
   public Claims claims() {

@@ -4,8 +4,10 @@ import io.baton.ledger.model.FailureHistory;
 import io.baton.ledger.model.Fenced;
 import io.baton.ledger.model.Member;
 import io.baton.ledger.model.MessageState;
+import io.baton.ledger.model.Setback;
 import io.baton.ledger.model.StoredMessage;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -18,6 +20,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Outcomes {
   private static final String SLOT = " WHERE topic_id = $topic AND member = ? AND slot = ?";
+
+  private static final String ATTEMPT =
+      "last_error = CASE WHEN bury THEN last_error ELSE ? END, attempts = ?, crashes = ?,"
+          + " bury = (bury OR ?), due_at = $now + ?, avoid = ?";
 
   private final Sql sql;
 
@@ -118,73 +124,48 @@ public final class Outcomes {
     return finished;
   }
 
-  /**
-   * Records a failed attempt. An operator's command to bury it, given during the call, is kept.
-   *
-   * @param elsewhere whether another member is to try next
-   */
-  public void failed(
-      Member member,
-      StoredMessage message,
-      FailureHistory history,
-      String error,
-      Duration wait,
-      boolean elsewhere) {
+  /** Records them in one commit. An operator's command to bury one, given meanwhile, is kept. */
+  public void setBack(Member member, List<Setback> setbacks) {
+    List<Object[]> parked = new ArrayList<>();
+    List<Object[]> counted = new ArrayList<>();
+    List<Object[]> excused = new ArrayList<>();
+    List<Object[]> notDue = new ArrayList<>();
+    for (Setback one : setbacks) {
+      FailureHistory history = one.history();
+      long delay = one.delay().toMillis();
+      switch (one.kind()) {
+        case NOT_DUE -> notDue.add(Entries.key(one.message(), delay));
+        case EXCUSED ->
+            excused.add(Entries.key(one.message(), one.error(), history.crashes(), delay));
+        case COUNTED, MOVED -> {
+          if (history.parked()) {
+            parked.add(Entries.key(one.message()));
+          }
+          counted.add(
+              Entries.key(
+                  one.message(),
+                  one.error(),
+                  history.attempts(),
+                  history.crashes(),
+                  history.bury(),
+                  delay,
+                  one.kind() == Setback.Kind.MOVED ? member.id() : 0));
+        }
+      }
+    }
     fenced(
         member,
         0,
         () -> {
-          if (history.parked()) {
-            count(
-                member,
-                0,
-                "parked",
-                sql.update(
-                    "UPDATE baton_waiting SET parked = TRUE"
-                        + Entries.WAITING_ROW
-                        + " AND NOT parked",
-                    Entries.key(message)));
-          }
-          return sql.update(
-              "UPDATE baton_waiting SET last_error = CASE WHEN bury THEN last_error ELSE ? END, attempts = ?, crashes = ?,"
-                  + " bury = (bury OR ?), due_at = $now + ?, avoid = ?"
-                  + Entries.WAITING_ROW,
-              Entries.key(
-                  message,
-                  error,
-                  history.attempts(),
-                  history.crashes(),
-                  history.bury(),
-                  wait.toMillis(),
-                  elsewhere ? member.id() : 0));
+          count(member, 0, "parked", set("parked = TRUE", " AND NOT parked", parked));
+          return set(ATTEMPT, "", counted)
+              + set("last_error = ?, crashes = ?, due_at = $now + ?", " AND NOT bury", excused)
+              + set("due_at = $now + ?", " AND NOT bury", notDue);
         });
   }
 
-  /** Records a failure that uses no attempt, unless an operator has skipped the message. */
-  public void excused(
-      Member member, StoredMessage message, int crashes, String error, Duration wait) {
-    fenced(
-        member,
-        0,
-        () ->
-            sql.update(
-                "UPDATE baton_waiting SET last_error = ?, crashes = ?, due_at = $now + ?"
-                    + Entries.WAITING_ROW
-                    + " AND NOT bury",
-                Entries.key(message, error, crashes, wait.toMillis())));
-  }
-
-  /** Records that a message's own time has not come, unless an operator has skipped it. */
-  public void notDue(Member member, StoredMessage message, Duration wait) {
-    fenced(
-        member,
-        0,
-        () ->
-            sql.update(
-                "UPDATE baton_waiting SET due_at = $now + ?"
-                    + Entries.WAITING_ROW
-                    + " AND NOT bury",
-                Entries.key(message, wait.toMillis())));
+  private int set(String columns, String condition, List<Object[]> rows) {
+    return sql.batch("UPDATE baton_waiting SET " + columns + Entries.WAITING_ROW + condition, rows);
   }
 
   /** Bounds each wait for the server, for the rest of a transactional handler's transaction. */

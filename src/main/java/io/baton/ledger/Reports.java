@@ -95,15 +95,6 @@ public final class Reports {
         .orElseThrow();
   }
 
-  /** Zero if nothing waits. */
-  public Duration oldestAge() {
-    return Duration.ofMillis(
-        Math.max(
-            0,
-            sql.number(
-                "SELECT $now - stored_at FROM baton_waiting WHERE topic_id = $topic AND stored_at > 0 ORDER BY topic_id, stored_at LIMIT 1")));
-  }
-
   /** By live member, how many batches it owns. Its cost is bounded by the nodes' lanes. */
   public Map<Long, Long> claims() {
     Set<Long> live = Roster.members(sql);

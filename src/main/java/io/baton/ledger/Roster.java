@@ -1,10 +1,9 @@
 package io.baton.ledger;
 
+import static java.util.Objects.requireNonNull;
+
 import io.baton.ledger.dialect.Rows;
-import io.baton.ledger.model.Fenced;
 import io.baton.ledger.model.Member;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -41,8 +40,13 @@ public final class Roster {
    *
    * @param group the last group stored
    * @param nudges rises when members should look for work that no announcement brings
+   * @param reader the member that reads the source queue, if there is such a member
    */
-  public record Roll(List<Lease> leases, long group, long nudges, boolean paused) {}
+  public record Roll(List<Lease> leases, long group, long nudges, boolean paused, long reader) {
+    public boolean has(long member) {
+      return leases.stream().anyMatch(lease -> lease.member().id() == member);
+    }
+  }
 
   private final Sql sql;
   private final Sql leaseSql;
@@ -84,62 +88,24 @@ public final class Roster {
         });
   }
 
-  /**
-   * Proves that the member is alive.
-   *
-   * @throws Fenced if the member has been expelled
-   */
-  public void renew(Member member, long will, boolean accepting) {
-    String renew =
-        "UPDATE baton_node SET beats = beats + 1, seen_at = $now, will = ?, accepting = ? WHERE topic_id = $topic AND member = ?";
-    if (connection.use(() -> leaseSql.update(renew, will, accepting, member.id())) == 0) {
-      throw Fenced.expelled();
-    }
+  /** Changes what a member's lease says. {@link Leases} renews it. */
+  public void tell(Member member, long will, boolean accepting) {
+    connection.use(
+        () ->
+            leaseSql.update(
+                "UPDATE baton_node SET will = ?, accepting = ? WHERE topic_id = $topic AND member = ?",
+                will,
+                accepting,
+                member.id()));
   }
 
+  /** Reads on a pooled connection, so that no renewal is held up. */
   public Roll roll() {
-    return connection.use(() -> roll(leaseSql));
+    return requireNonNull(Leases.read(sql, List.of(sql.topic())).get(sql.topic()));
   }
 
-  /** Reads the leases for an operator, on a pooled connection, so that no renewal is held up. */
   public List<Lease> leases() {
-    return roll(sql).leases();
-  }
-
-  private static Roll roll(Sql sql) {
-    List<Roll> rows =
-        sql.query(
-            "SELECT n.member, n.node_id, n.node_ip, n.process, n.beats, $now - n.seen_at, n.will, n.accepting, t.group_no, e.nudges, e.paused,"
-                + " h.member, h.down, h.asking, h.loan"
-                + " FROM baton_topic t JOIN baton_epoch e ON e.topic_id = t.topic_id"
-                + " LEFT JOIN baton_node n ON n.topic_id = t.topic_id"
-                + " LEFT JOIN baton_handler h ON h.topic_id = n.topic_id AND h.member = n.member"
-                + " WHERE t.topic_id = $topic ORDER BY n.member",
-            (row, i) ->
-                new Roll(
-                    row.getLong(1) == 0 ? List.of() : List.of(lease(row)),
-                    row.getLong(9),
-                    row.getLong(10),
-                    row.getBoolean(11)));
-    Roll first = rows.get(0);
-    return new Roll(
-        rows.stream().flatMap(row -> row.leases().stream()).toList(),
-        first.group(),
-        first.nudges(),
-        first.paused());
-  }
-
-  private static Lease lease(ResultSet row) throws SQLException {
-    return new Lease(
-        new Member(row.getLong(1), row.getString(2), row.getString(3)),
-        row.getString(4),
-        row.getLong(5),
-        row.getLong(6),
-        row.getLong(7),
-        row.getBoolean(8),
-        row.getLong(12) == 0
-            ? null
-            : new HandlerStates.State(row.getBoolean(13), row.getBoolean(14), row.getString(15)));
+    return roll().leases();
   }
 
   /** Ends the open transactions of the lease's process, which would hold up its expulsion. */

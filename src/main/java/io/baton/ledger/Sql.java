@@ -27,10 +27,12 @@ import org.springframework.dao.DuplicateKeyException;
 import org.springframework.dao.RecoverableDataAccessException;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.core.RowMapper;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.TransactionException;
 import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.util.StringUtils;
 
 /**
  * One topic's access to one pool. In a statement, $topic is the topic's id, $now is the clock, and
@@ -69,6 +71,27 @@ final class Sql {
 
   <T> List<T> query(String sql, RowMapper<T> mapper, Object... arguments) {
     return jdbc.query(expand(sql), mapper, arguments);
+  }
+
+  /** For a statement about several topics, whose ids take the place of $topics. */
+  int updateAll(String sql, List<Integer> topics, Object... arguments) {
+    return jdbc.update(forAll(sql, topics), arguments);
+  }
+
+  void queryAll(String sql, List<Integer> topics, RowCallbackHandler eachRow) {
+    jdbc.query(forAll(sql, topics), statement -> {}, eachRow);
+  }
+
+  private String forAll(String sql, List<Integer> topics) {
+    return fillIn(sql.replace("$topics", StringUtils.collectionToCommaDelimitedString(topics)));
+  }
+
+  int topic() {
+    return topic;
+  }
+
+  Optional<Dialect.Snapshot> oldestSnapshot() {
+    return dialect.oldestSnapshot(jdbc);
   }
 
   <T> Optional<T> first(String sql, RowMapper<T> mapper, Object... arguments) {

@@ -10,6 +10,8 @@
  *
  * <p>The hot path never holds two of them, so storing, claiming and finishing run side by side.
  * Every write may be repeated after a commit whose outcome is unknown.
+ *
+ * <p>A batch's waiting messages have consecutive positions, up to its tail. Only the head leaves.
  */
 @NullMarked
 package io.baton.ledger;

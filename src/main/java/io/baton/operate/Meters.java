@@ -1,5 +1,7 @@
 package io.baton.operate;
 
+import io.baton.ledger.Census;
+import io.baton.ledger.Database;
 import io.baton.operate.Views.TopicView;
 import io.baton.runtime.Node;
 import io.baton.runtime.RunningTopic;
@@ -23,16 +25,21 @@ import org.springframework.stereotype.Component;
 /** Each topic's gauges and counters, for /actuator/prometheus. */
 @Component
 final class Meters implements MeterBinder {
-  /** Counts are reused for this long, so that one scrape asks the ledger only once. */
-  private static final Duration REUSE = Duration.ofMillis(250);
 
   /** The sources are kept here, since a registry holds a counter's source only weakly. */
   private final List<Source> sources = new CopyOnWriteArrayList<>();
 
   private final Node node;
 
-  Meters(Node node) {
+  /** Counts are reused for this long, so that one scrape asks the ledger only once. */
+  private final Duration reuse;
+
+  private final Census census;
+
+  Meters(Node node, Database database) {
     this.node = node;
+    reuse = Duration.ofMillis(Math.max(250, 5L * node.topics().size()));
+    census = database.census(reuse);
   }
 
   @Override
@@ -106,7 +113,7 @@ final class Meters implements MeterBinder {
         .orElse(Double.NaN);
   }
 
-  private static final class Source {
+  private final class Source {
     private final TopicRunner runner;
     private final MeterRegistry registry;
     private @Nullable TopicView view;
@@ -139,14 +146,19 @@ final class Meters implements MeterBinder {
               runner
                   .running()
                   .filter(topic -> topic.ledger().outage().cause().isEmpty())
-                  .map(topic -> TopicView.of(topic, List.of()))
+                  .map(this::view)
                   .orElse(null);
         } catch (DataAccessException e) {
           view = null;
         }
-        stale = Deadline.in(REUSE);
+        stale = Deadline.in(reuse);
       }
       return view == null ? Double.NaN : value.applyAsDouble(view);
+    }
+
+    private TopicView view(RunningTopic topic) {
+      Census.Entry state = census.of(topic.ledger());
+      return TopicView.of(topic, state.counts(), state.paused(), List.of());
     }
   }
 }

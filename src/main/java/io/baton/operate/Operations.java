@@ -208,7 +208,10 @@ final class Operations {
                 after, limit, copy -> Views.DeadView.of(copy, identity.idsOfDead(copy.message())));
     long end = (long) after + limit;
     return new Views.DeadPage(
-        seen.items(), end < seen.total() ? Long.toString(end) : null, seen.total());
+        seen.items(),
+        end < seen.total() ? Long.toString(end) : null,
+        seen.total(),
+        running(topic).dead().redriving());
   }
 
   /** Redrives the dead message with this msgID, or all dead messages if it is null. */

@@ -1,7 +1,8 @@
 package io.baton.operate;
 
+import org.springframework.http.HttpStatus;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.springframework.http.HttpStatus.BAD_REQUEST;
 import static org.springframework.http.HttpStatus.PAYLOAD_TOO_LARGE;
 import static org.springframework.http.HttpStatus.SERVICE_UNAVAILABLE;
@@ -12,30 +13,33 @@ import io.baton.intake.Submitter;
 import io.baton.message.Envelope;
 import io.baton.message.Headers;
 import io.baton.message.Ids;
-import io.baton.message.Limits;
 import io.baton.message.Marks;
 import io.baton.message.Unreadable;
+import io.baton.runtime.RunningTopic;
 import io.baton.support.Causes;
+import io.baton.support.Deadline;
+import io.baton.support.Scheduler;
 import io.baton.support.Text;
+import io.baton.support.Workers;
 import jakarta.servlet.http.HttpServletRequest;
-import java.io.BufferedInputStream;
-import java.io.IOException;
-import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpStatus;
+import org.springframework.core.task.support.TaskExecutorAdapter;
+import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.context.request.async.WebAsyncTask;
 import org.springframework.web.server.ResponseStatusException;
 
 /** Turns an HTTP request into a message, for producers that have no AMQP client. */
@@ -50,53 +54,48 @@ final class PublishApi {
 
   private static final Pattern ESCAPE = Pattern.compile("%(\\p{XDigit}{2})");
 
-  /** Bodies this small need no reservation, so they never wait behind a slow upload. */
-  private static final int SMALL_BYTES = 32 << 10;
+  /**
+   * How many requests to one topic are read and published at once. Others wait without a thread.
+   */
+  private static final int AT_ONCE = 200;
 
-  /** Larger bodies in memory at once, in bytes. One of unknown length counts as the largest. */
-  private final Semaphore memory = new Semaphore(Limits.BODY_BYTES, true);
+  private static final Duration PATIENCE = Duration.ofSeconds(10);
 
+  private final Uploads uploads = new Uploads();
+  private final Map<String, Workers> workers = new ConcurrentHashMap<>();
   private final Operations operations;
+  private final Scheduler scheduler;
 
-  PublishApi(Operations operations) {
+  PublishApi(Operations operations, Scheduler scheduler) {
     this.operations = operations;
+    this.scheduler = scheduler;
   }
 
+  /** Waits for the body and the broker off the server's threads, which the health probes need. */
   @PostMapping("/api/topics/{topic}/messages")
   @ResponseStatus(HttpStatus.ACCEPTED)
-  void publish(@PathVariable String topic, HttpServletRequest request)
-      throws IOException, InterruptedException {
-    Submitter submitter = operations.running(topic).submitter();
-    long length = request.getContentLengthLong();
-    requireFits(length);
+  WebAsyncTask<ResponseEntity<Void>> publish(
+      @PathVariable String topic, HttpServletRequest request) {
+    RunningTopic running = operations.running(topic);
+    Uploads.requireFits(request.getContentLengthLong());
     BasicProperties properties = properties(request);
-    InputStream in = new BufferedInputStream(request.getInputStream());
-    in.mark(SMALL_BYTES + 1);
-    byte[] start = in.readNBytes(SMALL_BYTES + 1);
-    if (start.length <= SMALL_BYTES) {
-      submit(submitter, new Envelope(properties, start));
-      return;
-    }
-    in.reset();
-    int reserved = length < 0 ? Limits.BODY_BYTES : (int) length;
-    if (!memory.tryAcquire(reserved, 10, SECONDS)) {
-      throw new ResponseStatusException(
-          SERVICE_UNAVAILABLE, "Too many large messages are on their way. Try again.");
-    }
-    try {
-      byte[] body = in.readNBytes(reserved);
-      requireFits(in.read() < 0 ? body.length : body.length + 1L);
-      submit(submitter, new Envelope(properties, body));
-    } finally {
-      memory.release(reserved);
-    }
-  }
-
-  private static void requireFits(long bytes) {
-    if (bytes > Limits.BODY_BYTES) {
-      throw new ResponseStatusException(
-          PAYLOAD_TOO_LARGE, "A body can have " + Limits.BODY_BYTES + " bytes at most.");
-    }
+    Deadline late = Deadline.in(PATIENCE);
+    Workers threads =
+        workers.computeIfAbsent(
+            topic, name -> new Workers(scheduler, running.topic().id("publish"), AT_ONCE));
+    return new WebAsyncTask<>(
+        -1L, // Each wait has its own limit.
+        new TaskExecutorAdapter(threads),
+        () -> {
+          if (late.passed()) {
+            throw new ResponseStatusException(
+                SERVICE_UNAVAILABLE, "Too many messages are on their way. Try again.");
+          }
+          uploads.read(
+              request.getInputStream(),
+              body -> submit(running.submitter(), new Envelope(properties, body)));
+          return ResponseEntity.accepted().build();
+        });
   }
 
   private static void submit(Submitter submitter, Envelope message) {

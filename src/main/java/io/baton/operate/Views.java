@@ -47,8 +47,13 @@ final class Views {
       List<String> problems) {
     static TopicView of(RunningTopic running, List<String> problems) {
       Ledger ledger = running.ledger();
+      return of(running, ledger.reports().counts(), ledger.commands().pause().on(), problems);
+    }
+
+    static TopicView of(
+        RunningTopic running, Reports.Counts counts, boolean paused, List<String> problems) {
       Optional<Leadership> leadership = running.cluster().leadership();
-      Reports.Counts counts = ledger.reports().counts();
+
       Topic topic = running.topic();
       Optional<Leadership.Leader> leader = leadership.flatMap(Leadership::leader);
       return new TopicView(
@@ -57,9 +62,9 @@ final class Views {
           leader.map(Leadership.Leader::id).orElse(null),
           leader.map(node -> node.ip().toString()).orElse(null),
           leadership.flatMap(Leadership::pin).map(Ip::toString).orElse(null),
-          ledger.commands().pause().on(),
+          paused,
           counts.waiting(),
-          counts.waiting() == 0 ? 0 : ledger.reports().oldestAge().toMillis() / 1000.0,
+          counts.waiting() == 0 ? 0 : running.ledger().timeline().oldestAge().toMillis() / 1000.0,
           counts.handled(),
           counts.dead(),
           counts.parked(),
@@ -163,7 +168,8 @@ final class Views {
     }
   }
 
-  record DeadPage(List<DeadView> items, @Nullable String next, long total) {}
+  record DeadPage(
+      List<DeadView> items, @Nullable String next, long total, @Nullable Integer redriving) {}
 
   record NodeView(String id, String ip, String state, @Nullable Long batches, long silentMillis) {
     static NodeView of(NodeStatus node) {

@@ -11,6 +11,7 @@ import io.baton.cluster.claim.SourceReader;
 import io.baton.intake.Storer;
 import io.baton.ledger.Ledger;
 import io.baton.support.MemoryBudget;
+import io.baton.support.MemoryPool;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -30,7 +31,7 @@ final class IntakeConsumers {
     reader = strategy instanceof ClaimStrategy claim ? claim.reader() : null;
     // The reader takes the redriven messages too, since two storers would keep fencing each other.
     wanted = reader == null ? strategy::wantsIntake : reader::isMine;
-    long bytes = reader == null ? memory.intake() : memory.intake() / 4;
+    MemoryPool bytes = reader == null ? memory.intake() : memory.notices();
     intake =
         new QueueConsumer(
             broker,

@@ -1,7 +1,9 @@
 package io.baton.runtime;
 
 import io.baton.support.Contexts;
+import io.baton.support.Loop;
 import io.baton.support.Scheduler;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.LoggerFactory;
@@ -15,10 +17,12 @@ import org.springframework.core.Ordered;
 public final class Node
     implements ApplicationRunner, ApplicationListener<ContextClosedEvent>, Ordered {
   private final List<TopicRunner> topics;
+  private final List<Loop> chores;
   private final RouteChecks checks;
   private final Scheduler scheduler;
 
-  Node(List<TopicRunner> topics, RouteChecks checks, Scheduler scheduler) {
+  Node(List<TopicRunner> topics, List<Loop> chores, RouteChecks checks, Scheduler scheduler) {
+    this.chores = chores;
     this.topics = topics;
     this.checks = checks;
     this.scheduler = scheduler;
@@ -38,6 +42,7 @@ public final class Node
     checks.requireHandlers();
     checks.routes().warnOfDeadEnds();
     topics.forEach(TopicRunner::start);
+    chores.forEach(Loop::start);
   }
 
   /** Stops the topics side by side. The closing of a child context is not this node's end. */
@@ -46,6 +51,7 @@ public final class Node
     if (Contexts.owns(event.getApplicationContext(), this)) {
       CompletableFuture.allOf(topics.stream().map(this::stop).toArray(CompletableFuture<?>[]::new))
           .join();
+      chores.forEach(chore -> chore.stopAfterRun(Duration.ofSeconds(1)));
     }
   }
 

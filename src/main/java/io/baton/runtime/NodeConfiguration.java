@@ -5,10 +5,12 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.baton.broker.Broker;
 import io.baton.call.CallGate;
 import io.baton.call.HandlerFactory;
+import io.baton.cluster.claim.LeaseKeeper;
 import io.baton.config.Settings;
 import io.baton.config.Topic;
 import io.baton.ledger.Database;
 import io.baton.support.FatalErrors;
+import io.baton.support.Loop;
 import io.baton.support.Refusal;
 import io.baton.support.Scheduler;
 import java.util.List;
@@ -26,7 +28,14 @@ import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 
 /** Builds what the topics share from Spring Boot's own settings. */
 @Configuration(proxyBeanMethods = false)
-@Import({HandlerFactory.class, StrategyFactory.class, TopicAssembler.class, Upkeep.class})
+@Import({
+  HandlerFactory.class,
+  StrategyFactory.class,
+  TopicAssembler.class,
+  Upkeep.class,
+  SnapshotWatch.class,
+  RetiredTopics.class
+})
 class NodeConfiguration {
   /** For the user's routes that are not transactional handlers. */
   private static final int SPARE_CONNECTIONS = 10;
@@ -89,6 +98,11 @@ class NodeConfiguration {
   }
 
   @Bean
+  LeaseKeeper batonLeaseKeeper(Database database, Scheduler scheduler) {
+    return new LeaseKeeper(database.leases(), database.process(), database.outage(), scheduler);
+  }
+
+  @Bean
   CallGate batonCallGate() {
     return new CallGate();
   }
@@ -98,12 +112,17 @@ class NodeConfiguration {
       RouteChecks checks,
       TopicAssembler assembler,
       ServerHealth servers,
+      SnapshotWatch snapshots,
+      RetiredTopics retired,
       Scheduler scheduler,
       FatalErrors fatal) {
     List<TopicRunner> topics =
         checks.settings().allTopics().stream()
             .map(topic -> new TopicRunner(topic, assembler, servers, scheduler, fatal))
             .toList();
-    return new Node(topics, checks, scheduler);
+    List<Loop> chores =
+        List.of(
+            scheduler.loop("baton.snapshots", snapshots), scheduler.loop("baton.retired", retired));
+    return new Node(topics, chores, checks, scheduler);
   }
 }

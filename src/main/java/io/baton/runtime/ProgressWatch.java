@@ -3,6 +3,7 @@ package io.baton.runtime;
 import io.baton.config.Topic;
 import io.baton.intake.LedgerGuard;
 import io.baton.intake.Storer;
+import io.baton.ledger.Census;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.Reports;
 import io.baton.ledger.model.BatchHead;
@@ -46,6 +47,7 @@ final class ProgressWatch implements Loop.Step {
 
   private final Topic topic;
   private final Ledger ledger;
+  private final Census census;
   private final LedgerGuard guard;
   private final LongSupplier queued;
   private final LongSupplier dead;
@@ -68,7 +70,13 @@ final class ProgressWatch implements Loop.Step {
    * @param dead how many the dead queue holds, which is all that a refused message changes
    */
   ProgressWatch(
-      Topic topic, Ledger ledger, LedgerGuard guard, LongSupplier queued, LongSupplier dead) {
+      Topic topic,
+      Ledger ledger,
+      Census census,
+      LedgerGuard guard,
+      LongSupplier queued,
+      LongSupplier dead) {
+    this.census = census;
     this.dead = dead;
     this.topic = topic;
     this.ledger = ledger;
@@ -79,8 +87,9 @@ final class ProgressWatch implements Loop.Step {
   @Override
   public Duration run() throws InterruptedException {
     try {
-      Reports.Counts counts = ledger.reports().counts();
-      boolean paused = counts.waiting() > 0 && ledger.commands().pause().on();
+      Census.Entry state = census.of(ledger);
+      Reports.Counts counts = state.counts();
+      boolean paused = state.paused();
       ledgerStands =
           finished.hasStayed(
                   counts.waiting() > 0 && !paused ? counts.handled() + counts.dead() : null,
@@ -98,7 +107,7 @@ final class ProgressWatch implements Loop.Step {
       intakeStands =
           stored.hasStayed(now > 0 && now >= queuedBefore ? arrivals : null, Duration.ZERO);
       queuedBefore = now;
-      if (counts.waiting() > 0 || ledger.deadCopies().hasKept()) {
+      if (counts.waiting() > 0 || state.keepsDead()) {
         guard.sawUnfinished(); // A storer of release 0.1 does not say so itself.
       }
     } catch (DataAccessException | IOException e) {

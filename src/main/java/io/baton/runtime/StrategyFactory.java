@@ -10,6 +10,7 @@ import io.baton.cluster.EngineFactory;
 import io.baton.cluster.NodeIdentity;
 import io.baton.cluster.Strategy;
 import io.baton.cluster.claim.ClaimStrategy;
+import io.baton.cluster.claim.LeaseKeeper;
 import io.baton.cluster.leader.LeaderChoice;
 import io.baton.cluster.leader.LeaderStrategy;
 import io.baton.cluster.leader.LowestIpChoice;
@@ -27,7 +28,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the strategy that a topic's settings name, and the engines that it drives. */
 record StrategyFactory(
-    Settings settings, HandlerFactory handlers, Scheduler scheduler, FatalErrors fatal) {
+    Settings settings,
+    HandlerFactory handlers,
+    LeaseKeeper leases,
+    Scheduler scheduler,
+    FatalErrors fatal) {
   EngineFactory engines(
       TopicRoutes routes, Ledger ledger, DeadLetters dead, MemoryBudget memory, StopSequence stop) {
     Handler handler = handlers.create(routes, ledger, memory);
@@ -48,7 +53,7 @@ record StrategyFactory(
     NodeIdentity self = reached.self();
     Ledger ledger = reached.ledger();
     if (!topic.hasLeader()) {
-      return new ClaimStrategy(self, topic, ledger, engines, links.will(), scheduler, fatal)
+      return new ClaimStrategy(self, ledger, engines, links.will(), leases, scheduler, fatal)
           .parts(links.notices());
     }
     LeaderChoice choice;

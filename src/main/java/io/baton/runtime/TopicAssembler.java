@@ -49,6 +49,7 @@ final class TopicAssembler {
   private final StrategyFactory strategies;
   private final ListenerContainers containers;
   private final Upkeep upkeep;
+  private final MemoryBudget memory;
   private final Scheduler scheduler;
 
   TopicAssembler(
@@ -61,6 +62,7 @@ final class TopicAssembler {
       Upkeep upkeep,
       Scheduler scheduler) {
     this.upkeep = upkeep;
+    memory = MemoryBudget.ofHeap(settings.topics().size());
     this.settings = settings;
     this.templates = templates;
     this.broker = broker;
@@ -81,10 +83,10 @@ final class TopicAssembler {
     NodeIdentity self = reached.self();
     Ledger ledger = reached.ledger();
     TopicRoutes routes = templates.of(topic, self.id());
-    MemoryBudget memory = MemoryBudget.share(settings.topics().size());
+
     topology.explainLimits();
 
-    NodeLinks links = NodeLinks.create(broker, topology, self.process(), memory.intake() / 2);
+    NodeLinks links = NodeLinks.create(broker, topology, self.process(), memory.notices());
     var handshake =
         new StartupHandshake(topic, self, links.notices(), topic.hasLeader() ? "" : ledger.id());
     stop.add(() -> topology.removeNode(handshake.isEstablished()));
@@ -152,7 +154,7 @@ final class TopicAssembler {
         upkeep.startWatches(topology, ledger, guard, management, peers, stop);
     TopicHealth health =
         new TopicHealth(cluster, links, intake, ledger.problems(), engines.health(), watches);
-    upkeep.startChores(topic, ledger, health, peers, stop);
+    upkeep.startChores(topic, ledger, cluster.view(), health, peers, stop);
     var browser = new DeadLetterBrowser(topic, deadQueue, ledger);
     upkeep.startTidying(topic, dead, browser, stop);
     var submitter =

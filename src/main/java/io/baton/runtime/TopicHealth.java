@@ -35,7 +35,7 @@ public final class TopicHealth {
       TopologyWatch topology,
       ProgressWatch progress,
       PeerProblems peers,
-      Supplier<List<String>> policyWarnings) {}
+      Supplier<List<String>> warnings) {}
 
   TopicHealth(
       Strategy.Parts cluster,
@@ -140,8 +140,8 @@ public final class TopicHealth {
     return found;
   }
 
-  /** The broker's policies that weaken a promise, each with its cure. */
+  /** What weakens a promise on a server: the broker's policies, and an old snapshot. */
   public List<String> warnings() {
-    return watches.policyWarnings().get();
+    return watches.warnings().get();
   }
 }

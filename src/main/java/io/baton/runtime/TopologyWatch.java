@@ -4,6 +4,7 @@ import io.baton.broker.Topology;
 import io.baton.support.Deadline;
 import io.baton.support.Loop;
 import io.baton.support.Outage;
+import io.baton.support.Pace;
 import io.baton.support.Problems;
 import io.baton.support.Refusal;
 import java.io.IOException;
@@ -33,10 +34,14 @@ final class TopologyWatch implements Loop.Step {
   private final Outage outage;
   private final Problems problems;
   private final Runnable checkBindings;
+  private final Pace pace;
+  private Deadline nextEnsure = Deadline.now();
   private volatile @Nullable Depths depths;
   private Deadline patience = Deadline.in(OUTAGE_PATIENCE);
 
-  TopologyWatch(Topology topology, Outage outage, Problems problems, Runnable checkBindings) {
+  TopologyWatch(
+      Topology topology, Outage outage, Problems problems, Runnable checkBindings, Pace pace) {
+    this.pace = pace;
     this.topology = topology;
     this.outage = outage;
     this.problems = problems;
@@ -46,8 +51,11 @@ final class TopologyWatch implements Loop.Step {
   @Override
   public Duration run() throws InterruptedException {
     try {
-      checkBindings.run();
-      topology.ensure();
+      if (nextEnsure.passed() || depths == null) {
+        checkBindings.run();
+        topology.ensure();
+        nextEnsure = Deadline.in(pace.onBroker(Duration.ZERO));
+      }
       depths =
           new Depths(
               topology.depth(topology.intake()),

@@ -5,26 +5,50 @@ import io.baton.broker.Broker;
 import io.baton.broker.ManagementClient;
 import io.baton.broker.PolicyWatch;
 import io.baton.broker.Topology;
+import io.baton.cluster.ClusterView;
 import io.baton.config.Settings;
 import io.baton.config.Topic;
 import io.baton.config.TopicSettings;
 import io.baton.dead.DeadLetterBrowser;
 import io.baton.dead.DeadLetters;
+import io.baton.dead.DeadUpkeep;
 import io.baton.intake.LedgerGuard;
+import io.baton.ledger.Census;
+import io.baton.ledger.Database;
 import io.baton.ledger.Ledger;
 import io.baton.route.TopicRoutes;
 import io.baton.support.Loop;
+import io.baton.support.Pace;
 import io.baton.support.Scheduler;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
 
 /** Starts the loops that watch over a running topic and tidy up after it. */
-record Upkeep(Settings settings, Broker broker, Scheduler scheduler) {
+final class Upkeep {
+  private final Settings settings;
+  private final Broker broker;
+  private final SnapshotWatch snapshots;
+  private final Scheduler scheduler;
+  private final Census census;
+  private final Pace pace;
+
+  Upkeep(
+      Settings settings,
+      Broker broker,
+      Database database,
+      SnapshotWatch snapshots,
+      Scheduler scheduler) {
+    this.settings = settings;
+    this.broker = broker;
+    this.snapshots = snapshots;
+    this.scheduler = scheduler;
+    census = database.census(Duration.ofSeconds(1));
+    pace = new Pace(settings.topics().size());
+  }
 
   /** The management API, if the topic has a way to it, and what it says of the topic's policies. */
   record Management(
@@ -77,7 +101,11 @@ record Upkeep(Settings settings, Broker broker, Scheduler scheduler) {
     }
     var queues =
         new TopologyWatch(
-            topology, broker.outage(), ledger.problems(), () -> management.checkBindings(bindings));
+            topology,
+            broker.outage(),
+            ledger.problems(),
+            () -> management.checkBindings(bindings),
+            pace);
     Loop watching = scheduler.loop(topic.id("topology"), queues);
     stop.add(
         () -> watching.stop(Duration.ofSeconds(5))); // Or it would declare what a stop deletes.
@@ -86,23 +114,33 @@ record Upkeep(Settings settings, Broker broker, Scheduler scheduler) {
         new ProgressWatch(
             topic,
             ledger,
+            census,
             guard,
             () -> queues.depths().map(TopologyWatch.Depths::queued).orElse(0L),
             () -> queues.depths().map(now -> now.dead().messages()).orElse(0L));
     stop.start(scheduler.loop(topic.id("progress"), progress), Duration.ofSeconds(1));
-    return new TopicHealth.Watches(queues, progress, peers, management::warnings);
+    return new TopicHealth.Watches(
+        queues,
+        progress,
+        peers,
+        () ->
+            Stream.concat(management.warnings().stream(), snapshots.warnings().stream()).toList());
   }
 
   /** No stop interrupts these, which would close an H2 file that the clean stop still needs. */
   void startChores(
-      Topic topic, Ledger ledger, TopicHealth health, PeerProblems peers, StopSequence stop) {
+      Topic topic,
+      Ledger ledger,
+      ClusterView cluster,
+      TopicHealth health,
+      PeerProblems peers,
+      StopSequence stop) {
     if (!topic.hasLeader()) {
       var gaps =
-          new GapWatch(
-              topic, ledger.gaps(), () -> health.whyNotReady().isEmpty() && health.isConsumed());
+          new GapWatch(topic, ledger, () -> health.whyNotReady().isEmpty() && health.isConsumed());
       stop.start(scheduler.loop(topic.id("gaps"), gaps), Duration.ZERO);
     }
-    var purger = new Purger(ledger.retention(), settings.retentionOf(topic));
+    var purger = new Purger(ledger.retention(), settings.retentionOf(topic), cluster::purges, pace);
     stop.start(scheduler.loop(topic.id("purger"), purger), Duration.ofSeconds(1));
 
     stop.start(
@@ -111,20 +149,7 @@ record Upkeep(Settings settings, Broker broker, Scheduler scheduler) {
   }
 
   void startTidying(Topic topic, DeadLetters dead, DeadLetterBrowser browser, StopSequence stop) {
-    AtomicBoolean copied = new AtomicBoolean();
-    Loop.Step tidy =
-        () -> {
-          try {
-            if (!copied.get()) {
-              browser.copyUnknown();
-              copied.set(true);
-            }
-            dead.tidy(settings.retentionOf(topic));
-          } catch (IOException | DataAccessException e) {
-            LoggerFactory.getLogger(Upkeep.class).debug("Could not tidy the dead messages", e);
-          }
-          return DeadLetters.TIDY_EVERY;
-        };
+    var tidy = new DeadUpkeep(dead, browser, settings.retentionOf(topic), pace);
     stop.start(scheduler.loop(topic.id("dead"), tidy), Duration.ofSeconds(5));
   }
 }

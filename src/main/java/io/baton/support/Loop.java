@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.time.Duration;
 import java.util.concurrent.Future;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,12 @@ import org.jspecify.annotations.Nullable;
 public final class Loop {
   /** The pause after which the step is not run again. */
   public static final Duration END = Duration.ofSeconds(Long.MAX_VALUE);
+
+  /** The pause of a step that has nothing to do until it is woken. */
+  public static final Duration UNTIL_WOKEN = Duration.ofDays(1);
+
+  /** A pause of this length or more is a matter of routine, and not of haste. */
+  private static final Duration ROUTINE = Duration.ofMillis(250);
 
   /** One round of the loop. */
   public interface Step {
@@ -25,6 +32,7 @@ public final class Loop {
   private final Step step;
   private volatile boolean started;
   private boolean woken;
+  private boolean staggered;
 
   /** Whether a run is under way, or has been handed to the pool. */
   private boolean busy;
@@ -81,10 +89,19 @@ public final class Loop {
     woken = false;
     thread = busy ? Thread.currentThread() : null;
     if (!busy) {
-      alarm = started ? scheduler.schedule(this::wake, pause) : null;
+      alarm = started ? scheduler.schedule(this::wake, stagger(pause)) : null;
       notifyAll();
     }
     return busy;
+  }
+
+  /** Shortens the first routine pause, or the same loop of many topics would always run at once. */
+  private Duration stagger(Duration pause) {
+    if (staggered || pause.compareTo(ROUTINE) < 0 || pause.equals(UNTIL_WOKEN)) {
+      return pause;
+    }
+    staggered = true;
+    return Duration.ofNanos(ThreadLocalRandom.current().nextLong(pause.toNanos()));
   }
 
   /** Stops the loop and interrupts its run. Waits for that run to end, at most for this long. */

@@ -1,16 +1,28 @@
 package io.baton.support;
 
-/** One topic's shares of the heap, in bytes. Together they leave over half for handlers. */
-public record MemoryBudget(long intake, long lanes, long largeBodies) {
+/**
+ * A node's shares of the heap. Together they leave over half for handlers. All are in bytes, but
+ * for the count of lanes.
+ */
+public record MemoryBudget(
+    MemoryPool intake,
+    MemoryPool notices,
+    MemoryPool caches,
+    MemoryPool lanes,
+    MemoryPool largeBodies) {
   /** What a lane and its place in the maps take, several times over. */
   private static final int BYTES_PER_LANE = 2048;
 
-  public static MemoryBudget share(int topics) {
-    long eighth = Runtime.getRuntime().maxMemory() / 8 / Math.max(1, topics);
-    return new MemoryBudget(Math.min(eighth / 2, 32 << 20), Math.min(eighth, 128 << 20), eighth);
+  public static MemoryBudget ofHeap(int topics) {
+    return of(Runtime.getRuntime().maxMemory() / 8, Math.max(1, topics));
   }
 
-  public int maxLanes() {
-    return (int) Math.max(1000, Math.min(20_000, lanes / BYTES_PER_LANE));
+  public static MemoryBudget of(long eighth, int topics) {
+    return new MemoryBudget(
+        new MemoryPool(eighth / 2, topics, 32 << 20),
+        new MemoryPool(eighth / 4, topics, 16 << 20),
+        new MemoryPool(eighth, topics, 128 << 20),
+        new MemoryPool(eighth / BYTES_PER_LANE, topics, 20_000),
+        new MemoryPool(eighth, topics, eighth));
   }
 }

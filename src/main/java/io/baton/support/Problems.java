@@ -41,12 +41,19 @@ public final class Problems {
   private record Timed(String text, Deadline deadline) {}
 
   private final String topic;
+  private final LogBudget log;
   private final Map<Kind, Timed> notes = new EnumMap<>(Kind.class);
   private final Map<Kind, Timed> activities = new EnumMap<>(Kind.class);
   private final Map<Kind, Throttle> logs = new EnumMap<>(Kind.class);
 
   public Problems(String topic) {
     this.topic = topic;
+    log = new LogBudget(topic);
+  }
+
+  /** What the topic may log about single messages. */
+  public LogBudget log() {
+    return log;
   }
 
   /** Says that something has just failed. Each kind is logged at most once a minute. */

@@ -35,7 +35,7 @@ public final class Scheduler implements AutoCloseable {
         new ThreadPoolExecutor(
             0,
             Integer.MAX_VALUE,
-            30,
+            10,
             SECONDS,
             new SynchronousQueue<>(),
             Threads.named(IDLE, 0),

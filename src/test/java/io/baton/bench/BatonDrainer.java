@@ -129,6 +129,10 @@ record BatonDrainer(String topic, List<Attached> nodes, boolean idsInBody) imple
   @Override
   public void stop() {
     Rig.await("every finish recorded").until(() -> count("Waiting") == 0);
+    stopIntake();
+  }
+
+  void stopIntake() {
     nodes.forEach(node -> node.jmx().operateRoute("baton." + topic + ".intake", "stop"));
   }
 

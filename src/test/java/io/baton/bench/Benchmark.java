@@ -323,8 +323,38 @@ class Benchmark {
     new HandlerLimits(rig, RESULTS).rate();
   }
 
+  @Test
+  @Order(9)
+  void failing() throws Exception {
+    new BadDay(rig, RESULTS).failing();
+  }
+
+  @Test
+  @Order(10)
+  void redrive() throws Exception {
+    new BadDay(rig, RESULTS).redrive();
+  }
+
+  @Test
+  @Order(11)
+  void snapshot() throws Exception {
+    new LongRun(rig, RESULTS).oldSnapshot();
+  }
+
+  @Test
+  @Order(12)
+  void steady() throws Exception {
+    new LongRun(rig, RESULTS).steady();
+  }
+
+  @Test
+  @Order(13)
+  void topics() throws Exception {
+    new ManyTopics(rig, RESULTS).measure();
+  }
+
   /** The median. The pause outlasts the time for which a node reuses a scrape's counts. */
-  private static double millis(Attached node, String path, int times, int pauseMillis)
+  static double millis(Attached node, String path, int times, int pauseMillis)
       throws InterruptedException {
     double[] millis = new double[times];
     for (int i = 0; i < times; i++) {
@@ -414,7 +444,7 @@ class Benchmark {
         "SELECT xact_commit FROM pg_stat_database WHERE datname = current_database()");
   }
 
-  private static long size(Database ledger, String... tables) {
+  static long size(Database ledger, String... tables) {
     return Stream.of(tables)
         .mapToLong(table -> ledger.number("SELECT pg_total_relation_size('baton_" + table + "')"))
         .sum();

@@ -15,6 +15,8 @@ import org.apache.camel.Processor;
 public final class Probe implements ProbeMBean, Processor {
   static final String NAME = "bench:type=Probe";
   static final String PREFIX = "message-";
+  static final String BAD = "bad";
+  static final String SENT_AT = "sentAt";
 
   private static Probe ofNode;
 
@@ -22,6 +24,9 @@ public final class Probe implements ProbeMBean, Processor {
   private final Queue<Long> latencies = new ConcurrentLinkedQueue<>();
   private final AtomicLong calls = new AtomicLong();
   private final AtomicLong faults = new AtomicLong();
+  private final AtomicLong failures = new AtomicLong();
+  private final AtomicLong firstFailures = new AtomicLong();
+  private final Map<String, Long> watched = new ConcurrentHashMap<>();
   private volatile long awaited;
   private volatile int delayMillis;
   private volatile boolean timed;
@@ -38,11 +43,20 @@ public final class Probe implements ProbeMBean, Processor {
   @Override
   public void process(Exchange exchange) throws InterruptedException {
     String msgId = (String) exchange.getMessage().getHeader("msgID");
+    String batchNo = (String) exchange.getMessage().getHeader("batchNo");
+    if (batchNo != null && batchNo.startsWith(BAD)) {
+      failures.incrementAndGet();
+      firstFailures.addAndGet(exchange.getMessage().getHeader("batonAttempt").equals(1) ? 1 : 0);
+      throw new IllegalStateException("This message is bad");
+    }
+    if (exchange.getMessage().getHeader(SENT_AT) instanceof Long sentAt) {
+      watched.put(msgId, System.nanoTime() - sentAt);
+    }
     handle( // A digest has no order.
         msgId.startsWith(PREFIX)
             ? msgId
             : (String) exchange.getMessage().getHeader("batonMessageId"),
-        (String) exchange.getMessage().getHeader("batchNo"));
+        batchNo);
   }
 
   /** An id ends in a number that rises with each message. */
@@ -81,6 +95,21 @@ public final class Probe implements ProbeMBean, Processor {
       wait(millis);
     }
     return calls.get();
+  }
+
+  @Override
+  public long getFailures() {
+    return failures.get();
+  }
+
+  @Override
+  public long getFirstFailures() {
+    return firstFailures.get();
+  }
+
+  @Override
+  public long nanosOf(String msgId) {
+    return watched.getOrDefault(msgId, -1L);
   }
 
   @Override

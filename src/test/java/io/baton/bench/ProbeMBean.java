@@ -12,4 +12,13 @@ public interface ProbeMBean {
   long getFaults();
 
   long[] getLatencies();
+
+  /** The calls that have failed, as all do for a batch whose name begins with "bad". */
+  long getFailures();
+
+  /** Those of them that were a message's first. */
+  long getFirstFailures();
+
+  /** For a message whose header "sentAt" has the clock's nanoseconds: how long it took, or -1. */
+  long nanosOf(String msgId);
 }

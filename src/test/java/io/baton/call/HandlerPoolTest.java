@@ -26,7 +26,7 @@ class HandlerPoolTest {
               "test",
               new Binder(new MapConfigurationPropertySource(Map.of("t.concurrency", 8)))
                   .bindOrCreate("t", TopicSettings.class)),
-          MemoryBudget.share(1),
+          MemoryBudget.ofHeap(1),
           new CallGate(),
           scheduler);
 
@@ -38,7 +38,7 @@ class HandlerPoolTest {
 
   private void runQuickTasks() throws InterruptedException {
     CountDownLatch done = new CountDownLatch(20_000);
-    LongStream.range(0, done.getCount()).forEach(i -> pool.execute(done::countDown));
+    LongStream.range(0, done.getCount()).forEach(i -> pool.execute(done::countDown, false));
     assertThat(done.await(1, TimeUnit.MINUTES)).isTrue();
   }
 
@@ -47,7 +47,8 @@ class HandlerPoolTest {
         () -> {
           entered.release();
           exit.acquireUninterruptibly();
-        });
+        },
+        false);
   }
 
   @Test

@@ -94,7 +94,7 @@ class EngineOutageTest extends CoreFixture {
 
   @Test
   void aGoodMessageGetsALaneThoughBadOnesHoldThemAll() throws Exception {
-    memory = new MemoryBudget(0, 1 << 20, 1 << 20);
+    memory = MemoryBudget.of(1 << 20, 1);
     failure = msgId -> msgId.startsWith("bad") ? new ConnectException() : null;
     start("retry.max-delay=1h", "concurrency=4");
     send(heads("bad", 1500));

@@ -22,7 +22,7 @@ import org.springframework.dao.RecoverableDataAccessException;
 /** The test's thread takes every step, so nothing happens between two of them. */
 class ClaimManagerTest extends CoreFixture implements Lanes.Needs {
   private final FakeTenure tenure = new FakeTenure(join("self"));
-  private final Lanes lanes = new Lanes(tenure, new MemoryBudget(0, 1 << 20, 0), this);
+  private final Lanes lanes = new Lanes(tenure, MemoryBudget.of(1 << 20, 1), this);
   private final List<Lane> loading = new ArrayList<>();
   private ClaimManager claims;
 
@@ -50,8 +50,8 @@ class ClaimManagerTest extends CoreFixture implements Lanes.Needs {
   public void wake(Lane lane, Duration after) {}
 
   @Override
-  public void release(String batch, boolean handOver) {
-    claims.release(batch, handOver);
+  public void release(String batch, Lanes.Left left) {
+    claims.release(batch, left);
   }
 
   private void storeBatches(int count) {

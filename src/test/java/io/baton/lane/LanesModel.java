@@ -82,7 +82,7 @@ final class LanesModel implements Lanes.Needs {
     random = new Random(new SplittableRandom(seed).nextLong()); // Close seeds would begin alike.
     budget = pick(List.of(0L, 700L, 3000L, 1L << 20));
     tenure.wanted = (batch, avoid) -> avoid == 0 ? !peersBatches.contains(batch) : avoid == PEER;
-    lanes = new Lanes(tenure, new MemoryBudget(0, budget, 0), this);
+    lanes = new Lanes(tenure, MemoryBudget.of(budget, 1), this);
     List<Runnable> all =
         List.of(
             () -> take(announcements, lost -> {}),
@@ -185,10 +185,10 @@ final class LanesModel implements Lanes.Needs {
   }
 
   @Override
-  public void release(String batch, boolean handOver) {
+  public void release(String batch, Lanes.Left left) {
     require(!isOut(batch), "4: A claim is released only between two messages");
     releases.add(batch);
-    if (handOver) {
+    if (left != Lanes.Left.NOTHING) {
       sought.add(batch);
     }
   }

@@ -76,7 +76,7 @@ abstract class DeadCopiesContract extends RetentionContract {
   void aRedrivenMessageLeavesTheQueueAtTheNextPassAndIsNotCopiedAgain() {
     DeadCopies copies = copiesOf("a", "b");
     copies.keepAll();
-    copies.redriven("a");
+    copies.redriven(List.of("a"));
     copies.purge(ANY_AGE, true);
     assertThat(copies.keep("a")).as("a repeat of it may go too").isTrue();
     assertThat(copies.page(0, 10)).containsExactly("b");

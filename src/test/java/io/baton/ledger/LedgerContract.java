@@ -36,7 +36,7 @@ import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 
 /** What every database must do to hold the ledger. */
-abstract class LedgerContract extends HandlersContract {
+abstract class LedgerContract extends TimelineContract {
   private Roster.Lease lease(Member member) {
     return ledger.roster().roll().leases().stream()
         .filter(lease -> lease.member().equals(member))
@@ -211,12 +211,10 @@ abstract class LedgerContract extends HandlersContract {
 
     assertThatThrownBy(() -> handled(dead, "1")).isInstanceOf(Fenced.class);
     assertThatThrownBy(
-            () ->
-                ledger
-                    .outcomes()
-                    .failed(dead, stored("1"), FailureHistory.NONE, "late", Duration.ZERO, false))
+            () -> failed(dead, stored("1"), FailureHistory.NONE, "late", Duration.ZERO, false))
         .isInstanceOf(Fenced.class);
-    assertThatThrownBy(() -> ledger.roster().renew(dead, 0, true)).isInstanceOf(Fenced.class);
+    renew("dead");
+    assertThat(ledger.roster().roll().has(dead.id())).isFalse();
     assertThatThrownBy(() -> claim(dead, "a")).isInstanceOf(Fenced.class);
     assertThat(claim(heir, "a").get(0).head().history().crashes()).isOne();
     assertThat(head("a").history().crashes()).isOne();
@@ -226,7 +224,7 @@ abstract class LedgerContract extends HandlersContract {
   void aRenewalSavesAMemberFromAnExpulsionDecidedBeforeIt() {
     Member slow = join("slow");
     Roster.Lease seen = lease(slow);
-    ledger.roster().renew(slow, 1, true);
+    renew("slow");
 
     assertThat(ledger.roster().expelIfSilent(seen)).isFalse();
     assertThat(ledger.roster().join("slow", "10.0.0.2", "twin")).isEmpty();
@@ -255,19 +253,9 @@ abstract class LedgerContract extends HandlersContract {
     Member second = join("second");
     store(arrival("1", "a"), arrival("11", "b"), arrival("2", "c"));
     store(arrival("3", "d"));
-    ledger
-        .outcomes()
-        .failed(
-            first, stored("1"), new FailureHistory(2, 0, true, false), "no", Duration.ZERO, false);
-    ledger
-        .outcomes()
-        .failed(
-            first,
-            stored("2"),
-            new FailureHistory(4, 0, false, true),
-            "never",
-            Duration.ZERO,
-            false);
+    failed(first, stored("1"), new FailureHistory(2, 0, true, false), "no", Duration.ZERO, false);
+    failed(
+        first, stored("2"), new FailureHistory(4, 0, false, true), "never", Duration.ZERO, false);
 
     handled(second, "11", "3");
     ledger.outcomes().handled(first, List.of(stored("1")), List.of(stored("1")));
@@ -326,12 +314,12 @@ abstract class LedgerContract extends HandlersContract {
         store(
             IntStream.range(0, 230).mapToObj(i -> arrival("m" + i, null)).toArray(Arrival[]::new));
     FailureHistory parked = new FailureHistory(5, 0, true, false);
-    heads.forEach(
-        head -> ledger.outcomes().failed(first, head, parked, "no", Duration.ZERO, false));
+    heads.forEach(head -> failed(first, head, parked, "no", Duration.ZERO, false));
     ledger.roster().leave(first);
-    ledger.outcomes().failed(second, heads.get(0), parked.toBury(), "again", Duration.ZERO, false);
+    failed(second, heads.get(0), parked.toBury(), "again", Duration.ZERO, false);
     assertThat(ledger.reports().counts().parked()).isEqualTo(230);
-    assertThat(ledger.reports().oldestAge()).isBetween(Duration.ofMillis(1), Duration.ofMinutes(2));
+    assertThat(ledger.timeline().oldestAge())
+        .isBetween(Duration.ofMillis(1), Duration.ofMinutes(2));
 
     ledger.outcomes().dead(second, heads.get(0));
     ledger.outcomes().handled(second, heads.subList(1, 10), heads.subList(1, 10));
@@ -345,9 +333,7 @@ abstract class LedgerContract extends HandlersContract {
     store(arrival("1", "a"));
     FailureHistory history = new FailureHistory(5, 0, true, false);
 
-    ledger
-        .outcomes()
-        .failed(member, stored("1"), history, "HTTP 500 订单", Duration.ofHours(1), true);
+    failed(member, stored("1"), history, "HTTP 500 订单", Duration.ofHours(1), true);
 
     assertThat(head("a").history()).isEqualTo(history);
     assertThat(head("a").avoid()).isEqualTo(member.id());
@@ -359,10 +345,7 @@ abstract class LedgerContract extends HandlersContract {
   void aRedrivenMessageJoinsTheEndOfItsBatchAndOutlivesALateBurial() {
     Member member = join("a");
     store(arrival("1", "a"), arrival("2", "a"));
-    ledger
-        .outcomes()
-        .failed(
-            member, stored("1"), new FailureHistory(1, 0, false, true), "no", Duration.ZERO, false);
+    failed(member, stored("1"), new FailureHistory(1, 0, false, true), "no", Duration.ZERO, false);
     StoredMessage first = stored("1");
     ledger.outcomes().dead(member, first);
     Arrival again = arrival("1", "a");
@@ -428,15 +411,13 @@ abstract class LedgerContract extends HandlersContract {
     store(arrival("1", "a"), arrival("2", "a"), arrival("3", "b"), arrival("4", null));
     long epoch = claim(member, "a").get(0).epoch();
     handled(member, "3");
-    ledger
-        .outcomes()
-        .failed(
-            member,
-            stored("1"),
-            new FailureHistory(5, 0, true, false),
-            "no",
-            Duration.ofHours(1),
-            false);
+    failed(
+        member,
+        stored("1"),
+        new FailureHistory(5, 0, true, false),
+        "no",
+        Duration.ofHours(1),
+        false);
 
     assertThat(ledger.reports().counts())
         .isEqualTo(new Reports.Counts(3, 1, 0, 1, IntakeCounts.NONE));
@@ -450,15 +431,8 @@ abstract class LedgerContract extends HandlersContract {
     ledger.commands().retryNow("1");
     assertThat(head("a").dueInMillis()).isNegative();
     ledger.commands().bury("1", "skipped");
-    ledger
-        .outcomes()
-        .failed(
-            member,
-            stored("1"),
-            new FailureHistory(6, 0, true, false),
-            "again",
-            Duration.ZERO,
-            false);
+    failed(
+        member, stored("1"), new FailureHistory(6, 0, true, false), "again", Duration.ZERO, false);
     assertThat(head("a").history().bury()).as("an order given during a call stands").isTrue();
     assertThat(ledger.backlog().lastError(stored("1"))).hasValue("skipped");
     assertThat(ledger.roster().roll().nudges()).isEqualTo(2);

@@ -8,10 +8,12 @@ import io.baton.ledger.Arrivals.Arrival;
 import io.baton.ledger.Arrivals.Term;
 import io.baton.ledger.Claims.Claim;
 import io.baton.ledger.model.BatchHead;
+import io.baton.ledger.model.FailureHistory;
 import io.baton.ledger.model.IntakeCounts;
 import io.baton.ledger.model.Member;
 import io.baton.ledger.model.Numbering;
 import io.baton.ledger.model.Payload;
+import io.baton.ledger.model.Setback;
 import io.baton.ledger.model.StoredMessage;
 import io.baton.message.Envelope;
 import io.baton.message.Ids;
@@ -27,6 +29,7 @@ import org.junit.jupiter.api.BeforeEach;
 abstract class LedgerFixture {
   private final List<Database> opened = new CopyOnWriteArrayList<>();
   io.baton.demo.Database server;
+  Database database;
   Ledger ledger;
   Term term;
 
@@ -36,7 +39,8 @@ abstract class LedgerFixture {
   @BeforeEach
   void open() {
     server = create();
-    ledger = node().open("orders", "claim", null);
+    database = node();
+    ledger = database.open("orders", "claim", null);
     term = ledger.arrivals().beginTerm();
   }
 
@@ -50,9 +54,9 @@ abstract class LedgerFixture {
     pool.setJdbcUrl(server.url());
     pool.setUsername(server.user());
     pool.setPassword(server.password());
-    Database database = new Database(pool, Duration.ofSeconds(4), 1);
-    opened.add(database);
-    return database;
+    Database node = new Database(pool, Duration.ofSeconds(4), 1);
+    opened.add(node);
+    return node;
   }
 
   static Arrival arrival(String msgId, String batchNo) {
@@ -83,6 +87,21 @@ abstract class LedgerFixture {
         .claims()
         .claim(member, List.of(batches), head -> true, OptionalLong.empty())
         .won();
+  }
+
+  void renew(String process) {
+    database.leases().renew(process, List.of(ledger));
+  }
+
+  void failed(
+      Member member,
+      StoredMessage message,
+      FailureHistory history,
+      String error,
+      Duration delay,
+      boolean elsewhere) {
+    Setback.Kind kind = elsewhere ? Setback.Kind.MOVED : Setback.Kind.COUNTED;
+    ledger.outcomes().setBack(member, List.of(new Setback(kind, message, history, error, delay)));
   }
 
   BatchHead head(String batch) {

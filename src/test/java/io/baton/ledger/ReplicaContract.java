@@ -44,15 +44,13 @@ abstract class ReplicaContract {
     fixture.store(arrival("1", "a"), arrival("2", "a"), arrival("3", "a"), arrival("4", null));
     fixture.claim(member, "a");
     fixture.handled(member, "1");
-    ledger
-        .outcomes()
-        .failed(
-            member,
-            fixture.stored("2"),
-            new FailureHistory(5, 0, true, false),
-            "no",
-            Duration.ZERO,
-            false);
+    fixture.failed(
+        member,
+        fixture.stored("2"),
+        new FailureHistory(5, 0, true, false),
+        "no",
+        Duration.ZERO,
+        false);
 
     replica.forgetUnfinished();
     replica.forgetUnfinished();

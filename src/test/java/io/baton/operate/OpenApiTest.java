@@ -1,5 +1,7 @@
 package io.baton.operate;
 
+import org.springframework.web.context.request.async.WebAsyncTask;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.springframework.core.annotation.AnnotatedElementUtils.findMergedAnnotation;
 
@@ -116,7 +118,9 @@ class OpenApiTest {
           ResponseStatus status = method.getAnnotation(ResponseStatus.class);
           int usual = (status == null ? HttpStatus.OK : status.value()).value();
           assertThat(responses.has("" + usual)).as("%s answers %d", call, usual).isTrue();
-          ResolvableType type = ResolvableType.forMethodReturnType(method);
+          ResolvableType returned = ResolvableType.forMethodReturnType(method);
+          ResolvableType type =
+              returned.toClass() == WebAsyncTask.class ? returned.getGeneric() : returned;
           ResolvableType body = type.toClass() == ResponseEntity.class ? type.getGeneric() : type;
           responses
               .propertyStream()
@@ -171,7 +175,7 @@ class OpenApiTest {
 
   private static void assertSameShape(
       String where, JsonNode given, ResolvableType type, boolean nullable) {
-    if (type.toClass() == void.class) {
+    if (type.toClass() == Void.class) {
       assertThat(given.isMissingNode()).as("%s has no body", where).isTrue();
       return;
     }

@@ -67,7 +67,7 @@ import org.springframework.jdbc.datasource.DataSourceTransactionManager;
  */
 public abstract class CoreFixture {
   /** All tests share these two, which are slow to make. Each test has a ledger of its own. */
-  private static final Database DATABASE = database();
+  protected static final Database DATABASE = database();
 
   private static final ApplicationContext STEPS =
       new AnnotationConfigApplicationContext("io.baton.intake", "io.baton.call");
@@ -80,7 +80,7 @@ public abstract class CoreFixture {
   /** The ids that the handler was called with, in order. */
   protected final List<String> calls = new CopyOnWriteArrayList<>();
 
-  protected MemoryBudget memory = MemoryBudget.share(1);
+  protected MemoryBudget memory = MemoryBudget.ofHeap(1);
   protected Ledger ledger = DATABASE.open(UUID.randomUUID().toString(), "claim", null);
   private final Deque<AutoCloseable> opened = new ArrayDeque<>(List.of(scheduler));
 

@@ -2,7 +2,6 @@ package io.baton.cluster.claim;
 
 import io.baton.broker.NoticePublisher;
 import io.baton.broker.Will;
-import io.baton.call.HandlerHealth;
 import io.baton.call.HandlerPool;
 import io.baton.cluster.Engine;
 import io.baton.cluster.EngineFactory;
@@ -22,39 +21,45 @@ import io.baton.support.Text;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
 
 /**
- * Keeps this node a member of its topic: joins, renews the lease, and joins again if it is lost.
+ * Keeps this node a member of its topic. The {@link LeaseKeeper} renews its lease and has it act on
+ * each roll. What can take long, which is joining and ending a tenure, runs in a loop of its own.
  */
 public final class ClaimStrategy implements Strategy {
   private static final Logger LOG = LoggerFactory.getLogger(ClaimStrategy.class);
 
-  /** Four renewals in a row can be late before the lanes pause. */
-  private static final Duration RENEW_EVERY = Duration.ofMillis(200);
-
-  /** The pace while a member is suspect, so that it is expelled as soon as its second is over. */
-  private static final Duration RENEW_ON_ALERT = Duration.ofMillis(40);
-
   /** A tenure, and the engine that works under it. */
   record Active(ClaimTenure tenure, Engine engine, Relief relief) {}
+
+  /** What a member's lease says. */
+  private record Terms(Member member, long will, boolean accepting) {}
 
   private final NodeIdentity self;
   private final Topic topic;
   private final Ledger ledger;
   private final EngineFactory engines;
   private final Will will;
+  private final LeaseKeeper keeper;
   private final FatalErrors fatal;
   private final Loop loop;
   private final Takeover takeover;
   private final @Nullable SourceReader reader;
+
+  /** The latest leases that were read while this node was no member. */
+  private final AtomicReference<@Nullable List<Roster.Lease>> beforeJoining =
+      new AtomicReference<>();
+
   private volatile @Nullable Active active;
   private volatile boolean reachable;
   private volatile boolean stopping;
   private Runnable onChange = () -> {};
+  private @Nullable Terms told;
   private long nudges;
 
   /** The lease of another process with this node's id, as it was last read. */
@@ -62,20 +67,21 @@ public final class ClaimStrategy implements Strategy {
 
   public ClaimStrategy(
       NodeIdentity self,
-      Topic topic,
       Ledger ledger,
       EngineFactory engines,
       Will will,
+      LeaseKeeper keeper,
       Scheduler scheduler,
       FatalErrors fatal) {
     this.self = self;
-    this.topic = topic;
+    this.topic = engines.topic();
     this.ledger = ledger;
     this.engines = engines;
     this.will = will;
+    this.keeper = keeper;
     this.fatal = fatal;
-    loop = scheduler.loop(topic.id("lease"), this::step);
-    takeover = new Takeover(self, topic, ledger.roster(), scheduler, loop::wake);
+    loop = scheduler.loop(topic.id("member"), this::step);
+    takeover = new Takeover(self, topic, ledger.roster(), scheduler, keeper::readNow);
     reader =
         topic.hasSourceQueue()
             ? new SourceReader(topic, ledger, self.lease(), () -> active, scheduler)
@@ -87,44 +93,117 @@ public final class ClaimStrategy implements Strategy {
     return reader;
   }
 
+  Ledger ledger() {
+    return ledger;
+  }
+
   public Parts parts(NoticePublisher notices) {
     Announcer announcer = new Announcer(ledger.id(), notices, () -> active, takeover, reader);
-    return new Parts(this, announcer, announcer, new ClaimView(ledger, () -> active, loop::wake));
+    return new Parts(
+        this, announcer, announcer, new ClaimView(ledger, () -> active, keeper::readNow));
   }
 
   @Override
   public void start(Runnable onChange) {
     this.onChange = onChange;
     loop.start();
+    keeper.add(this);
+  }
+
+  /** Brings what the lease says up to date. Returns the tenure whose lease is to be renewed. */
+  Optional<Active> beforeRenewal() {
+    Active current = active;
+    if (current == null) {
+      return Optional.empty();
+    }
+    ClaimTenure tenure = current.tenure();
+    if (engines.pool().allHung() && !tenure.isLeaving()) {
+      LOG.error("Every handler thread hangs; giving the batches up. topic={}", topic.name());
+      handOver(current);
+    }
+    if (tenure.isLeaving() && !stopping && current.engine().batches() == 0) {
+      tenure.end();
+    }
+    if (tenure.freshness.hasEnded()) {
+      return Optional.empty();
+    }
+    boolean accepting = !tenure.isLeaving() && !engines.health().isRelieved();
+    Terms terms = new Terms(tenure.member(), will.number(), accepting);
+    if (!terms.equals(told)) {
+      told = null; // If the answer is lost, the lease may say either.
+      ledger.roster().tell(terms.member(), terms.will(), terms.accepting());
+      told = terms;
+    }
+    return Optional.of(current);
+  }
+
+  /**
+   * Acts on a roll, and returns whether the next one should come soon.
+   *
+   * @param renewed the tenure whose renewal was sent at that time, before the roll was read
+   */
+  boolean see(Roster.Roll roll, @Nullable Active renewed, long sentAt) {
+    reachable = true;
+    boolean member = renewed != null && roll.has(renewed.tenure().member().id());
+    if (renewed != null && member) {
+      renewed.tenure().freshness.proved(sentAt); // Invariant 3.
+      follow(roll, renewed);
+    } else {
+      if (renewed != null && !stopping) {
+        LOG.warn("{}; joining again. topic={}", Fenced.expelled().getMessage(), topic.name());
+        renewed.tenure().end();
+      }
+      beforeJoining.set(roll.leases());
+      loop.wake();
+    }
+    return takeover.expelOverdue(roll.leases()) || (!member && !engines.pool().allHung());
+  }
+
+  private void follow(Roster.Roll roll, Active current) {
+    ClaimTenure tenure = current.tenure();
+    boolean loanEnded = tenure.loans.see(roll.leases(), !engines.health().isDown());
+    if (tenure.see(roll)) {
+      current.engine().rebalance();
+    } else if (loanEnded) {
+      current.engine().settleLoans();
+    } else if (roll.nudges() != nudges) {
+      current.engine().sweep();
+    }
+    nudges = roll.nudges();
+    current.engine().storedUpTo(roll.group());
+    current.relief().see(roll.leases());
+  }
+
+  void databaseIsAway() {
+    reachable = false;
+    takeover.databaseWasAway();
+    Active current = active;
+    if (current != null) {
+      current.tenure().outage();
+    }
   }
 
   private Duration step() {
-    boolean alert = false;
+    List<Roster.Lease> leases = beforeJoining.getAndSet(null);
     Active current = active;
-    try {
-      alert = current == null ? join() : renew(current);
-      reachable = true;
-      ledger.outage().recovered(this);
-    } catch (Fenced e) {
-      LOG.warn("{}; joining again. topic={}", e.getMessage(), topic.name());
+    if (current != null && current.tenure().freshness.hasEnded()) {
       endTenure();
-    } catch (Refusal e) {
-      fatal.refuse(e);
-      return Loop.END;
-    } catch (DataAccessException e) {
-      reachable = false;
-      takeover.databaseWasAway();
-      if (current != null) {
-        current.tenure().outage();
+    } else if (current == null && leases != null) {
+      try {
+        join(leases);
+        ledger.outage().recovered(this);
+      } catch (Refusal e) {
+        keeper.remove(this);
+        fatal.refuse(e);
+        return Loop.END;
+      } catch (DataAccessException e) {
+        ledger.outage().failed(this, e);
       }
-      ledger.outage().failed(this, e);
     }
-    return alert ? RENEW_ON_ALERT : RENEW_EVERY;
+    return Loop.UNTIL_WOKEN;
   }
 
-  /** Returns whether the next step should come soon. */
-  private boolean join() {
-    List<Roster.Lease> leases = ledger.roster().roll().leases();
+  private void join(List<Roster.Lease> leases) {
     Roster.Lease same = leases.stream().filter(takeover::hasMyId).findAny().orElse(null);
     if (same != null && same.process().equals(self.process())) {
       ledger.roster().leave(same.member()); // A tenure that ended, or a join whose answer was lost.
@@ -134,7 +213,6 @@ public final class ClaimStrategy implements Strategy {
       }
       twin = same;
     }
-    takeover.expelOverdue(leases);
     HandlerPool pool = engines.pool();
     if (same == null && !stopping && !pool.isBusy() && !pool.allHung()) { // Invariant 4.
       int transactions = topic.settings().transactional() ? topic.concurrency() : 0;
@@ -143,7 +221,6 @@ public final class ClaimStrategy implements Strategy {
           .join(self.id(), self.ip(), self.process(), transactions)
           .ifPresent(this::beginTenure);
     }
-    return !pool.allHung();
   }
 
   private void beginTenure(Member member) {
@@ -157,43 +234,10 @@ public final class ClaimStrategy implements Strategy {
     LOG.info("Joined as {} at {}. topic={}", self.id(), self.ip(), topic.name());
   }
 
-  /** Returns whether the next step should come soon. */
-  private boolean renew(Active current) {
-    ClaimTenure tenure = current.tenure();
-    if (engines.pool().allHung() && !tenure.isLeaving()) {
-      LOG.error("Every handler thread hangs; giving the batches up. topic={}", topic.name());
-      handOver(current);
-    }
-    if (tenure.freshness.hasEnded()
-        || (tenure.isLeaving() && !stopping && current.engine().batches() == 0)) {
-      endTenure();
-      return true;
-    }
-    long sentAt = System.nanoTime();
-    HandlerHealth health = engines.health();
-    ledger
-        .roster()
-        .renew(tenure.member(), will.number(), !tenure.isLeaving() && !health.isRelieved());
-    tenure.freshness.proved(sentAt); // Invariant 3.
-    Roster.Roll roll = ledger.roster().roll();
-    boolean loanEnded = tenure.loans.see(roll.leases(), !health.isDown());
-    if (tenure.see(roll)) {
-      current.engine().rebalance();
-    } else if (loanEnded) {
-      current.engine().settleLoans();
-    } else if (roll.nudges() != nudges) {
-      current.engine().sweep();
-    }
-    nudges = roll.nudges();
-    current.engine().storedUpTo(roll.group());
-    current.relief().see(roll.leases());
-    return takeover.expelOverdue(roll.leases());
-  }
-
   private void handOver(Active current) {
     current.tenure().beginLeaving();
     current.engine().rebalance();
-    loop.wake();
+    keeper.readNow();
   }
 
   private void endTenure() {
@@ -228,7 +272,9 @@ public final class ClaimStrategy implements Strategy {
       handOver(current);
       current.engine().awaitHandOver(deadline);
     }
+    keeper.remove(this);
     loop.stop(Duration.ofSeconds(3));
+    ledger.outage().recovered(this);
     current = active;
     endTenure();
     try {

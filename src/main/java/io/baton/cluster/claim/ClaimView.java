@@ -45,6 +45,18 @@ record ClaimView(
         : NodeStatus.Role.LEAVING;
   }
 
+  /** It is the oldest member. One of release 0.1 purges in any case. */
+  @Override
+  public boolean purges() {
+    ClaimStrategy.Active current = active.get();
+    return current != null
+        && ledger
+            .lastRoll()
+            .flatMap(roll -> roll.leases().stream().findFirst())
+            .filter(oldest -> oldest.member().id() == current.tenure().member().id())
+            .isPresent();
+  }
+
   @Override
   public void pause(boolean on) {
     ledger.commands().keep(new OperatorCommands.Pause(on, 0));

@@ -72,7 +72,7 @@ public final class SourceReader implements SourceQueue.Turn, AutoCloseable {
       if (asked != null
           && (tenure == null || !asked.equals(tenure.member()) || patience.passed())) {
         letGo();
-      } else if (reading == null && tenure != null && tenure.isFresh()) {
+      } else if (reading == null && tenure != null && tenure.isFresh() && mayBeFree(tenure)) {
         asked = tenure.member();
         IntakeState.Reading outcome = ledger.intake().readIfFree(asked);
         inherited = outcome == IntakeState.Reading.SUCCESSOR;
@@ -88,6 +88,13 @@ public final class SourceReader implements SourceQueue.Turn, AutoCloseable {
       LoggerFactory.getLogger(SourceReader.class).debug("Could not settle who reads", e);
     }
     return LOOK_EVERY;
+  }
+
+  private boolean mayBeFree(ClaimTenure tenure) {
+    return ledger
+        .lastRoll()
+        .filter(roll -> roll.reader() != tenure.member().id() && roll.has(roll.reader()))
+        .isEmpty();
   }
 
   /** The next reader waits for this one's feed to close, so nothing here has to. */

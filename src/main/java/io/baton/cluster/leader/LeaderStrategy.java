@@ -135,7 +135,7 @@ public final class LeaderStrategy implements Strategy, NoticeListener {
       succession.end(current);
     } else if (tenure.prove(election.pulseNotice(tenure.epoch))) {
       try {
-        long now = ledger.roster().roll().nudges();
+        long now = ledger.recentRoll().nudges();
         if (now != nudges) {
           nudges = now;
           current.engine().sweep();

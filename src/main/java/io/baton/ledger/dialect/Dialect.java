@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -61,6 +62,23 @@ public interface Dialect {
 
   /** Sets up a session of Baton's own, so that a frozen node's locks fall within its lease. */
   String sessionSetup(String process, Duration lease);
+
+  /**
+   * What to append to that, so that the server ends a statement which nobody waits for any more.
+   */
+  String statementLimit(Duration limit);
+
+  /**
+   * What keeps the database from removing the rows of finished messages.
+   *
+   * @param horizon stays the same for as long as the snapshot lasts
+   */
+  record Snapshot(String horizon, String holder) {}
+
+  /** Empty if there is none, or if the database does not tell an ordinary user. */
+  default Optional<Snapshot> oldestSnapshot(JdbcTemplate jdbc) {
+    return Optional.empty();
+  }
 
   /** Driver properties for the handlers' connections. */
   default Map<String, String> handlerProperties(String process) {

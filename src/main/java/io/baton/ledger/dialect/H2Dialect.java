@@ -70,6 +70,11 @@ final class H2Dialect implements Dialect {
         .formatted(IN_ROW_BYTES, lease.toMillis());
   }
 
+  @Override
+  public String statementLimit(Duration limit) {
+    return remote ? "; SET QUERY_TIMEOUT " + limit.toMillis() : "";
+  }
+
   /** Uses H2's own API, since writing each commit at once turns its compacting thread off. */
   @Override
   public void compact(JdbcTemplate jdbc) {

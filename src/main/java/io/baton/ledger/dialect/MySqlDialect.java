@@ -63,6 +63,13 @@ final class MySqlDialect implements Dialect {
         .formatted(tag(process), lease.toSeconds(), seconds, seconds);
   }
 
+  /** MySQL bounds only its queries this way, and MariaDB every statement. */
+  @Override
+  public String statementLimit(Duration limit) {
+    return " /*M! , max_statement_time = %s */ /*!80000 , max_execution_time = %d */"
+        .formatted(limit.toMillis() / 1000.0, limit.toMillis());
+  }
+
   @Override
   public Map<String, String> handlerProperties(String process) {
     return Map.of("initSql", tag(process));

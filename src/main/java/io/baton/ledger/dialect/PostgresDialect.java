@@ -14,11 +14,13 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.PreparedStatementSetter;
 import org.springframework.jdbc.core.RowMapper;
@@ -163,9 +165,49 @@ final class PostgresDialect implements Dialect {
     return jdbc.update(sql + " = ANY (?::text[])", arrays(Rows.keys(keys), arguments));
   }
 
+  /**
+   * While a snapshot is old, a batch's finished rows stay in the index, ahead of its head. Waiting
+   * positions are consecutive, so the search can begin at one below the tail that does not wait.
+   */
   @Override
   public String first(MessageState state) {
-    return " ORDER BY t.pos LIMIT 1";
+    String steps =
+        Stream.of(8, 64, 512, 4096, 32_768, 262_144)
+            .map(
+                back ->
+                    """
+                     WHEN b.tail <= %d THEN 0 WHEN (SELECT 1 FROM baton_waiting h WHERE h.topic_id = $topic
+                     AND h.state = $waiting AND h.batch = k AND h.pos = b.tail - %1$d) IS NULL THEN b.tail - %1$d
+                    """
+                        .formatted(back))
+            .collect(Collectors.joining());
+    String start =
+        " AND t.pos > coalesce((SELECT CASE"
+            + steps
+            + " END FROM baton_batch b WHERE b.batch = k AND b.topic_id = $topic), 0)";
+    return (state == MessageState.WAITING ? start : "") + " ORDER BY t.pos LIMIT 1";
+  }
+
+  @Override
+  public String statementLimit(Duration limit) {
+    return "; SET statement_timeout = " + limit.toMillis();
+  }
+
+  /** A writer in another database of the server holds the horizon back as well. */
+  @Override
+  public Optional<Snapshot> oldestSnapshot(JdbcTemplate jdbc) {
+    String query =
+        """
+        SELECT x::text, holder FROM (
+          SELECT backend_xid AS x, 'the session ' || pid AS holder, 0 AS rank FROM pg_stat_activity
+          UNION ALL SELECT transaction, 'a prepared transaction', 0 FROM pg_prepared_xacts
+          UNION ALL SELECT xmin, 'the replication slot ' || slot_name, 1 FROM pg_replication_slots
+          UNION ALL SELECT backend_xmin, 'the session ' || pid, 2 FROM pg_stat_activity
+            WHERE usename IS NOT NULL AND coalesce(datname, current_database()) = current_database()) h
+        WHERE x IS NOT NULL AND age(x) > 100 ORDER BY age(x) DESC, rank LIMIT 1
+        """;
+    return jdbc.query(query, (row, i) -> new Snapshot(row.getString(1), row.getString(2))).stream()
+        .findAny();
   }
 
   /** Steps from one batch to the next in the index, past however many messages each holds. */

@@ -3,8 +3,8 @@ package io.baton.cluster.claim;
 import static io.baton.rig.Eventually.PATIENCE;
 import static io.baton.rig.Eventually.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.Mockito.doAnswer;
-import static org.mockito.Mockito.doReturn;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.spy;
 
@@ -12,6 +12,7 @@ import io.baton.broker.NoticePublisher;
 import io.baton.broker.Will;
 import io.baton.cluster.NodeIdentity;
 import io.baton.cluster.Strategy;
+import io.baton.ledger.Leases;
 import io.baton.ledger.Roster;
 import io.baton.ledger.model.Member;
 import io.baton.rig.CoreFixture;
@@ -39,25 +40,23 @@ class ClaimStrategyTest extends CoreFixture {
   private Strategy strategy;
 
   private void start(Processor handler) throws Exception {
-    Roster roster = spy(ledger.roster());
+    Leases leases = spy(DATABASE.leases());
     doAnswer(
             call -> {
               looks.incrementAndGet();
               beforeLook.run();
               return call.callRealMethod();
             })
-        .when(roster)
-        .roll();
-    ledger = spy(ledger);
-    doReturn(roster).when(ledger).roster();
+        .when(leases)
+        .rolls(any());
     Engines engines = engines(handler);
     parts =
         new ClaimStrategy(
                 SELF,
-                engines.topic(),
                 ledger,
                 engines.factory(),
                 mock(Will.class),
+                new LeaseKeeper(leases, SELF.process(), ledger.outage(), scheduler),
                 scheduler,
                 fatal)
             .parts(mock(NoticePublisher.class));
@@ -106,9 +105,9 @@ class ClaimStrategyTest extends CoreFixture {
     Member gone = join("gone");
     Member slow = join("slow");
     Member reconnected = join("reconnected");
-    ledger.roster().renew(gone, 1, true);
-    ledger.roster().renew(slow, 1, false);
-    ledger.roster().renew(reconnected, 2, false);
+    ledger.roster().tell(gone, 1, true);
+    ledger.roster().tell(slow, 1, false);
+    ledger.roster().tell(reconnected, 2, false);
     store("a1");
     claim(gone, "a");
     start(exchange -> {});
@@ -121,7 +120,7 @@ class ClaimStrategyTest extends CoreFixture {
   @Test
   void refusesToRunWhileAnotherProcessRenewsALeaseWithItsId() throws Exception {
     Member twin = join("self");
-    beforeLook = () -> ledger.roster().renew(twin, 1, true);
+    beforeLook = () -> DATABASE.leases().renew("self", List.of(ledger));
     start(exchange -> {});
     await().until(() -> !fatal.all().isEmpty());
     assertThat(fatal.all().remove(0))

@@ -1,0 +1,1 @@
+CREATE INDEX IF NOT EXISTS baton_waiting_due ON baton_waiting (topic_id, due_at);

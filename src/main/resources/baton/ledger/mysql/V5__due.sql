@@ -1,0 +1,1 @@
+CREATE INDEX baton_waiting_due ON baton_waiting (topic_id, due_at);
