@@ -120,12 +120,14 @@ public final class Engine implements AutoCloseable {
 
   /** This node's share of one announced group. Ownership is decided once, when it is made. */
   public final class Share {
+    private final long group;
     private final List<Announcement.Slice> slices;
     private final Set<String> notOwned;
     private final boolean latest;
 
-    private Share(List<Announcement.Slice> slices, Set<String> notOwned, boolean latest) {
-      this.slices = slices;
+    private Share(Announcement announcement, Set<String> notOwned, boolean latest) {
+      group = announcement.group();
+      slices = announcement.slices();
       this.notOwned = notOwned;
       this.latest = latest;
     }
@@ -142,7 +144,7 @@ public final class Engine implements AutoCloseable {
     /** Hands the messages to their lane. If that has closed meanwhile, a sweep finds them. */
     void offer(Announcement.Slice slice) {
       if (!lanes.offer(slice, latest)) {
-        claims.lookForBatches();
+        claims.lookForBatches(group);
       }
     }
 
@@ -160,9 +162,9 @@ public final class Engine implements AutoCloseable {
       Set<String> notOwned = new HashSet<>(lanes.missing(batches));
       if (notOwned.stream().anyMatch(batch -> !settled.contains(batch) && tenure.wants(batch, 0))) {
         // This node should own one of them, but had no room, or another node still owns it.
-        claims.lookForBatches();
+        claims.lookForBatches(announcement.group());
       }
-      return Optional.of(new Share(announcement.slices(), notOwned, latest));
+      return Optional.of(new Share(announcement, notOwned, latest));
     } catch (TenureEnded | InterruptedException e) {
       return Optional.empty();
     }

@@ -104,7 +104,7 @@ public final class ClaimManager {
     // If bad messages fill all lanes and pass for an outage, only a new one can show otherwise.
     if (nextNewcomer.passed() && lanes.makeRoomForProbe()) {
       nextNewcomer = Deadline.in(TICK);
-      lookForBatches();
+      lookForBatches(OldestFirst.EVERYTHING);
       return retry.call(() -> claim(List.of(mine.get(mine.size() - 1)), true));
     }
     return Set.of();
@@ -174,8 +174,9 @@ public final class ClaimManager {
     wake.run();
   }
 
-  /** Asks for a pass, since some batch may have work and no lane. */
-  public void lookForBatches() {
+  /** Asks for a pass, since some batch of this group may have work and no lane. */
+  public void lookForBatches(long group) {
+    oldest.cover(group);
     if (oldest.want()) {
       wake.run();
     }
@@ -183,6 +184,7 @@ public final class ClaimManager {
 
   /** Asks for both passes and a review, since the ledger may have changed in any way. */
   public void sweep(boolean atOnce) {
+    oldest.cover(OldestFirst.EVERYTHING);
     for (Sweep sweep : List.of(oldest, due)) {
       sweep.want();
       if (atOnce) {
@@ -260,7 +262,7 @@ public final class ClaimManager {
             oldest,
             page,
             entry -> all || !entry.dated(),
-            head -> all || (head.dueInMillis() <= 0 && head.history().attempts() == 0));
+            head -> all || (head.dueInMillis() <= 0 && !head.hasFailed()));
     if (!oldest.endIfDone()) {
       return true;
     }

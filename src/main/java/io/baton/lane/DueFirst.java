@@ -26,7 +26,9 @@ final class DueFirst extends Sweep {
   @Override
   Pass begin() {
     nextDue = null;
-    return new Pass(ledger.timeline(), Timeline.Order.DUE, -1, Optional::empty);
+    Timeline timeline = ledger.timeline();
+    return new Pass(
+        timeline, Timeline.Order.DUE, -1, timeline.now().time(), many -> Optional.empty());
   }
 
   @Override

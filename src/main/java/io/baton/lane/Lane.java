@@ -3,6 +3,7 @@ package io.baton.lane;
 import io.baton.ledger.model.BatchHead;
 import io.baton.ledger.model.FailureHistory;
 import io.baton.ledger.model.StoredMessage;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
@@ -80,6 +81,8 @@ public final class Lane {
     this.position = head.position();
     this.history = head.history();
     this.avoid = head.avoid();
+    Duration failingFor = head.failingFor();
+    failingSince = failingFor == null ? null : System.nanoTime() - failingFor.toNanos();
   }
 
   public String batch() {
@@ -89,6 +92,10 @@ public final class Lane {
   /** Whether its head has failed, with or without using an attempt. */
   public boolean hasFailed() {
     return failingSince != null || history.attempts() > 0;
+  }
+
+  boolean keepsFailing() {
+    return hasFailed() && !history.parked();
   }
 
   /** The position that may join the cache next (invariant 3). */

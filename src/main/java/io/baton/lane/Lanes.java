@@ -70,6 +70,9 @@ public final class Lanes {
   /** The lanes that rest or retry. They get about half of all lanes at most. */
   private int troubled;
 
+  /** One failing lane stays however many others rest, so that {@link #failingFor} can tell. */
+  private @Nullable Lane witness;
+
   private boolean crowded;
   private boolean closed;
 
@@ -388,7 +391,10 @@ public final class Lanes {
     forget(lane);
     move(lane, Phase.RESTING);
     lane.since = System.nanoTime() + time.toNanos();
-    if (!lane.hasRested && isDated(lane) && !haveRoomToRest()) {
+    if (witness == null || witness.phase == Phase.CLOSED || !witness.keepsFailing()) {
+      witness = lane.keepsFailing() ? lane : null;
+    }
+    if (!lane.hasRested && !lane.equals(witness) && isDated(lane) && !haveRoomToRest()) {
       evict(lane);
       return;
     }

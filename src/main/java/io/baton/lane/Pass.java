@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
@@ -18,9 +17,19 @@ import org.springframework.dao.DataAccessException;
 final class Pass {
   private static final int ROWS = 5000;
 
+  /** Reads the batches by name, which takes one step for each, however many messages it holds. */
+  interface Names {
+    /**
+     * Empty if there are too many, or if they cannot be had.
+     *
+     * @param evenMany whether the order matters less than getting past a very long batch
+     */
+    Optional<List<String>> all(boolean evenMany);
+  }
+
   private final Timeline timeline;
   private final Timeline.Order order;
-  private final Supplier<Optional<List<String>>> allBatches;
+  private final Names names;
   private final long began;
   private final Queue<Timeline.Entry> found = new ArrayDeque<>();
 
@@ -32,19 +41,13 @@ final class Pass {
 
   private @Nullable Long firstFound;
   private boolean allRead;
+  private boolean metLongBatch;
 
-  /**
-   * @param allBatches the names of all waiting batches, if there are few and they can be had
-   */
-  Pass(
-      Timeline timeline,
-      Timeline.Order order,
-      long after,
-      Supplier<Optional<List<String>>> allBatches) {
+  Pass(Timeline timeline, Timeline.Order order, long after, long began, Names names) {
     this.timeline = timeline;
     this.order = order;
-    this.allBatches = allBatches;
-    began = timeline.now();
+    this.names = names;
+    this.began = began;
     reached = after;
     span = Math.max(0, began - after);
   }
@@ -81,15 +84,18 @@ final class Pass {
       span *= 2;
     }
     allRead = reached >= began;
-    if (firstFound == null && !entries.isEmpty()) {
+    boolean first = firstFound == null;
+    if (first && !entries.isEmpty()) {
       firstFound = entries.get(0).time();
-      // A few batches may hold millions of messages, and the order does not matter if all get
-      // lanes.
-      Optional<List<String>> names = page.full() ? allBatches.get() : Optional.empty();
-      for (String name : names.orElse(List.of())) {
+    }
+    boolean isLong = !metLongBatch && byBatch.size() < ROWS / 50;
+    if (page.full() && !allRead && (first || isLong)) {
+      metLongBatch |= isLong;
+      Optional<List<String>> all = names.all(isLong);
+      for (String name : all.orElse(List.of())) {
         byBatch.putIfAbsent(name, new Timeline.Entry(name, reached, 0, false));
       }
-      allRead |= names.isPresent();
+      allRead = all.isPresent();
     }
     found.addAll(byBatch.values());
   }
@@ -107,8 +113,8 @@ final class Pass {
     return began;
   }
 
-  /** The time of the first message that it has found, or else that of its start. */
-  long firstFound() {
-    return firstFound == null ? began : firstFound;
+  /** The time of the first message that it has found. */
+  Optional<Long> firstFound() {
+    return Optional.ofNullable(firstFound);
   }
 }

@@ -16,7 +16,7 @@ public record Turn(Lane lane, StoredMessage message, FailureHistory history) {
     return lane.hasFailed();
   }
 
-  /** For how long it has been failing on this lane. */
+  /** For how long it has been failing. */
   public Duration failingFor() {
     Long since = lane.failingSince;
     return since == null ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - since);

@@ -10,6 +10,7 @@ import io.baton.ledger.model.Payload;
 import io.baton.ledger.model.StoredMessage;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -36,7 +37,8 @@ public final class Backlog {
   /** Leaves out the batches in which nothing waits. */
   public List<BatchHead> heads(Collection<String> batches) {
     return sql.lookUp(
-        "t.batch, t.pos, t.msg_id, t.group_no, t.due_at - $now AS due_in, t.avoid, t.attempts, t.crashes, t.parked, t.bury",
+        "t.batch, t.pos, t.msg_id, t.group_no, t.due_at - $now AS due_in, t.avoid, t.attempts, t.crashes, t.parked, t.bury,"
+            + " $now - t.failed_at AS failing_for",
         "baton_waiting",
         sql.firstOfBatch(MessageState.WAITING),
         Rows.keys(batches),
@@ -49,7 +51,8 @@ public final class Backlog {
                 row.getLong(5),
                 row.getLong(6),
                 new FailureHistory(
-                    row.getInt(7), row.getInt(8), row.getBoolean(9), row.getBoolean(10))));
+                    row.getInt(7), row.getInt(8), row.getBoolean(9), row.getBoolean(10)),
+                row.getObject(11) == null ? null : Duration.ofMillis(row.getLong(11))));
   }
 
   /**

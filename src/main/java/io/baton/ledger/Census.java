@@ -50,6 +50,7 @@ public final class Census {
       ledger.sawEmptyAfter(entry.group());
       return entry;
     }
+    ledger.sawEmptyAfter(-1);
     return new Entry(ledger.reports().counts(), entry.paused(), entry.keepsDead(), entry.group());
   }
 

@@ -100,7 +100,14 @@ public final class Claims {
             new FailureHistory(was.attempts(), was.crashes() + 1, was.parked(), was.bury());
         updated.add(
             new BatchHead(
-                head.batch(), head.position(), head.msgId(), head.group(), 0, head.avoid(), now));
+                head.batch(),
+                head.position(),
+                head.msgId(),
+                head.group(),
+                0,
+                head.avoid(),
+                now,
+                head.failingFor()));
       } else {
         updated.add(head);
       }

@@ -30,6 +30,8 @@ final class LeaseConnection extends SingleConnectionDataSource {
 
   @Override
   protected void prepareConnection(Connection connection) throws SQLException {
+    // Or MySQL would have a renewal lock the other members' rows that it passes over.
+    connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
     if (schema != null) {
       connection.setSchema(schema);
     }

@@ -21,8 +21,10 @@ import org.jspecify.annotations.Nullable;
 public final class Outcomes {
   private static final String SLOT = " WHERE topic_id = $topic AND member = ? AND slot = ?";
 
+  private static final String FAILED = "failed_at = COALESCE(failed_at, $now), ";
   private static final String ATTEMPT =
-      "last_error = CASE WHEN bury THEN last_error ELSE ? END, attempts = ?, crashes = ?,"
+      FAILED
+          + "last_error = CASE WHEN bury THEN last_error ELSE ? END, attempts = ?, crashes = ?,"
           + " bury = (bury OR ?), due_at = $now + ?, avoid = ?";
 
   private final Sql sql;
@@ -159,7 +161,10 @@ public final class Outcomes {
         () -> {
           count(member, 0, "parked", set("parked = TRUE", " AND NOT parked", parked));
           return set(ATTEMPT, "", counted)
-              + set("last_error = ?, crashes = ?, due_at = $now + ?", " AND NOT bury", excused)
+              + set(
+                  FAILED + "last_error = ?, crashes = ?, due_at = $now + ?",
+                  " AND NOT bury",
+                  excused)
               + set("due_at = $now + ?", " AND NOT bury", notDue);
         });
   }

@@ -17,6 +17,8 @@ public final class SqlErrors {
   /** MySQL's codes for a lock's timeout, a deadlock, and a row that changed after the snapshot. */
   private static final Set<Integer> MYSQL_CONFLICTS = Set.of(1205, 1213, 1020);
 
+  private static final int MYSQL_TIMEOUT = 3024;
+
   private SqlErrors() {}
 
   /** Whether the error says that the connection broke, and not that a statement was wrong. */
@@ -53,7 +55,10 @@ public final class SqlErrors {
   public static boolean isTransactionSpent(Throwable error) {
     return is(
         error,
-        sql -> state(sql).matches("25P02|57014|70100") || sql instanceof SQLTimeoutException);
+        sql ->
+            state(sql).matches("25P02|57014|70100")
+                || sql.getErrorCode() == MYSQL_TIMEOUT
+                || sql instanceof SQLTimeoutException);
   }
 
   /** Whether the database is there and says no, as for a constraint, a right or a full disk. */

@@ -52,9 +52,21 @@ public final class Timeline {
     this.sql = sql;
   }
 
-  /** The database's clock. */
-  public long now() {
-    return sql.number("SELECT $now");
+  /**
+   * The database's clock, and the last group stored. The next group may be on its way, with an
+   * earlier time. Groups are stored one at a time, so all after that one will bear later times.
+   */
+  public record Moment(long time, long group) {
+    public boolean precedes(long laterGroup) {
+      return group + 1 < laterGroup;
+    }
+  }
+
+  public Moment now() {
+    return sql.first(
+            "SELECT $now, group_no FROM baton_topic WHERE topic_id = $topic",
+            (row, i) -> new Moment(row.getLong(1), row.getLong(2)))
+        .orElseThrow();
   }
 
   /** About this many entries with a later time than {@code after}. */

@@ -21,6 +21,7 @@ import io.baton.message.Ids;
 import io.baton.rig.CoreFixture;
 import io.baton.support.MemoryBudget;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -29,6 +30,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
+import org.apache.camel.http.base.HttpOperationFailedException;
 import org.junit.jupiter.api.Test;
 
 /** Who goes first when there are more batches than lanes, of which there are 1,000 here. */
@@ -59,8 +61,8 @@ class EngineSchedulingTest extends CoreFixture {
   }
 
   private void awaitLaterTime() {
-    long now = ledger.timeline().now();
-    await().until(() -> ledger.timeline().now() > now + 1);
+    long now = ledger.timeline().now().time();
+    await().until(() -> ledger.timeline().now().time() > now + 1);
   }
 
   @Test
@@ -113,6 +115,22 @@ class EngineSchedulingTest extends CoreFixture {
   }
 
   @Test
+  void retryAfterRunsOutEvenForBatchesThatKeepNoLane() throws Exception {
+    Exception busy =
+        new HttpOperationFailedException("/", 429, "", null, Map.of("Retry-After", "0"), "");
+    start(
+        exchange -> exchange.setException(busy),
+        "outage.failures=none",
+        "outage.max=500ms",
+        "retry.attempts=1",
+        "retry.delay=200ms",
+        "retry.max-delay=1h");
+    send(heads("a", 600));
+    await().until(() -> ledger.reports().counts().parked() == 600);
+    assertThat(calls).hasSizeGreaterThan(600);
+  }
+
+  @Test
   void failuresShareCommitsAndThenCostNothingUntilTheyAreDue() throws Exception {
     Outcomes outcomes = spy(ledger.outcomes());
     Timeline timeline = spy(ledger.timeline());
@@ -139,7 +157,7 @@ class EngineSchedulingTest extends CoreFixture {
             () ->
                 timeline.page(Timeline.Order.DUE, 0, Long.MAX_VALUE, 1000).entries().size() == 900);
     assertThat(commits).hasValueLessThan(200);
-    await().until(() -> claimsOf("self").size() <= 251);
+    await().until(() -> claimsOf("self").size() <= 252);
 
     clearInvocations(timeline, claims);
     engine.sweep();

@@ -74,7 +74,8 @@ final class ModelLedger {
                 head.group(),
                 due,
                 batch.avoid,
-                batch.history));
+                batch.history,
+                null));
       }
     }
     return heads;

@@ -56,8 +56,8 @@ class PostgresLedgerIT extends LedgerContract {
                     .toArray(Arrivals.Arrival[]::new));
         ledger.outcomes().handled(member, stored, List.of());
       }
-      long emptyUpTo = ledger.timeline().now();
-      Eventually.await().until(() -> ledger.timeline().now() > emptyUpTo + 1);
+      long emptyUpTo = ledger.timeline().now().time();
+      Eventually.await().until(() -> ledger.timeline().now().time() > emptyUpTo + 1);
       store(arrival("last", "b0"));
       long before = indexEntriesRead();
 

@@ -7,6 +7,8 @@ import io.baton.ledger.model.Member;
 import io.baton.ledger.model.Setback;
 import io.baton.ledger.model.StoredMessage;
 import io.baton.rig.Eventually;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +27,8 @@ abstract class TimelineContract extends HandlersContract {
   }
 
   private void awaitLaterTime() {
-    long now = ledger.timeline().now();
-    Eventually.await().until(() -> ledger.timeline().now() > now + 1);
+    long now = ledger.timeline().now().time();
+    Eventually.await().until(() -> ledger.timeline().now().time() > now + 1);
   }
 
   @Test
@@ -55,7 +57,7 @@ abstract class TimelineContract extends HandlersContract {
                 new Setback(Setback.Kind.COUNTED, stored("1"), ONCE, "no", Duration.ofHours(3)),
                 new Setback(Setback.Kind.EXCUSED, stored("2"), ONCE, "busy", Duration.ZERO),
                 new Setback(Setback.Kind.NOT_DUE, stored("3"), ONCE, "", Duration.ofHours(2))));
-    long now = ledger.timeline().now();
+    long now = ledger.timeline().now().time();
 
     assertThat(batches(Timeline.Order.DUE, now, 9)).containsExactly("b");
     assertThat(batches(Timeline.Order.DUE, Long.MAX_VALUE, 9)).containsExactly("b", "c", "a");
@@ -63,6 +65,8 @@ abstract class TimelineContract extends HandlersContract {
         .isBetween(Duration.ofHours(1), Duration.ofHours(2));
     assertThat(Stream.of("a", "b", "c").map(batch -> head(batch).history().attempts()))
         .containsExactly(1, 0, 0);
+    assertThat(Stream.of("a", "b", "c", "d").map(batch -> head(batch).failingFor() != null))
+        .containsExactly(true, true, false, false);
   }
 
   @Test
@@ -99,6 +103,21 @@ abstract class TimelineContract extends HandlersContract {
     assertThat(all)
         .map(each -> rolls.get(each).leases().stream().map(Roster.Lease::beats).toList())
         .containsExactly(List.of(1L, 0L), List.of(1L, 0L), List.of(0L, 0L));
+  }
+
+  @Test
+  void anotherMembersLockedRowHoldsUpNoRenewal() throws SQLException {
+    join("frozen");
+    join("a");
+    try (java.sql.Connection frozen = server.connect();
+        Statement statement = frozen.createStatement()) {
+      frozen.setTransactionIsolation(java.sql.Connection.TRANSACTION_READ_COMMITTED);
+      frozen.setAutoCommit(false);
+      statement.execute("DELETE FROM baton_node WHERE node_id = 'frozen'");
+      renew("a");
+      frozen.rollback();
+    }
+    assertThat(ledger.roster().leases()).map(Roster.Lease::beats).containsExactly(0L, 1L);
   }
 
   @Test

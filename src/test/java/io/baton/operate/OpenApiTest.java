@@ -1,7 +1,5 @@
 package io.baton.operate;
 
-import org.springframework.web.context.request.async.WebAsyncTask;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.springframework.core.annotation.AnnotatedElementUtils.findMergedAnnotation;
 
@@ -34,6 +32,7 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.bind.annotation.ValueConstants;
+import org.springframework.web.context.request.async.WebAsyncTask;
 import org.yaml.snakeyaml.Yaml;
 
 /** The hand-written OpenAPI description says what the controllers do. */

@@ -110,8 +110,8 @@ public final class ClaimStrategy implements Strategy {
     keeper.add(this);
   }
 
-  /** Brings what the lease says up to date. Returns the tenure whose lease is to be renewed. */
-  Optional<Active> beforeRenewal() {
+  /** The tenure whose lease is to be renewed. */
+  Optional<Active> toRenew() {
     Active current = active;
     if (current == null) {
       return Optional.empty();
@@ -124,9 +124,11 @@ public final class ClaimStrategy implements Strategy {
     if (tenure.isLeaving() && !stopping && current.engine().batches() == 0) {
       tenure.end();
     }
-    if (tenure.freshness.hasEnded()) {
-      return Optional.empty();
-    }
+    return tenure.freshness.hasEnded() ? Optional.empty() : Optional.of(current);
+  }
+
+  /** Brings what the lease says up to date, which as a rule it is. */
+  void tell(ClaimTenure tenure) {
     boolean accepting = !tenure.isLeaving() && !engines.health().isRelieved();
     Terms terms = new Terms(tenure.member(), will.number(), accepting);
     if (!terms.equals(told)) {
@@ -134,7 +136,6 @@ public final class ClaimStrategy implements Strategy {
       ledger.roster().tell(terms.member(), terms.will(), terms.accepting());
       told = terms;
     }
-    return Optional.of(current);
   }
 
   /**

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.baton.ledger.Leases;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.Roster;
+import io.baton.support.Deadline;
 import io.baton.support.Loop;
 import io.baton.support.Outage;
 import io.baton.support.Scheduler;
@@ -26,6 +27,9 @@ public final class LeaseKeeper {
 
   /** The pace while a member is suspect, so that it is expelled as soon as its second is over. */
   private static final Duration RENEW_ON_ALERT = Duration.ofMillis(40);
+
+  /** Many leases can change at once, each with a commit. The rest wait for the next renewal. */
+  private static final Duration TELL_FOR = Duration.ofMillis(100);
 
   private final Leases leases;
   private final String process;
@@ -63,9 +67,17 @@ public final class LeaseKeeper {
     boolean alert = false;
     try {
       Map<ClaimStrategy, ClaimStrategy.Active> renewed = new HashMap<>();
-      all.forEach(topic -> topic.beforeRenewal().ifPresent(active -> renewed.put(topic, active)));
+      all.forEach(topic -> topic.toRenew().ifPresent(active -> renewed.put(topic, active)));
       long sentAt = System.nanoTime();
       leases.renew(process, renewed.keySet().stream().map(ClaimStrategy::ledger).toList());
+      Deadline enough = Deadline.in(TELL_FOR);
+      for (var each : renewed.entrySet()) {
+        if (alert) {
+          break;
+        }
+        each.getKey().tell(each.getValue().tenure());
+        alert = enough.passed();
+      }
       Map<Ledger, Roster.Roll> rolls =
           leases.rolls(all.stream().map(ClaimStrategy::ledger).toList());
       for (ClaimStrategy topic : all) {

@@ -1,5 +1,8 @@
 package io.baton.ledger.model;
 
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The first waiting message of a batch.
  *
@@ -14,4 +17,10 @@ public record BatchHead(
     long group,
     long dueInMillis,
     long avoid,
-    FailureHistory history) {}
+    FailureHistory history,
+    @Nullable Duration failingFor) {
+  /** Whether it has failed, with or without using an attempt. */
+  public boolean hasFailed() {
+    return failingFor != null || history.attempts() > 0;
+  }
+}
