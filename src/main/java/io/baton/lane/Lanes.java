@@ -57,10 +57,9 @@ public final class Lanes {
   private final Map<String, Lane> lanes = new HashMap<>();
   private final HeldLanes held = new HeldLanes();
   private final Tenure tenure;
-  private final MemoryPool.Account bytes;
+  private final LaneCaches caches;
   private final MemoryPool.Account places;
   private final Needs needs;
-  private long cachedBytes;
 
   /** The lanes that are queued or running. */
   private volatile int active;
@@ -78,7 +77,7 @@ public final class Lanes {
 
   public Lanes(Tenure tenure, MemoryBudget memory, Needs needs) {
     this.tenure = tenure;
-    bytes = memory.caches().open();
+    caches = new LaneCaches(memory.caches());
     places = memory.lanes().open();
     this.needs = needs;
   }
@@ -105,7 +104,7 @@ public final class Lanes {
 
   /** How much the caches may hold together. */
   long maxBytes() {
-    return bytes.limit();
+    return caches.maxBytes();
   }
 
   /** Whether batches that have not failed fill much of the room that the others leave them. */
@@ -140,7 +139,7 @@ public final class Lanes {
   }
 
   synchronized long freeBytes() {
-    return maxBytes() - cachedBytes;
+    return caches.freeBytes();
   }
 
   /**
@@ -180,32 +179,12 @@ public final class Lanes {
       if (latest && lane.phase == Phase.IDLE) {
         lane.behind = false; // It was opened for this slice, and need not read.
       }
-      slice.messages().forEach(message -> cache(lane, message));
+      slice.messages().forEach(message -> caches.add(lane, message, lanes.size()));
     }
     if (lane.phase == Phase.IDLE || (lane.phase == Phase.LOADING && !lane.cache.isEmpty())) {
       advance(lane);
     }
     return true;
-  }
-
-  private void cache(Lane lane, StoredMessage message) {
-    if (message.position() < lane.next()) {
-      return;
-    }
-    int weight = Lane.weight(message);
-    long maxBytes = maxBytes();
-    boolean fits =
-        cachedBytes + weight <= maxBytes
-            && (lane.cache.isEmpty()
-                || lane.cachedBytes + weight <= maxBytes / Math.max(4, lanes.size()));
-    if (message.position() > lane.next() || (!fits && !lane.cache.isEmpty())) {
-      lane.behind = true;
-      return;
-    }
-    // The head is cached even when memory is short, so that the lane can move.
-    StoredMessage kept = fits ? message : message.withoutPayload();
-    lane.cache.add(kept);
-    account(lane, Lane.weight(kept));
   }
 
   /** Whether the caller's is the only lane at work. */
@@ -224,18 +203,6 @@ public final class Lanes {
       held.remove(lane);
     }
     lane.phase = phase;
-  }
-
-  private void account(Lane lane, long more) {
-    lane.cachedBytes += more;
-    cachedBytes += more;
-    bytes.set(cachedBytes);
-  }
-
-  private void forget(Lane lane) {
-    lane.behind |= !lane.cache.isEmpty();
-    lane.cache.clear();
-    account(lane, -lane.cachedBytes);
   }
 
   /** Decides what a lane does next. It has no message out (invariant 4). */
@@ -265,7 +232,7 @@ public final class Lanes {
   }
 
   private void close(Lane lane, Left left) {
-    forget(lane);
+    caches.forget(lane);
     move(lane, Phase.CLOSED);
     lanes.remove(lane.batch);
     places.set(lanes.size());
@@ -299,7 +266,7 @@ public final class Lanes {
         lane.behind = true;
         continue;
       }
-      read.forEach(message -> cache(lane, message));
+      read.forEach(message -> caches.add(lane, message, lanes.size()));
       // A short answer says nothing of the end if the lane has meanwhile finished part of it.
       lane.behind |= read.size() == count || lane.position > request.getValue().position();
       if (lane.phase == Phase.LOADING
@@ -327,7 +294,7 @@ public final class Lanes {
     for (Turn turn : turns) {
       Lane lane = turn.lane();
       if (lane.phase == Phase.RUNNING) {
-        account(lane, -Lane.weight(lane.cache.removeFirst()));
+        caches.removeHead(lane);
         lane.position++;
         lane.finished++;
         lane.history = FailureHistory.NONE;
@@ -388,7 +355,7 @@ public final class Lanes {
       advance(lane);
       return;
     }
-    forget(lane);
+    caches.forget(lane);
     move(lane, Phase.RESTING);
     lane.since = System.nanoTime() + time.toNanos();
     if (witness == null || witness.phase == Phase.CLOSED || !witness.keepsFailing()) {
@@ -520,9 +487,10 @@ public final class Lanes {
   /** Drops every lane, running or not. Their claims end when the member leaves the ledger. */
   public synchronized void drop() {
     closed = true;
+    lanes.values().forEach(caches::forget);
     lanes.values().forEach(lane -> move(lane, Phase.CLOSED));
     lanes.clear();
-    bytes.set(0);
+
     places.set(0);
     notifyAll();
   }
