@@ -1,5 +1,8 @@
 package io.baton.bench;
 
+import java.time.Duration;
+import java.nio.file.Path;
+
 import io.baton.bench.BatonDrainer.Attached;
 import io.baton.bench.Results.Case;
 import io.baton.rig.NodePlan;
@@ -47,17 +50,37 @@ class DrainRate {
                 System.out.printf("%s: median %s%n", name, Results.format(results.median(name))));
   }
 
+  /** With {@code -Dbench.against=FILE}, a node from that jar takes turns with this build's. */
   @Test
   void drain() throws Exception {
-    NodePlan plan = BatonDrainer.plan(rig).ledger(rig.postgres());
-    String topic = BatonDrainer.topic(rig, plan);
-    BatonDrainer baton = BatonDrainer.of(topic, Attached.start(rig, plan, "a"));
-    Benchmark.warm(rig, baton, Benchmark.WARM_UP);
-
     Results results = new Results(Benchmark.ROUNDS);
-    results.interleave(new Case("Baton", () -> baton.drain(rig, Load.of(Benchmark.RUN))));
-    System.out.printf(
-        "%nMedian: %s messages a second, with %s%n",
-        Results.format(results.median("Baton")), Rig.JAR);
+    List<Case> cases = new ArrayList<>(List.of(drainWith(Rig.JAR, "This build", results)));
+    String other = System.getProperty("bench.against");
+    if (other != null) {
+      cases.add(drainWith(Path.of(other), "The other", results));
+    }
+    results.interleave(cases.toArray(Case[]::new));
+    if (other != null) {
+      results.ratio(
+          "This build / the other", results.median("This build") / results.median("The other"), "");
+    }
+    System.out.print(results.report());
+  }
+
+  private Case drainWith(Path jar, String name, Results results) throws Exception {
+    NodePlan plan = BatonDrainer.plan(rig).jar(jar).ledger(rig.postgres());
+    String topic = BatonDrainer.topic(rig, plan);
+    Attached node = Attached.start(rig, plan, name.replace(' ', '-'));
+    BatonDrainer baton = Benchmark.warm(rig, BatonDrainer.of(topic, node), Benchmark.WARM_UP);
+    return new Case(
+        name,
+        () -> {
+          Duration cpu = node.cpu();
+          double rate = baton.drain(rig, Load.of(Benchmark.RUN));
+          results.add(
+              name + ": the node's µs for a message",
+              node.cpu().minus(cpu).toNanos() / 1e3 / Benchmark.RUN);
+          return rate;
+        });
   }
 }
