@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -152,13 +153,17 @@ public final class Headers {
     }
     Map<String, @Nullable Object> changes = new HashMap<>();
     Map<String, Object> now = message.getHeaders();
-    now.forEach(
-        (name, value) -> {
-          if (!ignored.test(name) && !wasShown(name, value)) {
-            changes.put(name, value);
-          }
-        });
-    for (String name : shown.keySet()) {
+    int untouched = 0;
+    for (Map.Entry<String, Object> header : now.entrySet()) {
+      String name = header.getKey();
+      Object value = header.getValue();
+      if (value != null && value.equals(shown.get(name))) {
+        untouched++;
+      } else if (!ignored.test(name) && !wasShown(name, value)) {
+        changes.put(name, value);
+      }
+    }
+    for (String name : untouched == shown.size() ? Set.<String>of() : shown.keySet()) {
       if (!ignored.test(name) && !now.containsKey(name)) {
         changes.put(name, null);
       }

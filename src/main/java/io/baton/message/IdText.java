@@ -24,7 +24,7 @@ final class IdText {
     }
     for (int i = 0; i < key.length(); ) {
       int c = key.codePointAt(i);
-      if (c == 0 || Character.getType(c) == Character.SURROGATE) {
+      if (c == 0 || (c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE)) {
         throw new Unreadable(
             name
                 + " holds "

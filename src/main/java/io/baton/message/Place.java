@@ -32,11 +32,22 @@ sealed interface Place
 
   /** Whether two names are the same but for letter case, '_' and '-'. */
   static boolean spells(String one, String other) {
-    return one.equals(other) || bare(one).equalsIgnoreCase(bare(other));
+    int i = nextLetter(one, 0);
+    int j = nextLetter(other, 0);
+    // This runs for every header of every message, so it makes no copies.
+    while (one.regionMatches(true, i, other, j, 1)) {
+      i = nextLetter(one, i + 1);
+      j = nextLetter(other, j + 1);
+    }
+    return i == one.length() && j == other.length();
   }
 
-  private static String bare(String name) {
-    return name.replace("_", "").replace("-", "");
+  private static int nextLetter(String name, int from) {
+    int at = from;
+    while (at < name.length() && (name.charAt(at) == '_' || name.charAt(at) == '-')) {
+      at++;
+    }
+    return at;
   }
 
   /** The client has put this character in place of any bytes that are not UTF-8. */

@@ -1,12 +1,11 @@
 package io.baton.bench;
 
-import java.time.Duration;
-import java.nio.file.Path;
-
 import io.baton.bench.BatonDrainer.Attached;
 import io.baton.bench.Results.Case;
 import io.baton.rig.NodePlan;
 import io.baton.rig.Rig;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
