@@ -32,7 +32,7 @@ final class Sabotage {
         .patch("cluster.Freshness", "isFresh", AlwaysTrue.class)
         .patch("cluster.Freshness", "end", Skip.class)
         .patch("cluster.claim.ClaimTenure", "wants", AlwaysTrue.class)
-        .patch("ledger.Roster", "renew", IgnoreFence.class)
+        .patch("ledger.Roster$Roll", "has", AlwaysTrue.class)
         .patch("ledger.Outcomes", "handled", IgnoreFence.class);
   }
 

@@ -22,8 +22,8 @@ class FailingHandlerIT {
   private static final String STUCK = "order-1-2";
   private static final int ATTEMPTS = 4;
 
-  /** After each failure: three doublings, and then the interval of a parked batch. */
-  private static final List<Integer> WAITS_MILLIS = List.of(100, 200, 400, 800);
+  /** After each failure: three doublings, and then the shortest interval of a parked batch. */
+  private static final List<Integer> WAITS_MILLIS = List.of(100, 200, 400, 640);
 
   @RegisterExtension final Rig rig = new Rig();
 

@@ -94,7 +94,10 @@ class HandlerOutageIT {
         a.log().lines().filter(line -> line.contains("topic=" + topic.name())).toList();
     assertThat(logged).filteredOn(line -> line.contains("The handler is down:")).hasSize(1);
     assertThat(logged).filteredOn(line -> line.contains("The handler is up again")).hasSize(1);
-    assertThat(logged).filteredOn(line -> line.contains("Attempt")).hasSizeLessThan(10);
+    assertThat(logged)
+        .filteredOn(line -> line.contains("Attempt"))
+        .as("two each for the nine batches before the outage is known")
+        .hasSizeLessThanOrEqualTo(18);
   }
 
   private void retryAfter(TestTopic topic) {
