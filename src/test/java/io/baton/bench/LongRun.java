@@ -38,6 +38,15 @@ record LongRun(Rig rig, Results results) {
                     .until(() -> ledger.number("SELECT count(*) FROM baton_claim") == 0);
                 baton.order("resume");
                 return baton.drain(rig, Load.of(RUN));
+              }),
+          new Results.Case(
+              "The same, in other batches than theirs",
+              () -> {
+                String prefix = UUID.randomUUID() + "-";
+                try (Feeder feeder = new Feeder(rig, topic)) {
+                  feeder.send(RUN, i -> prefix + i % Load.BATCHES);
+                }
+                return baton.drainPublished(Load.of(RUN));
               }));
       assertThat(node.node().get("/actuator/health").body()).contains("old snapshot");
       assertThat(node.node().log()).doesNotContain("database is unavailable");
@@ -50,6 +59,10 @@ record LongRun(Rig rig, Results results) {
     results.ratio(
         "With an old snapshot / without",
         results.median("An old snapshot, 1,000,000 finished rows") / results.median("No snapshot"),
+        "0.5");
+    results.ratio(
+        "In other batches / without",
+        results.median("The same, in other batches than theirs") / results.median("No snapshot"),
         "0.5");
   }
 

@@ -15,7 +15,7 @@ import org.apache.camel.Processor;
 public final class Probe implements ProbeMBean, Processor {
   static final String NAME = "bench:type=Probe";
   static final String PREFIX = "message-";
-  static final String BAD = "bad";
+  static final String BAD = "poison";
   static final String SENT_AT = "sentAt";
 
   private static Probe ofNode;

@@ -1,5 +1,7 @@
 package io.baton.bench;
 
+import static io.baton.rig.Eventually.await;
+
 /** How the benchmark reaches a {@link Probe}, in its own process or in a node's. */
 public interface ProbeMBean {
   /** Begins a run. Ids are then expected to be the clock's nanoseconds, if it is timed. */
@@ -13,7 +15,7 @@ public interface ProbeMBean {
 
   long[] getLatencies();
 
-  /** The calls that have failed, as all do for a batch whose name begins with "bad". */
+  /** The calls that have failed, as all do for a batch whose name begins with "poison". */
   long getFailures();
 
   /** Those of them that were a message's first. */
