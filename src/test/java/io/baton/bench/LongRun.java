@@ -37,7 +37,9 @@ record LongRun(Rig rig, Results results) {
                 Rig.await("no lane")
                     .until(() -> ledger.number("SELECT count(*) FROM baton_claim") == 0);
                 baton.order("resume");
-                return baton.drain(rig, Load.of(RUN));
+                try (StatementSampler profile = new StatementSampler(ledger)) {
+                  return baton.drain(rig, Load.of(RUN));
+                }
               }),
           new Results.Case(
               "The same, in other batches than theirs",
