@@ -24,7 +24,8 @@ final class CamelFailureLogFilter extends Filter<ILoggingEvent> {
   CamelFailureLogFilter() {
     if (LoggerFactory.getILoggerFactory() instanceof LoggerContext logback) {
       start();
-      // Finding the jar of each frame comes before any filter, and is a seventh of a failure's cost.
+      // Finding the jar of each frame comes before any filter, and is a seventh of a failure's
+      // cost.
       logback.setPackagingDataEnabled(false);
       logback
           .getLogger(Logger.ROOT_LOGGER_NAME)

@@ -130,11 +130,9 @@ final class Placement {
   private void readEnds(Collection<String> batches) {
     batches.forEach(
         batch -> ends.computeIfAbsent(batch, key -> new End()).next = numbering.first());
-    sql.lookUp(
+    sql.readTails(
         "t.batch, t.tail, t.next_number",
-        "baton_batch",
-        "t.batch = k",
-        Rows.keys(ends.keySet()),
+        ends.keySet(),
         (row, i) -> {
           End end = end(row.getString(1));
           end.known = true;
@@ -242,19 +240,8 @@ final class Placement {
   }
 
   private void write(Set<String> numbered, Map<String, Gap> gaps) {
-    sql.save(
-        "baton_batch",
-        ends.keySet(),
-        batch -> end(batch).known,
-        batches -> {
-          Rows tails =
-              new Rows()
-                  .text("batch", batches, batch -> batch)
-                  .number("tail", batches, batch -> end(batch).tail);
-          return numbered.isEmpty()
-              ? tails
-              : tails.number("next_number", batches, batch -> end(batch).next);
-        });
+    sql.replaceTails(tails(true, !numbered.isEmpty()));
+    sql.insert("baton_batch", tails(false, !numbered.isEmpty()));
     sql.updateEach(
         "DELETE FROM baton_message WHERE topic_id = $topic AND state = $dead AND msg_id",
         rows.stream()
@@ -281,6 +268,16 @@ final class Placement {
             .filter(batch -> gaps.containsKey(batch) || !end(batch).arrived.isEmpty())
             .toList(),
         gaps);
+  }
+
+  private Rows tails(boolean known, boolean numbered) {
+    List<String> batches =
+        ends.keySet().stream().filter(batch -> end(batch).known == known).toList();
+    Rows tails =
+        new Rows()
+            .text("batch", batches, batch -> batch)
+            .number("tail", batches, batch -> end(batch).tail);
+    return numbered ? tails.number("next_number", batches, batch -> end(batch).next) : tails;
   }
 
   private Rows placed() {

@@ -115,6 +115,18 @@ final class Sql {
             mapper);
   }
 
+  /** Looks these batches up in baton_batch, named t. The first column selected is the batch. */
+  <T> List<T> readTails(String columns, Collection<String> batches, RowMapper<T> mapper) {
+    return dialect.readTails(
+        jdbc, topic, columns, new Rows().text("batch", batches, batch -> batch), mapper);
+  }
+
+  void replaceTails(Rows rows) {
+    if (!rows.isEmpty()) {
+      dialect.replaceTails(jdbc, topic, rows);
+    }
+  }
+
   /** One column of a table that has a row for each batch. */
   Map<String, Long> numbers(String table, String column, Collection<String> batches) {
     return lookUp(

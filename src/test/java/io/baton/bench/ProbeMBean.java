@@ -1,7 +1,5 @@
 package io.baton.bench;
 
-import static io.baton.rig.Eventually.await;
-
 /** How the benchmark reaches a {@link Probe}, in its own process or in a node's. */
 public interface ProbeMBean {
   /** Begins a run. Ids are then expected to be the clock's nanoseconds, if it is timed. */

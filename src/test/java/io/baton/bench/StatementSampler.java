@@ -1,16 +1,18 @@
 package io.baton.bench;
 
-import java.util.concurrent.ConcurrentHashMap;
 import io.baton.demo.Database;
-import java.util.concurrent.Executors;
-import java.util.Map;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.concurrent.ScheduledExecutorService;
 import java.sql.Statement;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
-/** Looks ten times a second at what Baton's sessions run, and prints the commonest when it closes. */
+/**
+ * Looks ten times a second at what Baton's sessions run, and prints the commonest when it closes.
+ */
 final class StatementSampler implements AutoCloseable {
   private final Map<String, Integer> seen = new ConcurrentHashMap<>();
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
@@ -42,6 +44,7 @@ final class StatementSampler implements AutoCloseable {
     seen.entrySet().stream()
         .sorted(Map.Entry.<String, Integer>comparingByValue().reversed())
         .limit(6)
-        .forEach(each -> System.out.printf("  Seen %d times: %s%n", each.getValue(), each.getKey()));
+        .forEach(
+            each -> System.out.printf("  Seen %d times: %s%n", each.getValue(), each.getKey()));
   }
 }

@@ -24,7 +24,7 @@ class PostgresLedgerIT extends LedgerContract {
   }
 
   /** A session has reported what it read by the time that it is gone. */
-  private long indexEntriesRead() {
+  private long indexEntriesRead(String table) {
     database.close();
     Eventually.await()
         .until(
@@ -36,7 +36,7 @@ class PostgresLedgerIT extends LedgerContract {
     database = node();
     long read =
         server.number(
-            "SELECT sum(idx_tup_read) FROM pg_stat_user_indexes WHERE relname = 'baton_waiting'");
+            "SELECT sum(idx_tup_read) FROM pg_stat_user_indexes WHERE relname = '" + table + "'");
     ledger = database.open("orders", "claim", null);
     return read;
   }
@@ -59,7 +59,7 @@ class PostgresLedgerIT extends LedgerContract {
       long emptyUpTo = ledger.timeline().now().time();
       Eventually.await().until(() -> ledger.timeline().now().time() > emptyUpTo + 1);
       store(arrival("last", "b0"));
-      long before = indexEntriesRead();
+      long before = indexEntriesRead("baton_waiting");
 
       assertThat(ledger.backlog().heads(List.of("b0", "b1", "b2", "b3")))
           .map(BatchHead::msgId)
@@ -68,7 +68,32 @@ class PostgresLedgerIT extends LedgerContract {
       assertThat(ledger.timeline().oldestAge()).isPositive();
       assertThat(database.oldestSnapshot().orElseThrow().holder()).startsWith("the session ");
 
-      assertThat(indexEntriesRead() - before).as("of 24,000").isBetween(1L, 200L);
+      assertThat(indexEntriesRead("baton_waiting") - before).as("of 24,000").isBetween(1L, 200L);
+    }
+  }
+
+  @Test
+  void aBusyBatchsRowIsNotReachedThroughItsEarlierVersions() {
+    for (int group = 1; group <= 100; group++) {
+      assertThat(store(arrival("m" + group, "b")).get(0).position()).isEqualTo(group);
+    }
+    assertThat(indexEntriesRead("baton_batch")).as("for 100 groups").isBetween(1L, 10L);
+  }
+
+  @Test
+  void aBatchsRowIsFoundAfterOthersHaveMovedIt() throws SQLException {
+    for (int group = 1; group <= 3; group++) {
+      store(arrival("a" + group, "a"), arrival("b" + group, "b"), arrival("c" + group, "b"));
+    }
+    try (java.sql.Connection other = server.connect();
+        Statement statement = other.createStatement()) {
+      for (int round = 1; round <= 4; round++) {
+        statement.execute("UPDATE baton_batch SET tail = tail WHERE batch = 'a'");
+        statement.execute("VACUUM FULL baton_batch");
+        assertThat(store(arrival("d" + round, "a"), arrival("e" + round, "b")))
+            .map(StoredMessage::position)
+            .containsExactly(3L + round, 6L + round);
+      }
     }
   }
 

@@ -111,6 +111,23 @@ public interface Dialect {
    */
   void insert(JdbcTemplate jdbc, String table, int topic, Rows rows, boolean replace);
 
+  /**
+   * Reads from baton_batch, named t. The one column of the keys, and the first one selected, is the
+   * batch.
+   */
+  default <T> List<T> readTails(
+      JdbcTemplate jdbc, int topic, String columns, Rows batches, RowMapper<T> mapper) {
+    String condition = "t.topic_id = " + topic + " AND t.batch = k";
+    return batches.isEmpty()
+        ? List.of()
+        : lookUp(jdbc, columns, "baton_batch", condition, batches.keys(), mapper);
+  }
+
+  /** Replaces rows of baton_batch that are known to be there. */
+  default void replaceTails(JdbcTemplate jdbc, int topic, Rows rows) {
+    insert(jdbc, "baton_batch", topic, rows, true);
+  }
+
   /** Runs a statement that ends in a column's name for all these values of that column. */
   int updateEach(JdbcTemplate jdbc, String sql, Collection<String> keys, Object... arguments);
 

@@ -11,6 +11,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,8 @@ import org.springframework.jdbc.core.RowMapper;
 /** PostgreSQL takes many rows as arrays, which costs it half the CPU of a JDBC batch. */
 final class PostgresDialect implements Dialect {
   private static final long MIGRATION_LOCK = 0x6261746f6eL; // "baton"
+
+  private final PostgresTails tails = new PostgresTails();
 
   @Override
   public String name() {
@@ -136,11 +139,35 @@ final class PostgresDialect implements Dialect {
   }
 
   @Override
+  public <T> List<T> readTails(
+      JdbcTemplate jdbc, int topic, String columns, Rows batches, RowMapper<T> mapper) {
+    List<T> found = new ArrayList<>();
+    Rows missed =
+        tails.read(
+            jdbc, topic, columns, batches, row -> found.add(mapper.mapRow(row, found.size())));
+    found.addAll(Dialect.super.readTails(jdbc, topic, columns, missed, mapper));
+    return found;
+  }
+
+  @Override
+  public void replaceTails(JdbcTemplate jdbc, int topic, Rows rows) {
+    Rows missed = tails.update(jdbc, topic, rows);
+    if (!missed.isEmpty()) {
+      String sql = insertion("baton_batch", topic, missed, true) + PostgresTails.RETURNING;
+      jdbc.query(sql, arrays(missed), tails.remember(topic));
+    }
+  }
+
+  @Override
   public void insert(JdbcTemplate jdbc, String table, int topic, Rows rows, boolean replace) {
+    jdbc.update(insertion(table, topic, rows, replace), arrays(rows));
+  }
+
+  private static String insertion(String table, int topic, Rows rows, boolean replace) {
     String sql =
         "INSERT INTO "
             + table
-            + " (topic_id, "
+            + " AS t (topic_id, "
             + rows.names()
             + ") SELECT "
             + topic
@@ -156,7 +183,7 @@ final class PostgresDialect implements Dialect {
                   .map(c -> c.name() + " = excluded." + c.name())
                   .collect(Collectors.joining(", "));
     }
-    jdbc.update(sql, arrays(rows));
+    return sql;
   }
 
   @Override
@@ -241,7 +268,7 @@ final class PostgresDialect implements Dialect {
     return rows.each(column -> "unnest(?::" + column.type() + "[])");
   }
 
-  private static PreparedStatementSetter arrays(Rows rows, Object... before) {
+  static PreparedStatementSetter arrays(Rows rows, Object... before) {
     return statement -> {
       int index = 0;
       for (Object argument : before) {

@@ -1,9 +1,11 @@
 package io.baton.ledger.dialect;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -45,6 +47,24 @@ public final class Rows {
     wider.columns.addAll(columns);
     wider.columns.add(new Column(name, type, values));
     return wider;
+  }
+
+  /** The first column, as the keys of a look-up. */
+  Rows keys() {
+    return new Rows().add("k", "text", columns.get(0).values());
+  }
+
+  /** The rows whose first column passes the test. */
+  Rows where(Predicate<Object> test) {
+    Object[] keys = columns.get(0).values();
+    int[] kept = IntStream.range(0, size()).filter(row -> test.test(keys[row])).toArray();
+    Rows fewer = new Rows();
+    for (Column column : columns) {
+      Object[] values = Arrays.copyOf(column.values(), kept.length);
+      Arrays.setAll(values, row -> column.values()[kept[row]]);
+      fewer.columns.add(new Column(column.name(), column.type(), values));
+    }
+    return fewer;
   }
 
   public boolean isEmpty() {
