@@ -3,7 +3,3 @@ CREATE INDEX baton_waiting_due ON baton_waiting (topic_id, due_at) WHERE due_at 
 
 -- When a head first failed, with or without using an attempt. Release 0.1 leaves it empty.
 ALTER TABLE baton_waiting ADD COLUMN failed_at bigint;
-
--- A group may rewrite every row of a page. A new version that fits on its page needs no index entry,
--- and so no check against all the versions that an old snapshot keeps.
-ALTER TABLE baton_batch SET (fillfactor = 50);
