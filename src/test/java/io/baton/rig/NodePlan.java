@@ -116,7 +116,7 @@ public final class NodePlan {
     return this;
   }
 
-  /** Runs another build than today's, such as a release, with the options for a quick start. */
+  /** Runs another build than today's, such as a release. */
   public NodePlan jar(Path jar) {
     otherJar = jar;
     return this;
@@ -125,7 +125,7 @@ public final class NodePlan {
   /** Starts a node and does not wait. One with an earlier node's id gets that node's folder. */
   public Node launch(String id) {
     if (otherJar != null) { // QuickJar's class archive fits today's jar only.
-      return launch(id, otherJar, NodeProcess.QUICK_START);
+      return launch(id, otherJar, quickStart ? NodeProcess.QUICK_START : List.of());
     }
     if (jvmOptions.stream().anyMatch(option -> option.startsWith("-javaagent:"))) {
       // Java 17 can crash when an agent is shown a class from the archive.
