@@ -12,6 +12,8 @@ spring:
   autoconfigure.exclude: org.springframework.boot.actuate.autoconfigure.metrics.LogbackMetricsAutoConfiguration
   sql.init.mode: never
   mvc.problemdetails.enabled: true
+  # The console comes first, and then Spring Boot's own places.
+  web.resources.static-locations: classpath:/baton/static/,classpath:/META-INF/resources/,classpath:/resources/,classpath:/static/,classpath:/public/
   servlet.multipart.enabled: false # A posted message is passed on as it is.
 server:
   address: 127.0.0.1

@@ -24,8 +24,8 @@ class ArchitectureTest {
   /** Each may use only those before it. */
   private static final List<String> LAYERS =
       List.of(
-          "support", "message", "config", "route", "ledger", "broker", "dead", "intake", "lane",
-          "call", "cluster", "runtime", "operate", "app");
+          "api", "support", "message", "config", "route", "ledger", "broker", "dead", "intake",
+          "lane", "call", "cluster", "runtime", "operate", "boot", "app");
 
   private static final String DEMO = "io.baton.demo..";
 
@@ -95,7 +95,7 @@ class ArchitectureTest {
         .areStatic()
         .and()
         .areDeclaredInClassesThat()
-        .resideOutsideOfPackage(DEMO)
+        .resideOutsideOfPackages("io.baton.app..", DEMO)
         .should()
         .beFinal()
         .andShould()

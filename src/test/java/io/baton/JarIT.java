@@ -20,7 +20,7 @@ class JarIT {
       assertThat(jar.getManifest().getMainAttributes().getValue("Implementation-Version"))
           .isNotNull()
           .isEqualTo(version);
-      assertThat(jar.getInputStream(jar.getEntry(CLASSES + "static/openapi.yaml")))
+      assertThat(jar.getInputStream(jar.getEntry(CLASSES + "baton/static/openapi.yaml")))
           .asString(UTF_8)
           .contains("\n  version: " + version + "\n");
     }

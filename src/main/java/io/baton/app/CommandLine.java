@@ -44,6 +44,7 @@ public final class CommandLine {
       return;
     }
     hideFlagsFromJmx();
+    SettingsFile.use();
     try {
       if (command != null) {
         OfflineCommand.Answer answer = command.answer(args);

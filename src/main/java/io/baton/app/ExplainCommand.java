@@ -9,7 +9,6 @@ import io.baton.support.Refusal;
 import io.baton.support.Text;
 import java.util.List;
 import java.util.stream.Collectors;
-import org.apache.camel.CamelContext;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.ApplicationContext;
 
@@ -49,20 +48,11 @@ final class ExplainCommand extends OfflineCommand {
     }
     try {
       if (!topic.hooks().isEmpty()) {
-        startCalledRoutes(own.camel());
+        routes.startCalledRoutes();
       }
       return describe(new Screening(own).forecast(sample.asDeliveredTo(topic)));
     } catch (Exception e) {
       throw new Refusal("The hooks cannot run here: " + Text.cause(e), "Try the command check.", e);
-    }
-  }
-
-  /** These consume from no server. */
-  private static void startCalledRoutes(CamelContext camel) throws Exception {
-    for (org.apache.camel.Route route : camel.getRoutes()) {
-      if (route.getEndpoint().getEndpointUri().startsWith("direct:")) {
-        camel.getRouteController().startRoute(route.getId());
-      }
     }
   }
 

@@ -1,5 +1,6 @@
 package io.baton.app;
 
+import io.baton.operate.ApiGuard;
 import org.springframework.boot.actuate.autoconfigure.web.server.ConditionalOnManagementPort;
 import org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -17,7 +18,7 @@ import org.springframework.context.annotation.Bean;
  */
 @ConditionalOnManagementPort(ManagementPortType.DIFFERENT)
 @ConditionalOnBean(
-    ApiGuard.class) // An application that has Baton as a library guards its own ports.
+    ManagementAddress.class) // An application that has Baton as a library guards its own ports.
 final class ManagementServer {
   /** Having no order, this runs after Spring Boot's own customizer has set the address. */
   @Bean

@@ -1,12 +1,9 @@
 package io.baton.app;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.rabbitmq.client.AMQP.BasicProperties;
 import io.baton.config.Topic;
 import io.baton.message.Envelope;
 import io.baton.message.Limits;
-import io.baton.message.Marks;
 import io.baton.support.Refusal;
 import io.baton.support.Text;
 import java.io.IOException;
@@ -83,11 +80,7 @@ record SampleMessage(Envelope envelope, @Nullable String routingKey) {
     }
   }
 
-  /** Without a routing key, it has the topic's own unless that is a pattern. */
   Envelope asDeliveredTo(Topic topic) {
-    String queue = topic.settings().sourceQueue();
-    String usual = requireNonNullElse(queue, topic.hasWildcard() ? "" : topic.routingKeys().get(0));
-    return Marks.published(
-        envelope, queue == null ? topic.exchange() : "", requireNonNullElse(routingKey, usual));
+    return topic.asPublished(envelope, routingKey);
   }
 }

@@ -15,6 +15,20 @@ import org.yaml.snakeyaml.error.YAMLException;
  * and its own text quotes a line that may be secret.
  */
 final class SettingsFile extends YamlPropertySourceLoader {
+  private static volatile boolean inUse;
+
+  /**
+   * Spring Boot finds this class in every application, but only the node's files are its to read.
+   */
+  static void use() {
+    inUse = true;
+  }
+
+  @Override
+  public String[] getFileExtensions() {
+    return inUse ? super.getFileExtensions() : new String[0];
+  }
+
   @Override
   public List<PropertySource<?>> load(String name, Resource resource) throws IOException {
     try {

@@ -11,33 +11,22 @@ import org.apache.camel.Exchange;
 import org.apache.camel.component.springrabbit.DefaultListenerContainerFactory;
 import org.apache.camel.component.springrabbit.DefaultMessagePropertiesConverter;
 import org.apache.camel.component.springrabbit.ListenerContainerFactory;
-import org.apache.camel.component.springrabbit.SpringRabbitMQComponent;
 import org.apache.camel.component.springrabbit.SpringRabbitMQEndpoint;
-import org.apache.camel.spi.ComponentCustomizer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.amqp.core.MessageProperties;
 import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
 import org.springframework.amqp.rabbit.listener.api.ChannelAwareMessageListener;
 import org.springframework.amqp.support.converter.SimpleMessageConverter;
-import org.springframework.stereotype.Component;
 
 /**
  * Feeds camel-spring-rabbitmq's consumers of Baton's own queues from a {@link QueueConsumer}.
  * Spring's containers unpack batches, turn header bytes into text, buffer without a limit in bytes,
  * and cancel before they close. Users' own spring-rabbitmq routes keep Spring's.
  */
-@Component
-public final class ListenerContainers implements ListenerContainerFactory, ComponentCustomizer {
+public final class ListenerContainers implements ListenerContainerFactory {
   private record Source(List<QueueConsumer> consumers, DeliveryListener listener) {}
 
   private final Map<String, Source> sources = new ConcurrentHashMap<>();
-
-  @Override
-  public void configure(String name, org.apache.camel.Component component) {
-    if (component instanceof SpringRabbitMQComponent rabbit) {
-      rabbit.setListenerContainerFactory(this);
-    }
-  }
 
   /** The route that names the first consumer's queue gets the deliveries of all of them. */
   public void register(List<QueueConsumer> consumers, DeliveryListener listener) {

@@ -8,13 +8,11 @@ import org.apache.camel.spi.RoutePolicy;
 import org.apache.camel.spi.RoutePolicyFactory;
 import org.apache.camel.support.RoutePolicySupport;
 import org.jspecify.annotations.Nullable;
-import org.springframework.stereotype.Component;
 
 /**
  * Marks an exchange while it is in a topic's retry route, or in a route that is called from there.
  * Camel's own marks of a failure also stand on a call that can still succeed, as in a redelivery.
  */
-@Component
 final class RetryMark implements RoutePolicyFactory {
   private static final String PROPERTY = RetryMark.class.getName();
 

@@ -7,14 +7,10 @@ import org.apache.camel.component.springrabbit.SpringRabbitMQComponent;
 import org.apache.camel.component.springrabbit.SpringRabbitMQEndpoint;
 import org.springframework.amqp.rabbit.connection.CachingConnectionFactory;
 import org.springframework.beans.BeanUtils;
-import org.springframework.stereotype.Component;
 
 /**
  * camel-spring-rabbitmq, with a producer that knows whether a queue has taken a handler's message.
- * Camel takes a bean of this name before its own component, but after a user's bean that is named
- * {@code spring-rabbitmq}.
  */
-@Component("spring-rabbitmq-component")
 @org.apache.camel.spi.annotations.Component("spring-rabbitmq")
 final class SafeRabbitComponent extends SpringRabbitMQComponent {
   private final OnwardLinks links;

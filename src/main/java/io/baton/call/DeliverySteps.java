@@ -14,11 +14,9 @@ import org.apache.camel.RollbackExchangeException;
 import org.apache.camel.support.AsyncProcessorSupport;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
 
 /** The beans that the delivery and retry templates name. */
-@Configuration(proxyBeanMethods = false)
-class DeliverySteps {
+public class DeliverySteps {
   /**
    * Sends to the topic's handler. With a plain "to", a failure in a user's route would count as
    * dealt with by that route's error handler, and pass the dead-letter channel by.

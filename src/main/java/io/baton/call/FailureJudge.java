@@ -34,7 +34,7 @@ final class FailureJudge {
   }
 
   Judgement judge(Call call, Throwable error) {
-    if (FailureKinds.isIn(hopeless, error)) {
+    if (FailureKinds.isHopeless(hopeless, error)) {
       return Judgement.HOPELESS;
     }
     Turn turn = call.turn;

@@ -1,5 +1,7 @@
 package io.baton.call;
 
+import io.baton.api.HopelessException;
+import io.baton.api.RetryLaterException;
 import io.baton.config.FailureList;
 import io.baton.ledger.SqlErrors;
 import io.baton.support.Causes;
@@ -12,26 +14,25 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import org.apache.camel.ExchangeTimedOutException;
 import org.apache.camel.http.base.HttpOperationFailedException;
-import org.apache.hc.client5.http.ConnectTimeoutException;
 import org.apache.hc.client5.http.utils.DateUtils;
-import org.apache.hc.core5.http.NoHttpResponseException;
 
 /** Reads what kind of failure a handler's exception stands for, from it and its causes. */
-final class FailureKinds {
+public final class FailureKinds {
   private static final List<Class<?>> UNREACHABLE =
-      List.of(
-          SocketException.class,
-          UnknownHostException.class,
-          NoHttpResponseException.class,
-          ConnectTimeoutException.class,
-          HttpConnectTimeoutException.class);
+      List.of(SocketException.class, UnknownHostException.class, HttpConnectTimeoutException.class);
 
-  /** What an open circuitBreaker throws. Its library is on the class path only if users add it. */
-  private static final String OPEN_BREAKER =
-      "io.github.resilience4j.circuitbreaker.CallNotPermittedException";
+  /**
+   * The same from libraries that may be absent. The first is what an open circuitBreaker throws.
+   */
+  private static final Set<String> UNREACHABLE_BY_NAME =
+      Set.of(
+          "io.github.resilience4j.circuitbreaker.CallNotPermittedException",
+          "org.apache.hc.core5.http.NoHttpResponseException",
+          "org.apache.hc.client5.http.ConnectTimeoutException");
 
   private static final List<Class<?>> TIMEOUTS =
       List.of(
@@ -41,6 +42,11 @@ final class FailureKinds {
           ExchangeTimedOutException.class);
 
   private FailureKinds() {}
+
+  /** Whether no further attempt can help, by the topic's list or by the handler's own word. */
+  public static boolean isHopeless(FailureList list, Throwable failure) {
+    return isIn(list, failure) || Causes.find(failure, HopelessException.class).isPresent();
+  }
 
   static boolean isIn(FailureList list, Throwable failure) {
     return (list.connect() && SqlErrors.isConnectionLost(failure))
@@ -53,15 +59,22 @@ final class FailureKinds {
         || isAny(list.exceptions(), cause)
         || (list.timeout() && isAny(TIMEOUTS, cause))
         || (list.connect()
-            && (isAny(UNREACHABLE, cause) || cause.getClass().getName().equals(OPEN_BREAKER)));
+            && (isAny(UNREACHABLE, cause)
+                || UNREACHABLE_BY_NAME.contains(cause.getClass().getName())));
   }
 
   private static boolean isAny(List<Class<?>> types, Throwable cause) {
     return types.stream().anyMatch(type -> type.isInstance(cause));
   }
 
-  /** The wait that a 429 or a 503 asks for. Empty if it has no Retry-After that can be read. */
-  static Optional<Duration> retryAfter(Throwable failure) {
+  /** The wait that the handler asks for, or its service with a 429 or a 503. */
+  public static Optional<Duration> retryAfter(Throwable failure) {
+    return Causes.find(failure, RetryLaterException.class)
+        .map(RetryLaterException::delay)
+        .or(() -> retryAfterHeader(failure));
+  }
+
+  private static Optional<Duration> retryAfterHeader(Throwable failure) {
     return Causes.find(failure, HttpOperationFailedException.class)
         .filter(http -> http.getStatusCode() == 429 || http.getStatusCode() == 503)
         .map(HttpOperationFailedException::getResponseHeaders)

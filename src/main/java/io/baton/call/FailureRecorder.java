@@ -110,6 +110,7 @@ public final class FailureRecorder {
    * servers.
    */
   void failed(Call call, Throwable error) {
+    ledger.handlerSession().examine(error);
     if (RouteClient.isStoppedRoute(error)) {
       ledger
           .problems()

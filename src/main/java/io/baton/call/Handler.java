@@ -5,14 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import io.baton.config.Topic;
 import io.baton.lane.Tenure;
 import io.baton.lane.Turn;
+import io.baton.ledger.model.StoredMessage;
+import io.baton.message.CallHeaders;
 import io.baton.message.Envelope;
-import io.baton.message.Headers;
 import io.baton.route.CallScope;
 import io.baton.route.TopicRoutes;
 import io.baton.support.Deadline;
 import io.baton.support.RouteClient;
 import org.apache.camel.Exchange;
-import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 
@@ -83,13 +83,14 @@ public final class Handler {
 
   private Exchange exchange(Call call, Envelope envelope) {
     Exchange exchange = delivery.newExchange();
-    new Headers(envelope).showOn(exchange);
-    Message message = exchange.getMessage();
-    call.turn.message().ids().setOn(message);
-    message.setHeader("batonPosition", call.turn.message().position());
-    message.setHeader("batonEpoch", call.turn.epoch());
-    message.setHeader("batonNode", call.tenure.member().nodeId());
-    message.setHeader("batonAttempt", call.attempt());
+    StoredMessage message = call.turn.message();
+    new CallHeaders(
+            message.ids(),
+            message.position(),
+            call.turn.epoch(),
+            call.tenure.member().nodeId(),
+            call.attempt())
+        .show(envelope, exchange);
     exchange.setProperty(Deadline.PROPERTY, call.deadline.nanoTime());
     RouteClient.attach(exchange, Call.class, call);
     return exchange;

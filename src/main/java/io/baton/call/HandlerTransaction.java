@@ -4,22 +4,26 @@ import static java.util.Objects.requireNonNull;
 
 import io.baton.config.Topic;
 import io.baton.lane.Turn;
+import io.baton.ledger.HandlerSession;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.Outcomes;
 import io.baton.ledger.SqlErrors;
 import io.baton.ledger.model.Fenced;
+import io.baton.route.endpoint.Failures;
 import io.baton.support.Problems;
+import io.baton.support.Text;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
 import org.springframework.transaction.CannotCreateTransactionException;
 import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.transaction.TransactionException;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** Runs a transactional handler and records its message's finish, in one transaction. */
@@ -29,6 +33,7 @@ final class HandlerTransaction {
   private final TransactionTemplate transactions;
   private final Ledger ledger;
   private final Outcomes outcomes;
+  private final HandlerSession session;
   private final Duration timeout;
 
   /** The numbers that no open transaction has. There is one for each handler thread. */
@@ -37,6 +42,7 @@ final class HandlerTransaction {
   HandlerTransaction(PlatformTransactionManager manager, Ledger ledger, Topic topic) {
     this.ledger = ledger;
     outcomes = ledger.transactionalOutcomes();
+    session = ledger.handlerSession();
     timeout = topic.settings().timeout();
     IntStream.range(0, topic.concurrency()).forEach(freeNumbers::add);
     transactions = new TransactionTemplate(manager);
@@ -44,19 +50,37 @@ final class HandlerTransaction {
     transactions.setTimeout((int) timeout.toSeconds() + 1);
   }
 
+  /** How far a transaction has come, for when it ends in an exception. */
+  private static final class Progress implements TransactionSynchronization {
+    Outcome ofHandler = Outcome.of(Outcome.Kind.HANDLED);
+    boolean committed;
+
+    @Override
+    public void afterCompletion(int status) {
+      committed = status == STATUS_COMMITTED;
+    }
+  }
+
   /** The finish comes last, so that no row which other nodes need is locked during the call. */
   Outcome run(Call call, Supplier<Outcome> handler) {
-    AtomicReference<Outcome> ofHandler = new AtomicReference<>(Outcome.of(Outcome.Kind.HANDLED));
+    Progress progress = new Progress();
     int number = freeNumbers.remove();
     try {
       return requireNonNull(
           transactions.execute(
               status -> {
-                outcomes.limitSilence(timeout.plus(COMMIT_PATIENCE));
+                TransactionSynchronizationManager.registerSynchronization(progress);
+                session.begin();
+                session.limitSilence(timeout.plus(COMMIT_PATIENCE));
                 Outcome outcome = handler.get();
-                ofHandler.set(outcome);
-                outcomes.limitSilence(COMMIT_PATIENCE);
-                outcome = outcome.kind() == Outcome.Kind.HANDLED ? finish(call, number) : outcome;
+                progress.ofHandler = outcome;
+                if (outcome.kind() == Outcome.Kind.HANDLED) {
+                  status.flush(); // JPA has kept the handler's statements back.
+                  session.limitSilence(COMMIT_PATIENCE);
+                  outcome = finish(call, number);
+                } else {
+                  session.limitSilence(COMMIT_PATIENCE);
+                }
                 if (outcome.kind() != Outcome.Kind.COMMITTED) {
                   status.setRollbackOnly();
                 }
@@ -66,10 +90,18 @@ final class HandlerTransaction {
       return Outcome.of(Outcome.Kind.FENCED);
     } catch (CannotCreateTransactionException e) {
       return Outcome.of(Outcome.Kind.POSTPONED);
-    } catch (DataAccessException | TransactionException e) {
-      Outcome outcome = requireNonNull(ofHandler.get());
-      if (outcome.kind() != Outcome.Kind.HANDLED) {
-        return outcome; // Only the rollback failed, and nothing was committed.
+    } catch (RuntimeException e) {
+      if (progress.committed) {
+        LoggerFactory.getLogger(HandlerTransaction.class)
+            .warn(
+                "Work that a handler left for after its commit has failed, and is not tried again. topic={} {} error={}",
+                call.topic.name(),
+                call.turn.message().ids(),
+                Text.quote(Failures.describe(e)));
+        return Outcome.of(Outcome.Kind.COMMITTED);
+      }
+      if (progress.ofHandler.kind() != Outcome.Kind.HANDLED) {
+        return progress.ofHandler; // Only the rollback failed, and nothing was committed.
       }
       return SqlErrors.isAway(e) ? Outcome.of(Outcome.Kind.UNKNOWN) : Outcome.failed(e);
     } finally {
@@ -96,7 +128,7 @@ final class HandlerTransaction {
                 "A handler's transaction is made again, since its finish met another: "
                     + SqlErrors.words(e));
       }
-      if (SqlErrors.isConflict(e) || ledger.noteIfRefusal(e)) {
+      if (SqlErrors.isConflict(e) || (!SqlErrors.isReadOnly(e) && ledger.noteIfRefusal(e))) {
         return Outcome.of(Outcome.Kind.POSTPONED); // Baton's own statement failed, not the handler.
       }
       throw e;

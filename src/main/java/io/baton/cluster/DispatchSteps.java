@@ -11,11 +11,9 @@ import org.apache.camel.Exchange;
 import org.apache.camel.Predicate;
 import org.apache.camel.Processor;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
 
 /** The beans that the dispatch and failover templates name. */
-@Configuration(proxyBeanMethods = false)
-class DispatchSteps {
+public class DispatchSteps {
   /** Claims for the whole group at once, and makes the body a list with one item for each batch. */
   @Bean
   Processor batonClaim() {

@@ -16,7 +16,7 @@ import org.springframework.util.unit.DataSize;
 
 /** The ranges of the settings, and what contradicts what. A new rule is one {@code require}. */
 final class SettingRules {
-  private static final Pattern TOPIC = Pattern.compile("[a-z0-9][a-z0-9-]{0,63}");
+
   private static final Pattern NODE = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,99}");
   private static final Pattern HTTP = Pattern.compile("(?i)https?:");
   private static final int MAX_CONCURRENCY = 10_000;
@@ -71,6 +71,15 @@ final class SettingRules {
         token == null || !token.contains("${"),
         "baton.api.token",
         "holds a placeholder whose variable is not set, and would be easy to guess.");
+    require(
+        token != null || !settings.api().enabled(),
+        "baton.api.enabled is true,",
+        "so baton.api.token must be a long random text.");
+    Settings.Datasource own = settings.datasource();
+    require(
+        own.url() != null || (own.username() == null && own.password() == null),
+        "baton.datasource",
+        "has settings, but baton.datasource.url is not set.");
     String id = settings.node().id();
     require(
         id == null || NODE.matcher(id).matches(),
@@ -88,9 +97,7 @@ final class SettingRules {
     Map<String, String> seen = new HashMap<>();
     for (String name : settings.topics().keySet()) {
       require(
-          TOPIC.matcher(name).matches(),
-          "baton.topics." + name + " is no name for a topic.",
-          "Use 1 to 64 lower-case letters, digits and '-', and do not begin with '-'.");
+          Topic.isName(name), "baton.topics." + name + " is no name for a topic.", Topic.NAME_RULE);
       String twin = seen.put(name.replace("-", ""), name);
       require(
           twin == null,

@@ -16,6 +16,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 /**
  * Every {@code baton.*} setting.
  *
+ * @param enabled Whether Baton runs in an application. Turn it off in tests that have no broker.
+ * @param allowInMemory Whether an application may keep the ledger in memory, and lose it at a stop.
  * @param routes Folder of your YAML and XML routes. May be empty or absent.
  * @param reload Whether saved route files take effect without a restart.
  * @param lease How long a silent node keeps its batches.
@@ -27,6 +29,9 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  */
 @ConfigurationProperties("baton")
 public record Settings(
+    @DefaultValue("true") boolean enabled,
+    @DefaultValue Datasource datasource,
+    @DefaultValue("false") boolean allowInMemory,
     @DefaultValue Node node,
     @DefaultValue Api api,
     @DefaultValue("./routes") Path routes,
@@ -50,11 +55,27 @@ public record Settings(
    * Who may call the HTTP API.
    *
    * @param token Bearer token. Required if server.address is not a loopback address.
+   * @param enabled Whether an application serves the API and the console under /baton.
    */
-  public record Api(@Nullable String token) {
+  public record Api(@Nullable String token, @DefaultValue("false") boolean enabled) {
     @Override
     public String toString() {
       return "Api";
+    }
+  }
+
+  /**
+   * Where an application keeps the ledger, if not in its own database.
+   *
+   * @param url JDBC URL of the ledger's database.
+   * @param username The user there.
+   * @param password That user's password.
+   */
+  public record Datasource(
+      @Nullable String url, @Nullable String username, @Nullable String password) {
+    @Override
+    public String toString() {
+      return "Datasource";
     }
   }
 

@@ -2,9 +2,11 @@ package io.baton.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.baton.message.Envelope;
 import io.baton.message.Identity;
 import io.baton.message.Key;
 import io.baton.message.KeyParser;
+import io.baton.message.Marks;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -13,9 +15,29 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One configured stream: its settings, the defaults that depend on others, and its names. */
 public record Topic(String name, TopicSettings settings) {
+  /** What a name may be. */
+  public static final String NAME_RULE =
+      "Use 1 to 64 lower-case letters, digits and '-', and do not begin with '-'.";
+
+  public static boolean isName(String name) {
+    return name.matches("[a-z0-9][a-z0-9-]{0,63}");
+  }
+
+  /**
+   * A message as it would arrive from a producer. Without a routing key, it has the topic's own
+   * unless that is a pattern.
+   */
+  public Envelope asPublished(Envelope message, @Nullable String routingKey) {
+    String queue = settings.sourceQueue();
+    String usual = requireNonNullElse(queue, hasWildcard() ? "" : routingKeys().get(0));
+    return Marks.published(
+        message, queue == null ? exchange() : "", requireNonNullElse(routingKey, usual));
+  }
+
   public String exchange() {
     return requireNonNullElse(settings.exchange(), name);
   }

@@ -4,11 +4,9 @@ import io.baton.support.RouteClient;
 import org.apache.camel.Processor;
 import org.apache.camel.spi.IdempotentRepository;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
 
 /** The beans that the intake, ingress and publish templates name. */
-@Configuration(proxyBeanMethods = false)
-class IntakeSteps {
+public class IntakeSteps {
   @Bean
   Processor batonIdentify() {
     return exchange ->

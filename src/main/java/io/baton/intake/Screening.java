@@ -38,8 +38,17 @@ public final class Screening {
     void on(Candidate candidate) throws Exception;
   }
 
-  /** What would become of one message. The text has its ids, or says why it would not be stored. */
-  public record Forecast(Fate fate, String text) {}
+  /**
+   * What would become of one message.
+   *
+   * @param text its ids, or why it would not be stored
+   * @param ids null unless it would be stored, as the message is
+   */
+  public record Forecast(Fate fate, String text, @Nullable Ids ids, @Nullable Envelope message) {
+    Forecast(Fate fate, String text) {
+      this(fate, text, null, null);
+    }
+  }
 
   /** Where a message would end. */
   public enum Fate {
@@ -223,7 +232,8 @@ public final class Screening {
       if (refusesAsUnbatched(candidate, ids)) {
         throw identity.missingBatchNo();
       }
-      return new Forecast(Fate.STORED, ids.toString());
+      Envelope message = Marks.forLedger(candidate.headers.read(candidate.accepted().get(0)));
+      return new Forecast(Fate.STORED, ids.toString(), ids, message);
     } catch (Unreadable e) {
       return new Forecast(Fate.REFUSED, String.valueOf(e.getMessage()));
     }

@@ -11,7 +11,9 @@ import java.util.stream.Stream;
  */
 @SuppressWarnings("SameNameButDifferent") // Hikari calls its verdict Override.
 final class ConnectionEviction implements SQLExceptionOverride {
-  /** Marks an error as one from Baton's own pools, and not from another database of the user's. */
+  /**
+   * Marks an error as one from the ledger's database, and not from another database of the user's.
+   */
   private static final class ReadOnlyServer extends Exception {
     ReadOnlyServer() {
       super("The ledger's database takes no writes on this connection", null, false, false);
@@ -27,7 +29,7 @@ final class ConnectionEviction implements SQLExceptionOverride {
   @java.lang.Override
   public Override adjudicate(SQLException error) {
     if (saysReadOnly(error)) {
-      error.addSuppressed(new ReadOnlyServer());
+      markAsReadOnly(error);
       dropAllConnections.run(); // The others lead there too, and would read what is out of date.
       return Override.MUST_EVICT;
     }
@@ -37,11 +39,15 @@ final class ConnectionEviction implements SQLExceptionOverride {
   }
 
   /** MySQL uses 1290 for any option that forbids a statement, and names the option. */
-  private static boolean saysReadOnly(SQLException error) {
+  static boolean saysReadOnly(SQLException error) {
     return "25006".equals(error.getSQLState())
         || error.getErrorCode() == 1836
         || (error.getErrorCode() == 1290
             && String.valueOf(error.getMessage()).matches("(?s).*read.only.*"));
+  }
+
+  static void markAsReadOnly(SQLException error) {
+    error.addSuppressed(new ReadOnlyServer());
   }
 
   static boolean wasEvictedAsReadOnly(SQLException error) {

@@ -17,8 +17,6 @@ import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
-import org.flywaydb.core.Flyway;
-import org.flywaydb.core.api.exception.FlywayValidateException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.DirectFieldAccessor;
 
@@ -35,6 +33,7 @@ public final class Database implements AutoCloseable {
   private final Outage outage = new Outage("database");
   private final Dialect dialect;
   private final HikariDataSource handlers;
+  private final @Nullable ApplicationPool applications;
   private final HikariDataSource engine;
   private final LeaseConnection leaseConnection;
   private final Leases leases;
@@ -48,6 +47,34 @@ public final class Database implements AutoCloseable {
    *     stand apart so that no handler can starve them.
    */
   public Database(HikariDataSource handlers, Duration lease, int topics) {
+    this(handlers, null, lease, topics);
+  }
+
+  /**
+   * For a ledger in an application's database. Its pool serves the handlers, and is neither changed
+   * nor closed.
+   *
+   * @param settings that pool, or another with its address
+   */
+  public static Database beside(
+      DataSource applications, HikariDataSource settings, Duration lease, int topics) {
+    HikariDataSource copy = new HikariDataSource();
+    settings.copyStateTo(copy);
+    ownProperties(copy);
+    copy.setMetricsTrackerFactory(null);
+    copy.setMetricRegistry(null);
+    copy.setHealthCheckRegistry(null);
+    copy.setRegisterMbeans(false);
+    copy.setLeakDetectionThreshold(0);
+    return new Database(copy, new ApplicationPool(applications, settings), lease, topics);
+  }
+
+  private Database(
+      HikariDataSource handlers,
+      @Nullable ApplicationPool applications,
+      Duration lease,
+      int topics) {
+    this.applications = applications;
     this.dialect = Dialect.of(handlers.getJdbcUrl());
     this.handlers = handlers;
     if (handlers.getExceptionOverrideClassName() == null) {
@@ -155,12 +182,6 @@ public final class Database implements AutoCloseable {
   }
 
   private RuntimeException refusalOr(RuntimeException error) {
-    if (error instanceof FlywayValidateException) {
-      return new Refusal(
-          "The ledger's tables do not match this Baton: " + Text.cause(error),
-          "Check the table baton_schema_history.",
-          error);
-    }
     for (Throwable cause = error; cause != null; cause = cause.getCause()) {
       if (cause instanceof SQLException sql && dialect.isRefusal(sql)) {
         return new Refusal(
@@ -180,17 +201,11 @@ public final class Database implements AutoCloseable {
     engine.getConnection().close(); // Fails quickly if the database is away.
     // A pool of its own, since a migration may take long and closing it drops the lock.
     try (HikariDataSource pool =
-            pool("migration", 3, Duration.ofMinutes(10), Duration.ofMinutes(10));
-        Connection lock = pool.getConnection()) {
+            pool("migration", 2, Duration.ofMinutes(10), Duration.ofMinutes(10));
+        Connection lock = pool.getConnection();
+        Connection work = pool.getConnection()) {
       dialect.prepareMigration(lock);
-      Flyway.configure()
-          .dataSource(pool)
-          .locations("classpath:baton/ledger/" + dialect.name())
-          .table("baton_schema_history")
-          .baselineOnMigrate(true) // The user's tables may be there already.
-          .baselineVersion("0")
-          .load()
-          .migrate();
+      new Migrations(work).run(dialect.name());
     }
     migrated = true;
   }
@@ -213,7 +228,11 @@ public final class Database implements AutoCloseable {
 
   /** The pool of the user's routes. */
   public DataSource handlerPool() {
-    return handlers;
+    return applications == null ? handlers : applications.source();
+  }
+
+  HandlerSession handlerSession() {
+    return new HandlerSession(handlerPool(), applications, dialect.mark(process));
   }
 
   /**

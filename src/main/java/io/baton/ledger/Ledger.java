@@ -37,6 +37,7 @@ public final class Ledger {
   private final OperatorCommands commands;
   private final Outcomes outcomes;
   private final Outcomes transactionalOutcomes;
+  private final HandlerSession handlerSession;
   private volatile Roster.@Nullable Roll lastRoll;
   private volatile long emptyAfter = -1;
 
@@ -61,7 +62,8 @@ public final class Ledger {
     replica = new Replica(sql, backlog);
     commands = new OperatorCommands(sql);
     outcomes = new Outcomes(sql);
-    transactionalOutcomes = new Outcomes(sql.on(database.handlerPool()));
+    transactionalOutcomes = new Outcomes(sql.within(database.handlerPool()));
+    handlerSession = database.handlerSession();
   }
 
   static Ledger open(
@@ -261,6 +263,10 @@ public final class Ledger {
 
   public Outcomes outcomes() {
     return outcomes;
+  }
+
+  public HandlerSession handlerSession() {
+    return handlerSession;
   }
 
   /** Joins the transaction that a handler has open on the user's pool. */

@@ -6,7 +6,6 @@ import io.baton.ledger.model.Member;
 import io.baton.ledger.model.MessageState;
 import io.baton.ledger.model.Setback;
 import io.baton.ledger.model.StoredMessage;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -171,11 +170,6 @@ public final class Outcomes {
 
   private int set(String columns, String condition, List<Object[]> rows) {
     return sql.batch("UPDATE baton_waiting SET " + columns + Entries.WAITING_ROW + condition, rows);
-  }
-
-  /** Bounds each wait for the server, for the rest of a transactional handler's transaction. */
-  public void limitSilence(Duration limit) {
-    sql.limitSilence(limit);
   }
 
   /** Sets the crash count ahead of a call, since a call that kills the process cannot do so. */

@@ -7,7 +7,6 @@ import io.baton.ledger.dialect.Rows;
 import io.baton.ledger.model.Member;
 import io.baton.ledger.model.MessageState;
 import io.baton.ledger.model.StoredMessage;
-import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -25,12 +24,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DuplicateKeyException;
 import org.springframework.dao.RecoverableDataAccessException;
-import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.core.RowMapper;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.TransactionException;
+import org.springframework.transaction.support.TransactionOperations;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.util.StringUtils;
 
@@ -40,20 +39,32 @@ import org.springframework.util.StringUtils;
  */
 final class Sql {
   private final JdbcTemplate jdbc;
-  private final TransactionTemplate transactions;
+  private final TransactionOperations transactions;
   private final Dialect dialect;
   private final int topic;
   private final Map<String, String> expanded = new ConcurrentHashMap<>();
 
   Sql(DataSource pool, Dialect dialect, int topic) {
+    this(pool, new TransactionTemplate(new JdbcTransactionManager(pool)), dialect, topic);
+  }
+
+  private Sql(DataSource pool, TransactionOperations transactions, Dialect dialect, int topic) {
     this.jdbc = new JdbcTemplate(pool);
-    this.transactions = new TransactionTemplate(new JdbcTransactionManager(pool));
+    this.transactions = transactions;
     this.dialect = dialect;
     this.topic = topic;
   }
 
   Sql on(DataSource pool) {
     return new Sql(pool, dialect, topic);
+  }
+
+  /**
+   * For work within a transaction that another manager has open on this pool. A manager of Baton's
+   * would not see one of JPA's, and would commit it halfway.
+   */
+  Sql within(DataSource pool) {
+    return new Sql(pool, TransactionOperations.withoutTransaction(), dialect, topic);
   }
 
   /** Commits the work, or joins the transaction that this thread has open on the same pool. */
@@ -232,15 +243,5 @@ final class Sql {
         .replace("$waiting", Integer.toString(MessageState.WAITING.code()))
         .replace("$dead", Integer.toString(MessageState.DEAD.code()))
         .replace("$early", Integer.toString(MessageState.EARLY.code()));
-  }
-
-  /** Bounds each wait for the server, for the rest of this thread's transaction. */
-  void limitSilence(Duration limit) {
-    jdbc.execute(
-        (ConnectionCallback<Boolean>)
-            connection -> {
-              connection.setNetworkTimeout(Runnable::run, (int) limit.toMillis());
-              return true;
-            });
   }
 }

@@ -32,6 +32,11 @@ public final class SqlErrors {
                 || "Connection is closed".equals(sql.getMessage()));
   }
 
+  /** Whether a write was refused as such, by the server or by its own transaction. */
+  public static boolean isReadOnly(Throwable error) {
+    return is(error, ConnectionEviction::saysReadOnly);
+  }
+
   /** Whether a connection to the ledger's database led to a server that takes no more writes. */
   public static boolean isDemoted(Throwable error) {
     return is(error, ConnectionEviction::wasEvictedAsReadOnly);

@@ -7,6 +7,7 @@ import com.rabbitmq.client.LongString;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
@@ -80,6 +81,20 @@ public record Envelope(BasicProperties properties, byte[] body) {
   public String text() {
     return BodyText.read(
         body, Content.ofBody(this), text -> text.whole(Limits.SPLIT_BYTES, "a filter"));
+  }
+
+  /** Makes something of a body's text. */
+  public interface TextUse<T> {
+    T on(Reader text) throws IOException;
+  }
+
+  /**
+   * Opens the body as text, inflated and in its charset.
+   *
+   * @throws Unreadable if it is no text, or inflates too far
+   */
+  public <T> T read(TextUse<T> use) {
+    return BodyText.read(body, Content.ofBody(this), text -> use.on(text.reader()));
   }
 
   /** Encodes the properties as AMQP 0-9-1 sends them, so that every header keeps its type. */

@@ -23,19 +23,18 @@ import javax.management.openmbean.TabularData;
 import javax.management.openmbean.TabularDataSupport;
 import org.apache.camel.CamelContext;
 import org.apache.camel.spi.ManagementAgent;
-import org.apache.camel.spring.boot.CamelContextConfiguration;
 import org.jspecify.annotations.Nullable;
-import org.springframework.stereotype.Component;
 
 /**
  * Stands between Camel and the MBean server. Camel shows URIs in names and attributes, and masks
  * only the options that it knows to be secret. It would also let an operator switch off a step, and
  * a message that skips the handler counts as handled.
  */
-@Component
-final class JmxMasking implements CamelContextConfiguration {
-  @Override
-  public void beforeApplicationStart(CamelContext camel) {
+public final class JmxMasking {
+  private JmxMasking() {}
+
+  /** Call it before Camel starts. The routes that come later pass through the same server. */
+  public static void install(CamelContext camel) {
     ManagementAgent agent = camel.getManagementStrategy().getManagementAgent();
     if (agent != null) {
       MBeanServer server = ManagementFactory.getPlatformMBeanServer();
@@ -54,11 +53,6 @@ final class JmxMasking implements CamelContextConfiguration {
                 return call(server, method, arguments);
               }));
     }
-  }
-
-  @Override
-  public void afterApplicationStart(CamelContext camel) {
-    // The routes that come later pass through the same server.
   }
 
   private static ModelMBean guard(ModelMBean bean, ObjectName name) {

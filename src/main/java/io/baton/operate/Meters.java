@@ -20,10 +20,8 @@ import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
-import org.springframework.stereotype.Component;
 
 /** Each topic's gauges and counters, for /actuator/prometheus. */
-@Component
 final class Meters implements MeterBinder {
 
   /** The sources are kept here, since a registry holds a counter's source only weakly. */

@@ -33,11 +33,9 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.stereotype.Component;
 import org.springframework.web.server.ResponseStatusException;
 
 /** Everything that an operator can ask or order, whichever way it arrives. */
-@Component
 final class Operations {
   static final int MAX_PAGE = 1000;
 

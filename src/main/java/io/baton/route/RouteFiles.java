@@ -20,25 +20,22 @@ import org.apache.camel.FailedToStartRouteException;
 import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.spi.ProcessorFactory;
-import org.apache.camel.spring.boot.CamelContextConfiguration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.event.ContextRefreshedEvent;
 import org.springframework.core.Ordered;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
-import org.springframework.stereotype.Component;
 
 /** Loads the built-in templates and the user's route files, and starts Camel with them. */
-@Component
-public class RouteFiles
-    implements CamelContextConfiguration, ApplicationListener<ContextRefreshedEvent>, Ordered {
+public class RouteFiles implements ApplicationListener<ContextRefreshedEvent>, Ordered {
   /** Hidden files are left out: editors and macOS drop such copies beside the real ones. */
   private static final Pattern NAME = Pattern.compile("(?i)[^.].*\\.(yaml|yml|xml)");
 
   private final Path folder;
   private final List<RouteFile> builtIn;
   private @Nullable RouteCatalog catalog;
+  private @Nullable ModelCamelContext camel;
 
   @Autowired
   public RouteFiles(Settings settings) {
@@ -50,9 +47,9 @@ public class RouteFiles
     this.builtIn = builtInFiles(builtInPattern);
   }
 
-  @Override
-  public void beforeApplicationStart(CamelContext context) {
-    ModelCamelContext camel = (ModelCamelContext) context;
+  /** Gives the files to a Camel that has not started. */
+  public void loadInto(CamelContext context) {
+    camel = (ModelCamelContext) context;
     // So that a route which fails to start can be traced to its file.
     camel.setSourceLocationEnabled(true);
     camel
@@ -65,11 +62,19 @@ public class RouteFiles
   /** Camel would start itself next, but a failure would then have lost its route's definition. */
   @Override
   public void onApplicationEvent(ContextRefreshedEvent event) {
-    if (!Contexts.owns(event.getApplicationContext(), this)) {
-      return;
+    if (Contexts.owns(event.getApplicationContext(), this)) {
+      startCamel();
     }
-    var camel = (ModelCamelContext) event.getApplicationContext().getBean(CamelContext.class);
-    List<RouteDefinition> routes = List.copyOf(camel.getRouteDefinitions());
+  }
+
+  @Override
+  public boolean supportsAsyncExecution() {
+    return false;
+  }
+
+  /** Refuses a route that does not start, by its file and line. */
+  public void startCamel() {
+    List<RouteDefinition> routes = List.copyOf(requireNonNull(camel).getRouteDefinitions());
     try {
       camel.start();
     } catch (RuntimeException e) {
@@ -107,11 +112,6 @@ public class RouteFiles
 
   RouteCatalog catalog() {
     return requireNonNull(catalog);
-  }
-
-  @Override
-  public void afterApplicationStart(CamelContext context) {
-    // Routes takes over from here.
   }
 
   private static List<RouteFile> builtInFiles(String builtInPattern) {

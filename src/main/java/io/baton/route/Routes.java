@@ -18,10 +18,8 @@ import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.model.RouteTemplateDefinition;
 import org.apache.camel.util.StringHelper;
 import org.slf4j.LoggerFactory;
-import org.springframework.stereotype.Component;
 
 /** Makes a topic's routes from the templates, once Camel has started. */
-@Component
 public class Routes {
   /** How the id of every built-in template begins. */
   static final String PREFIX = "baton-";
@@ -91,6 +89,15 @@ public class Routes {
                     RouteSteps.place(first),
                     RouteSteps.place(second)),
             "Remove one, or give it another 'from'.");
+      }
+    }
+  }
+
+  /** In a Camel that starts no route by itself, starts those that consume from no server. */
+  public void startCalledRoutes() throws Exception {
+    for (Route route : camel.getRoutes()) {
+      if (route.getEndpoint().getEndpointUri().startsWith("direct:")) {
+        camel.getRouteController().startRoute(route.getId());
       }
     }
   }

@@ -55,6 +55,12 @@ public final class Node
     }
   }
 
+  /** An application's multicaster may have threads, and would close the beans meanwhile. */
+  @Override
+  public boolean supportsAsyncExecution() {
+    return false;
+  }
+
   private CompletableFuture<Void> stop(TopicRunner runner) {
     return CompletableFuture.runAsync(
         runner::stop, task -> scheduler.execute(runner.topic().id("stop"), task::run));

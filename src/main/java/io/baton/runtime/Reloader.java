@@ -17,15 +17,13 @@ import org.apache.camel.model.ModelCamelContext;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.context.event.ApplicationReadyEvent;
+import org.springframework.context.ApplicationListener;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
 import org.springframework.core.Ordered;
-import org.springframework.core.annotation.Order;
-import org.springframework.stereotype.Component;
 
 /** With {@code baton.reload}, puts saved route files into effect between two handler calls. */
-@Component
-class Reloader {
+class Reloader implements ApplicationListener<ContextClosedEvent>, Ordered {
   private static final Logger LOG = LoggerFactory.getLogger(Reloader.class);
   private static final Duration POLL_EVERY = Duration.ofMillis(500);
 
@@ -92,12 +90,21 @@ class Reloader {
   }
 
   /** Before the topics stop, which would otherwise wait for calls that a pause holds back. */
-  @EventListener
-  @Order(Ordered.HIGHEST_PRECEDENCE)
-  void stop(ContextClosedEvent event) {
+  @Override
+  public void onApplicationEvent(ContextClosedEvent event) {
     if (Contexts.owns(event.getApplicationContext(), this)) {
       stopped = true;
       loop.stop(Duration.ofSeconds(10));
     }
+  }
+
+  @Override
+  public boolean supportsAsyncExecution() {
+    return false;
+  }
+
+  @Override
+  public int getOrder() {
+    return HIGHEST_PRECEDENCE;
   }
 }

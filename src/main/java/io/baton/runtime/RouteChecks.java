@@ -4,10 +4,8 @@ import io.baton.config.Settings;
 import io.baton.config.Topic;
 import io.baton.route.Routes;
 import io.baton.route.endpoint.HandlerChecks;
-import org.springframework.stereotype.Component;
 
 /** What a start, the command {@code check} and a reload all ask of the handlers. */
-@Component
 public record RouteChecks(Settings settings, Routes routes, HandlerChecks handlers) {
   /** Refuses a handler that no message could reach, or that would break a promise. */
   public void requireHandlers() {

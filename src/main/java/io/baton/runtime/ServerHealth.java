@@ -5,10 +5,8 @@ import io.baton.ledger.Database;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.springframework.stereotype.Component;
 
 /** What is wrong with the servers that all topics share. */
-@Component
 public record ServerHealth(Broker broker, Database database) {
   List<String> problems() {
     return Stream.of(

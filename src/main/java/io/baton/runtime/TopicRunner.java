@@ -1,5 +1,7 @@
 package io.baton.runtime;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.baton.config.Topic;
 import io.baton.support.FatalErrors;
 import io.baton.support.Loop;
@@ -22,6 +24,7 @@ public final class TopicRunner {
   private final Loop starter;
   private final StopSequence stop = new StopSequence();
   private volatile @Nullable RunningTopic running;
+  private volatile @Nullable String failure;
 
   TopicRunner(
       Topic topic,
@@ -48,6 +51,9 @@ public final class TopicRunner {
   /** Why this node could not take the topic's work now, if that is so. */
   public Optional<String> whyNotReady() {
     RunningTopic now = running;
+    if (failure != null) {
+      return Optional.of("stopped until the application is restarted, since " + failure);
+    }
     return now == null ? Optional.of("not started") : now.health().whyNotReady();
   }
 
@@ -59,6 +65,12 @@ public final class TopicRunner {
         .filter(reason -> !all.contains(reason))
         .ifPresent(reason -> all.add("This node is not ready: " + reason + "."));
     return List.copyOf(all);
+  }
+
+  /** Stops the topic for good, in a process that goes on. Returns once it has stopped. */
+  public void fail(String reason) {
+    failure = requireNonNullElse(failure, reason);
+    stop();
   }
 
   void start() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.baton.config.Settings;
+import io.baton.operate.ApiGuard;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,9 +14,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.actuate.autoconfigure.web.server.ManagementServerProperties;
 import org.springframework.boot.autoconfigure.web.ServerProperties;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
+import org.springframework.core.env.StandardEnvironment;
 import org.springframework.mock.web.MockFilterChain;
 import org.springframework.mock.web.MockHttpServletRequest;
 import org.springframework.mock.web.MockHttpServletResponse;
@@ -26,11 +29,12 @@ class ApiGuardTest {
   private static ApiGuard guard(Map<String, String> settings, byte... address) throws Exception {
     ServerProperties server = new ServerProperties();
     server.setAddress(InetAddress.getByAddress(address));
-    return new ApiGuard(
+    Settings bound =
         new Binder(new MapConfigurationPropertySource(settings))
-            .bindOrCreate("baton", Settings.class),
-        server,
-        new ObjectMapper());
+            .bindOrCreate("baton", Settings.class);
+    new ManagementAddress(
+        bound, server, new ManagementServerProperties(), new StandardEnvironment());
+    return new ApiGuard(bound.api().token(), "", new ObjectMapper());
   }
 
   private static int status(Map<String, String> settings, String path, String... headers)
@@ -95,7 +99,7 @@ class ApiGuardTest {
 
   @Test
   void everyStaticFileLoadsWithoutTheToken() throws Exception {
-    Path root = Path.of("src/main/resources/static");
+    Path root = Path.of("src/main/resources/baton/static");
     try (Stream<Path> files = Files.walk(root)) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
         assertThat(statusOfGet(TOKEN, "/" + root.relativize(file))).as("%s", file).isEqualTo(200);

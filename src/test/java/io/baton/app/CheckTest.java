@@ -153,6 +153,7 @@ class CheckTest {
   }
 
   private String check(String... flags) {
+    SettingsFile.use();
     return new CheckCommand(Baton.class)
         .answer(
             Stream.concat(Stream.of("--baton.routes=" + folder), Stream.of(flags))

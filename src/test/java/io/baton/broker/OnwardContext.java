@@ -3,6 +3,7 @@ package io.baton.broker;
 import com.rabbitmq.client.Address;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
+import io.baton.app.CamelSetup;
 import io.baton.config.Settings;
 import io.baton.config.Topic;
 import io.baton.config.TopicSettings;
@@ -28,7 +29,13 @@ import org.springframework.jdbc.datasource.DriverManagerDataSource;
 /** Camel with Baton's components and no broker. A publish fails, and tells which way it took. */
 @ImportAutoConfiguration(CamelAutoConfiguration.class)
 @EnableConfigurationProperties(Settings.class)
-@Import({SafeRabbitComponent.class, RetryMark.class, HandlerComponents.class, RouteFiles.class})
+@Import({
+  RabbitComponents.class,
+  ListenerContainers.class,
+  HandlerComponents.class,
+  RouteFiles.class,
+  CamelSetup.class
+})
 class OnwardContext {
   static final String CONFIRMED = "Confirmed on baton.a.delivery";
   static final String UNCONFIRMED = "Left to Camel";

@@ -7,6 +7,7 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import com.rabbitmq.client.ConnectionFactory;
+import io.baton.app.CamelSetup;
 import io.baton.config.Settings;
 import io.baton.config.Topic;
 import io.baton.rig.ManagementMock;
@@ -63,7 +64,7 @@ class PolicyWatchTest {
 
   @ImportAutoConfiguration({CamelAutoConfiguration.class, HttpComponentAutoConfiguration.class})
   @EnableConfigurationProperties(Settings.class)
-  @Import({HandlerComponents.class, RouteFiles.class, Routes.class})
+  @Import({HandlerComponents.class, RouteFiles.class, CamelSetup.class, Routes.class})
   static class Parts {}
 
   @BeforeAll

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.ClassPathScanningCandidateComponentProvider;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.type.filter.AnnotationTypeFilter;
+import org.springframework.core.type.filter.AssignableTypeFilter;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.util.ClassUtils;
@@ -60,7 +61,7 @@ class OpenApiTest {
 
   @BeforeAll
   static void readTheDescription() throws IOException {
-    try (InputStream file = OpenApiTest.class.getResourceAsStream("/static/openapi.yaml")) {
+    try (InputStream file = OpenApiTest.class.getResourceAsStream("/baton/static/openapi.yaml")) {
       description = new ObjectMapper().valueToTree(new Yaml().load(file));
     }
     for (var path : description.required("paths").properties()) {
@@ -78,6 +79,7 @@ class OpenApiTest {
   static void readTheControllers() throws ClassNotFoundException {
     var scanner = new ClassPathScanningCandidateComponentProvider(false);
     scanner.addIncludeFilter(new AnnotationTypeFilter(RestController.class));
+    scanner.addExcludeFilter(new AssignableTypeFilter(MountedApi.Console.class));
     for (var bean : scanner.findCandidateComponents(Api.class.getPackageName())) {
       Class<?> controller = Class.forName(bean.getBeanClassName());
       String base = path(findMergedAnnotation(controller, RequestMapping.class));

@@ -11,12 +11,14 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.baton.broker.Delivery;
 import io.baton.broker.Feed;
 import io.baton.call.CallGate;
+import io.baton.call.DeliverySteps;
 import io.baton.call.Handler;
 import io.baton.call.HandlerFactory;
 import io.baton.cluster.EngineFactory;
 import io.baton.config.Settings;
 import io.baton.config.Topic;
 import io.baton.dead.DeadLetters;
+import io.baton.intake.IntakeSteps;
 import io.baton.lane.Announcement;
 import io.baton.ledger.Arrivals;
 import io.baton.ledger.Arrivals.Arrival;
@@ -70,7 +72,7 @@ public abstract class CoreFixture {
   protected static final Database DATABASE = database();
 
   private static final ApplicationContext STEPS =
-      new AnnotationConfigApplicationContext("io.baton.intake", "io.baton.call");
+      new AnnotationConfigApplicationContext(IntakeSteps.class, DeliverySteps.class);
 
   protected final RecordedFatalErrors fatal = new RecordedFatalErrors();
   protected final Scheduler scheduler = new Scheduler(fatal);

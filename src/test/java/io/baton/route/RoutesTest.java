@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.baton.app.CamelSetup;
 import io.baton.config.Settings;
 import io.baton.config.Topic;
 import io.baton.support.Causes;
@@ -176,7 +177,7 @@ class RoutesTest {
   private void run(Consumer<AssertableApplicationContext> test) {
     new ApplicationContextRunner()
         .withConfiguration(AutoConfigurations.of(CamelAutoConfiguration.class))
-        .withUserConfiguration(Binding.class, Routes.class)
+        .withUserConfiguration(Binding.class, Routes.class, CamelSetup.class)
         .withBean(RouteFiles.class, () -> new RouteFiles(folder, "classpath:templates/*.yaml"))
         .withPropertyValues(
             "camel.main.jmx-enabled=true",

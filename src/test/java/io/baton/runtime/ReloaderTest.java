@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
+import io.baton.app.CamelSetup;
 import io.baton.call.CallGate;
 import io.baton.config.Settings;
 import io.baton.demo.Recorder;
@@ -79,6 +80,7 @@ class ReloaderTest {
     HandlerComponents.class,
     HandlerChecks.class,
     RouteFiles.class,
+    CamelSetup.class,
     Routes.class,
     RouteChecks.class,
     CallGate.class,

@@ -85,6 +85,13 @@ public interface Dialect {
     return Map.of();
   }
 
+  /** The statements that make a session count as a process's own for one transaction, or none. */
+  record Mark(String set, String remove) {}
+
+  default Mark mark(String process) {
+    return new Mark("", "");
+  }
+
   /** Ends the sessions of a process that is being expelled, where the database allows it. */
   default void endSessions(JdbcTemplate jdbc, String process) {}
 

@@ -75,6 +75,11 @@ final class MySqlDialect implements Dialect {
     return Map.of("initSql", tag(process));
   }
 
+  @Override
+  public Mark mark(String process) {
+    return new Mark(tag(process), "DO RELEASE_LOCK(CONCAT('" + process + "', CONNECTION_ID()))");
+  }
+
   /** A named lock is the one mark on a session that others can see without a privilege. */
   private static String tag(String process) {
     return "SET @baton = GET_LOCK(CONCAT('" + process + "', CONNECTION_ID()), 0)";

@@ -69,6 +69,11 @@ final class PostgresDialect implements Dialect {
     return Map.of("ApplicationName", sessionName(process));
   }
 
+  @Override
+  public Mark mark(String process) {
+    return new Mark("SET LOCAL application_name = '" + sessionName(process) + "'", "");
+  }
+
   private static String sessionName(String process) {
     return "baton " + process;
   }

@@ -1,5 +1,6 @@
 package io.baton.route.endpoint;
 
+import io.baton.api.HopelessException;
 import io.baton.support.Causes;
 import io.baton.support.Secrets;
 import java.util.regex.Pattern;
@@ -19,10 +20,18 @@ public final class Failures {
     String text =
         Causes.find(failure, HttpOperationFailedException.class)
             .map(http -> "HTTP " + http.getStatusCode() + " from " + answer(http))
-            .orElseGet(() -> summary(Causes.root(failure)));
+            .orElseGet(() -> ownReason(failure) + summary(Causes.root(failure)));
     // Masking comes before the last cut, which could part a password from the '@' that marks it.
     String masked = Secrets.mask(cut(text, 8 * MAX_LENGTH));
     return cut(BREAKS.matcher(masked).replaceAll(" ").strip(), MAX_LENGTH);
+  }
+
+  /** The words with which a handler has given up over another failure. */
+  private static String ownReason(Throwable failure) {
+    return Causes.find(failure, HopelessException.class)
+        .filter(hopeless -> hopeless.getCause() != null)
+        .map(hopeless -> hopeless.getMessage() + ": ")
+        .orElse("");
   }
 
   private static String answer(HttpOperationFailedException http) {

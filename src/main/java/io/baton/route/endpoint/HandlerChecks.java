@@ -31,10 +31,8 @@ import org.apache.camel.model.WireTapDefinition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.stereotype.Component;
 
 /** Refuses a handler that would run but break a promise in silence, or warns where it may. */
-@Component
 public class HandlerChecks {
   private static final Logger LOG = LoggerFactory.getLogger(HandlerChecks.class);
 
@@ -47,7 +45,10 @@ public class HandlerChecks {
   /** Call it once Camel has started and the handler's URI is known to resolve. */
   public void check(Topic topic) {
     Endpoint handler = camel.getEndpoint(topic.handler());
-    if (handler instanceof SafeHttpEndpoint http && !http.failsOnErrorStatus()) {
+    // An application need not have camel-http, without which that class cannot be loaded.
+    if (handler.getEndpointUri().startsWith("http")
+        && handler instanceof SafeHttpEndpoint http
+        && !http.failsOnErrorStatus()) {
       throw new Refusal(
           topic.setting("handler") + " would take every HTTP error for success.",
           "Remove throwExceptionOnFailure. To accept further statuses, use okStatusCodeRange.");

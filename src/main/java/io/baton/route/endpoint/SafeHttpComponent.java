@@ -24,6 +24,11 @@ final class SafeHttpComponent extends HttpComponent {
   private final ScheduledThreadPoolExecutor deadlines =
       new ScheduledThreadPoolExecutor(1, new CamelThreadFactory("#name#", "baton.deadlines", true));
 
+  /** Spares the caller from loading this class until it is called. */
+  static org.apache.camel.Component create() {
+    return new SafeHttpComponent();
+  }
+
   SafeHttpComponent() {
     // Nearly every call ends in time, and its task would hold the request until the deadline.
     deadlines.setRemoveOnCancelPolicy(true);

@@ -3,6 +3,7 @@ package io.baton.cluster.leader;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import io.baton.app.CamelSetup;
 import io.baton.broker.ManagementClient;
 import io.baton.broker.ManagementClient.Listed;
 import io.baton.cluster.NodeIdentity;
@@ -55,7 +56,7 @@ class ManagementTest {
 
   @ImportAutoConfiguration({CamelAutoConfiguration.class, HttpComponentAutoConfiguration.class})
   @EnableConfigurationProperties(Settings.class)
-  @Import({HandlerComponents.class, RouteFiles.class, Routes.class})
+  @Import({HandlerComponents.class, RouteFiles.class, CamelSetup.class, Routes.class})
   static class Parts {}
 
   @BeforeAll

@@ -1,5 +1,6 @@
 package io.baton.route.endpoint;
 
+import io.baton.app.CamelSetup;
 import io.baton.config.Settings;
 import io.baton.config.Topic;
 import io.baton.config.TopicSettings;
@@ -27,7 +28,7 @@ import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 /** As much of a node as a handler needs: Camel, the route files and a database. */
 @ImportAutoConfiguration({CamelAutoConfiguration.class, HttpComponentAutoConfiguration.class})
 @EnableConfigurationProperties(Settings.class)
-@Import({HandlerComponents.class, HandlerChecks.class, RouteFiles.class})
+@Import({HandlerComponents.class, HandlerChecks.class, RouteFiles.class, CamelSetup.class})
 class HandlerContext {
   @Bean
   DataSource dataSource(Environment settings) {

@@ -1,31 +1,25 @@
-package io.baton.app;
+package io.baton.operate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.baton.config.Settings;
-import io.baton.support.Refusal;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.security.MessageDigest;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.autoconfigure.web.ServerProperties;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.http.ProblemDetail;
-import org.springframework.stereotype.Component;
 import org.springframework.web.filter.OncePerRequestFilter;
 
 /** Keeps other machines, and other web sites in the operator's browser, away from the API. */
-@Component
-final class ApiGuard extends OncePerRequestFilter {
+public final class ApiGuard extends OncePerRequestFilter {
   private static final Pattern LOOPBACK_NAME =
       Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[(::1|0:0:0:0:0:0:0:1)]");
   private static final Pattern PROBE = Pattern.compile("/actuator/health(/readiness|/liveness)?");
@@ -34,7 +28,7 @@ final class ApiGuard extends OncePerRequestFilter {
    * The files that are the same on every node. The console must load before it can ask for a token.
    */
   private static final Pattern STATIC_FILE =
-      Pattern.compile("/(index\\.html|openapi\\.yaml|console/[a-z]+\\.(js|css|svg))?");
+      Pattern.compile("/?|/(index\\.html|openapi\\.yaml|console/[a-z]+\\.(js|css|svg))");
 
   /**
    * The console runs only its own files, calls only its own node, and turns no text into markup.
@@ -55,27 +49,16 @@ final class ApiGuard extends OncePerRequestFilter {
           "Cache-Control", "no-store");
 
   private final @Nullable String token;
+  private final String base;
   private final ObjectMapper json;
 
-  ApiGuard(Settings settings, ServerProperties server, ObjectMapper json) {
-    this.token = settings.api().token();
-    this.json = json;
-    requireLoopbackOrToken("server.address", server.getAddress(), settings, "skip messages");
-  }
-
   /**
-   * Refuses an address that other machines can reach, unless there is a token. Null stands for all
-   * interfaces.
+   * @param base where an application has mounted the API, or empty in a node, whose probes are open
    */
-  static void requireLoopbackOrToken(
-      String setting, @Nullable InetAddress address, Settings settings, String harm) {
-    if (settings.api().token() == null && (address == null || !address.isLoopbackAddress())) {
-      throw new Refusal(
-          setting + " is not a loopback address, and baton.api.token is not set.",
-          "Set baton.api.token to a long random text, or anyone who reaches the port can "
-              + harm
-              + ".");
-    }
+  public ApiGuard(@Nullable String token, String base, ObjectMapper json) {
+    this.token = token;
+    this.base = base;
+    this.json = json;
   }
 
   @Override
@@ -85,7 +68,7 @@ final class ApiGuard extends OncePerRequestFilter {
     HEADERS.forEach(response::setHeader);
     if (isFromAnotherSite(request) && !isLinkToTheConsole(request)) {
       refuse(response, HttpStatus.FORBIDDEN, "Another web site may not call Baton.");
-    } else if (PROBE.matcher(path(request)).matches()) {
+    } else if (base.isEmpty() && PROBE.matcher(path(request)).matches()) {
       chain.doFilter(request, response);
     } else if (token == null && !LOOPBACK_NAME.matcher(request.getServerName()).matches()) {
       // A site can point its own name at 127.0.0.1, and is then the same origin to the browser.
@@ -112,7 +95,7 @@ final class ApiGuard extends OncePerRequestFilter {
   }
 
   /** A link may not lead into the API, where even a GET of the dead queue costs the broker work. */
-  private static boolean isLinkToTheConsole(HttpServletRequest request) {
+  private boolean isLinkToTheConsole(HttpServletRequest request) {
     return isStaticFile(request) && "document".equals(request.getHeader("Sec-Fetch-Dest"));
   }
 
@@ -121,9 +104,10 @@ final class ApiGuard extends OncePerRequestFilter {
     return request.getRequestURI().substring(request.getContextPath().length());
   }
 
-  private static boolean isStaticFile(HttpServletRequest request) {
+  private boolean isStaticFile(HttpServletRequest request) {
     return ("GET".equals(request.getMethod()) || "HEAD".equals(request.getMethod()))
-        && STATIC_FILE.matcher(path(request)).matches();
+        && path(request).startsWith(base)
+        && STATIC_FILE.matcher(path(request).substring(base.length())).matches();
   }
 
   private static boolean bears(HttpServletRequest request, String token) {

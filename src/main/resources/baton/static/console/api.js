@@ -13,6 +13,8 @@ export class Problem extends Error {
   }
 }
 
+const authorization = (token) => (token ? { Authorization: `Bearer ${token}` } : {});
+
 export const listTopics = () => call('GET', 'api/topics');
 
 /**
@@ -20,7 +22,10 @@ export const listTopics = () => call('GET', 'api/topics');
  * A node that does not answer is left to the other calls.
  */
 export async function readHealth() {
-  const health = await fetch('actuator/health/readiness', { signal: AbortSignal.timeout(READ_TIMEOUT_MILLIS) })
+  const health = await fetch('actuator/health/readiness', {
+    headers: authorization(sessionStorage.getItem(TOKEN)),
+    signal: AbortSignal.timeout(READ_TIMEOUT_MILLIS),
+  })
     .then((response) => response.json())
     .catch(() => null);
   const { status, details } = health?.components?.baton ?? {};
@@ -57,7 +62,7 @@ async function call(method, path, query = {}) {
   try {
     response = await fetch(url, {
       method,
-      headers: token ? { Authorization: `Bearer ${token}` } : {},
+      headers: authorization(token),
       signal: method === 'GET' ? AbortSignal.timeout(READ_TIMEOUT_MILLIS) : null,
     });
     text = await response.text();

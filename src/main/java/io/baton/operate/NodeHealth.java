@@ -5,29 +5,28 @@ import io.baton.ledger.Database;
 import io.baton.runtime.Node;
 import io.baton.runtime.TopicRunner;
 import io.baton.support.Outage;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.springframework.boot.actuate.health.Health;
-import org.springframework.boot.actuate.health.HealthIndicator;
-import org.springframework.stereotype.Component;
 
 /** Up while every topic could take work. The details say what is in the way. */
-@Component("batonHealthIndicator")
-final class BatonHealth implements HealthIndicator {
+final class NodeHealth {
+  /** With the names that Spring Boot's health has for them. */
+  record Report(String status, Map<String, Object> details) {}
+
   private final Node node;
   private final Broker broker;
   private final Database database;
 
-  BatonHealth(Node node, Broker broker, Database database) {
+  NodeHealth(Node node, Broker broker, Database database) {
     this.node = node;
     this.broker = broker;
     this.database = database;
   }
 
-  @Override
-  public Health health() {
+  Report report() {
     Map<String, String> topics = new TreeMap<>();
     Map<String, List<String>> problems = new TreeMap<>();
     Map<String, List<String>> warnings = new TreeMap<>();
@@ -50,13 +49,13 @@ final class BatonHealth implements HealthIndicator {
     }
     problems.values().removeIf(List::isEmpty);
     warnings.values().removeIf(List::isEmpty);
-    return (ready ? Health.up() : Health.down())
-        .withDetail("broker", state(broker.outage()))
-        .withDetail("database", state(database.outage()))
-        .withDetail("topics", topics)
-        .withDetail("problems", problems)
-        .withDetail("warnings", warnings)
-        .build();
+    Map<String, Object> details = new LinkedHashMap<>();
+    details.put("broker", state(broker.outage()));
+    details.put("database", state(database.outage()));
+    details.put("topics", topics);
+    details.put("problems", problems);
+    details.put("warnings", warnings);
+    return new Report(ready ? "UP" : "DOWN", details);
   }
 
   private static String state(Outage outage) {
