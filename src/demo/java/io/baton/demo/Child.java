@@ -92,6 +92,14 @@ public final class Child implements Resource {
     }
   }
 
+  public void closeInput() {
+    try {
+      process.getOutputStream().close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** Sends a signal named as {@code kill} names it, such as {@code STOP}. */
   public void signal(String signal) {
     if (!process.isAlive()) {

@@ -1,0 +1,1 @@
+CREATE TABLE IF NOT EXISTS seen (place serial, msg_id text);
