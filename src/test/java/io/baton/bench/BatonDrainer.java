@@ -48,7 +48,7 @@ record BatonDrainer(String topic, List<Attached> nodes, boolean idsInBody) imple
   /** Nodes that have the probe as a bean, and no topic yet. */
   static NodePlan plan(Rig rig) throws IOException {
     Path folder = rig.scope().folder("probe");
-    for (Class<?> type : List.of(Probe.class, ProbeMBean.class)) {
+    for (Class<?> type : List.of(Probe.class, ProbeMBean.class, ListenerHost.class)) {
       Path file = folder.resolve(type.getName().replace('.', '/') + ".class");
       Files.createDirectories(file.getParent());
       try (InputStream in = type.getResourceAsStream(type.getSimpleName() + ".class")) {

@@ -66,10 +66,32 @@ class DrainRate {
     System.out.print(results.report());
   }
 
+  /** {@code ./baton bench listener}. */
+  @Test
+  void listener() throws Exception {
+    Results results = new Results(Benchmark.ROUNDS);
+    String topic = rig.newTopic();
+    NodePlan application =
+        BatonDrainer.plan(rig)
+            .jvmOption("-Dloader.main=" + ListenerHost.class.getName())
+            .set("topic", topic)
+            .set("management.endpoint.health.probes.enabled", true)
+            .set("management.endpoint.health.group.readiness.include", "baton");
+    results.interleave(
+        drainWith(Rig.JAR, "The node", results),
+        drainOf(application, topic, "A listener", results));
+    results.ratio(
+        "A listener / the node", results.median("A listener") / results.median("The node"), "0.9");
+    System.out.print(results.report());
+  }
+
   private Case drainWith(Path jar, String name, Results results) throws Exception {
-    NodePlan plan = BatonDrainer.plan(rig).jar(jar).ledger(rig.postgres());
-    String topic = BatonDrainer.topic(rig, plan);
-    Attached node = Attached.start(rig, plan, name.replace(' ', '-'));
+    NodePlan plan = BatonDrainer.plan(rig).jar(jar);
+    return drainOf(plan, BatonDrainer.topic(rig, plan), name, results);
+  }
+
+  private Case drainOf(NodePlan plan, String topic, String name, Results results) throws Exception {
+    Attached node = Attached.start(rig, plan.ledger(rig.postgres()), name.replace(' ', '-'));
     BatonDrainer baton = Benchmark.warm(rig, BatonDrainer.of(topic, node), Benchmark.WARM_UP);
     return new Case(
         name,
