@@ -32,12 +32,7 @@ class GuestIT {
   private record Host(Child process, Database database, int port) {}
 
   @ParameterizedTest
-  @CsvSource({
-    "plain,false", "plain,true",
-    "web,false", "web,true",
-    "messaging,false", "messaging,true",
-    "two,false", "two,true"
-  })
+  @CsvSource({"plain,false", "web,true", "messaging,true", "two,false"})
   void changesNothingThatWasThere(String kind, boolean hasTables) throws Exception {
     Host alone = start(kind, "without", hasTables);
     Host host = start(kind, "with", hasTables);
@@ -55,6 +50,13 @@ class GuestIT {
     host.process().stop();
     assertThat(host.process().log()).doesNotContain(" ERROR ", " WARN ");
     assertThat(host.database().number("SELECT count(*) FROM baton_node")).as("leases").isZero();
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @CsvSource({"plain,true", "web,false", "messaging,false", "two,true"})
+  void norOnTheOtherKindOfDatabase(String kind, boolean hasTables) throws Exception {
+    changesNothingThatWasThere(kind, hasTables);
   }
 
   private void showsItselfThroughTheHostsServer(Host host) throws Exception {

@@ -48,6 +48,7 @@ class DemoIT {
   }
 
   @Test
+  @Tag("long")
   void leavesNothingWhenInterruptedHalfWay() {
     List<ProcessHandle> started = processesOnceItSays("Starting three nodes");
 
@@ -57,6 +58,7 @@ class DemoIT {
   }
 
   @Test
+  @Tag("long")
   void leavesNoProcessEvenWhenKilled() {
     List<ProcessHandle> started = processesOnceItSays("Starting three nodes");
 

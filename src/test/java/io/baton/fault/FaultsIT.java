@@ -22,6 +22,7 @@ class FaultsIT {
   }
 
   @Test
+  @Tag("long")
   void promisesOutlastTheLossOfTheIntakesLeader() throws Exception {
     List<Broker> members = rig.privateCluster();
     Trial trial = new Trial(rig, members, Regime.CLAIM);

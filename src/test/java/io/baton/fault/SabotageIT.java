@@ -17,6 +17,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A checker that cannot fail proves nothing. These nodes are broken, and it must say so. */
 @Tag("all")
+@Tag("long")
 class SabotageIT {
   @RegisterExtension final Rig rig = new Rig();
 

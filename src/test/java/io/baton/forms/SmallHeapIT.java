@@ -30,6 +30,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A node with 256 MB of heap, which ends at its first OutOfMemoryError. */
 @Tag("all")
+@Tag("long")
 class SmallHeapIT {
 
   private static final int BATCHES = 20;

@@ -56,6 +56,7 @@ class OutageIT {
 
   @Test
   @Tag("all")
+  @Tag("long")
   void nodesOutlastADatabaseThatIsSilentForThreeLeases() {
     ledger = rig.postgres();
     NodePlan plan = rig.nodes().ledger(ledger).handler(rig.recorder());

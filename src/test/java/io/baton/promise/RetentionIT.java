@@ -20,6 +20,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A running node purges, and the default H2 file uses the space again. */
 @Tag("all")
+@Tag("long")
 class RetentionIT {
   private static final int ROUND = 2000;
   private static final int ROUNDS = 12;

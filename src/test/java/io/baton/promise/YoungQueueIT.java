@@ -15,6 +15,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A broker that is killed just after it made a quorum queue may bring it back unusable. */
 @Tag("all")
+@Tag("long")
 class YoungQueueIT {
   @RegisterExtension final Rig rig = new Rig();
 

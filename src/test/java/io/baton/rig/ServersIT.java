@@ -13,6 +13,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A fault test proves nothing unless its server really dies, and really comes back as it was. */
 @Tag("all")
+@Tag("long")
 class ServersIT {
   @RegisterExtension final Rig rig = new Rig();
 

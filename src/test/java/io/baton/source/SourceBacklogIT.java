@@ -24,6 +24,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A source queue's backlog arrives whole and in order, though the node that reads it is killed. */
 @Tag("all")
+@Tag("long")
 class SourceBacklogIT {
   private static final int BATCHES = 200;
   private static final int STEPS = 500;

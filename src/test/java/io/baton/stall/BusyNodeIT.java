@@ -34,6 +34,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** One node with many topics, under slow uploads, a large redrive and an old snapshot. */
 @Tag("all")
+@Tag("long")
 class BusyNodeIT {
   private static final int TOPICS = 40;
 

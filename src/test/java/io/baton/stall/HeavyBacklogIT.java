@@ -27,6 +27,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Backlogs that are large in bytes drain through a small heap. Each case has a node of its own. */
 @Tag("all")
+@Tag("long")
 class HeavyBacklogIT {
   private static final int BATCHES = 20;
   private static final Duration DRAIN = Duration.ofMinutes(2);
