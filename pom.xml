@@ -210,6 +210,7 @@
       <artifactId>micrometer-registry-prometheus</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- Baton does not call Flyway. A node's user may turn it on, as release 0.1 allows. -->
     <dependency>
       <groupId>org.flywaydb</groupId>
       <artifactId>flyway-core</artifactId>

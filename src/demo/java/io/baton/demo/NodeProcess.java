@@ -65,12 +65,19 @@ public class NodeProcess implements Resource {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    ProcessBuilder command = new ProcessBuilder().directory(launch.folder().toFile());
-    // Settings in the user's shell could point the node at servers that were not named for it.
-    command.environment().keySet().removeIf(name -> name.matches("(BATON|SPRING|SERVER)_.*"));
     List<String> line = new ArrayList<>(List.of(JAVA, "-Djava.io.tmpdir=" + launch.folder()));
     line.addAll(launch.jvmOptions());
     line.addAll(List.of("-jar", launch.jar().toAbsolutePath().toString()));
+    return command(launch.folder(), line, settings);
+  }
+
+  /** Runs a Spring Boot program in a folder, with these settings and none of the shell's. */
+  public static ProcessBuilder command(
+      Path folder, List<String> program, Map<String, String> settings) {
+    ProcessBuilder command = new ProcessBuilder().directory(folder.toFile());
+    // Settings in the user's shell could point the node at servers that were not named for it.
+    command.environment().keySet().removeIf(name -> name.matches("(BATON|SPRING|SERVER)_.*"));
+    List<String> line = new ArrayList<>(program);
     settings.forEach(
         (name, value) -> {
           if (name.endsWith(".password")) { // Every user of the machine can read a command line.

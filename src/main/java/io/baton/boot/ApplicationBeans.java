@@ -3,6 +3,7 @@ package io.baton.boot;
 import static java.util.Objects.requireNonNull;
 
 import com.rabbitmq.client.Address;
+import io.baton.support.Contexts;
 import io.baton.support.Refusal;
 import java.util.List;
 import java.util.Map;
@@ -22,16 +23,10 @@ import org.springframework.transaction.PlatformTransactionManager;
 final class ApplicationBeans {
   private ApplicationBeans() {}
 
-  /** The only bean of the type, or the primary one, or the one with Spring Boot's name for it. */
-  private static <T> Optional<T> main(ListableBeanFactory beans, Class<T> type, String usualName) {
-    return Optional.ofNullable(beans.getBeanProvider(type).getIfUnique())
-        .or(() -> Optional.ofNullable(beans.getBeansOfType(type).get(usualName)));
-  }
-
   static DataSource dataSource(ListableBeanFactory beans) {
     String[] names = beans.getBeanNamesForType(DataSource.class);
     return target(
-        main(beans, DataSource.class, "dataSource")
+        Contexts.mainBean(beans, DataSource.class, "dataSource")
             .orElseThrow(
                 () ->
                     new Refusal(
@@ -59,7 +54,7 @@ final class ApplicationBeans {
     }
     List<PlatformTransactionManager> fitting =
         all.values().stream().filter(manager -> manages(manager, pool)).toList();
-    return main(beans, PlatformTransactionManager.class, "transactionManager")
+    return Contexts.mainBean(beans, PlatformTransactionManager.class, "transactionManager")
         .filter(fitting::contains)
         .or(() -> fitting.size() == 1 ? Optional.of(fitting.get(0)) : Optional.empty())
         .orElseThrow(
@@ -79,10 +74,10 @@ final class ApplicationBeans {
   }
 
   static CachingConnectionFactory connectionFactory(ListableBeanFactory beans) {
-    return main(beans, ConnectionFactory.class, "rabbitConnectionFactory")
+    return Contexts.mainBean(beans, ConnectionFactory.class, "rabbitConnectionFactory")
         .filter(CachingConnectionFactory.class::isInstance)
         .map(CachingConnectionFactory.class::cast)
-        .or(() -> main(beans, CachingConnectionFactory.class, "connectionFactory"))
+        .or(() -> Contexts.mainBean(beans, CachingConnectionFactory.class, "connectionFactory"))
         .orElseThrow(
             () ->
                 new Refusal(

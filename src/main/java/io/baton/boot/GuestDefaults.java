@@ -21,7 +21,6 @@ import org.springframework.core.env.MapPropertySource;
 /** The defaults that differ in an application. Whatever it sets itself comes first. */
 final class GuestDefaults implements BeanFactoryPostProcessor {
   private static final int USUAL_POOL = 10;
-  private static final int USUAL_TRANSACTIONS = 16;
 
   /** Runs after {@link ListenerTopics}, so that the listeners' topics are among the settings. */
   @Override
@@ -47,7 +46,7 @@ final class GuestDefaults implements BeanFactoryPostProcessor {
     for (Topic topic : transactional) {
       defaults.put(
           topic.setting("concurrency"),
-          Math.max(1, Math.min(USUAL_TRANSACTIONS, pool / 2 / transactional.size())));
+          Math.max(1, Math.min(topic.concurrency(), pool / 2 / transactional.size())));
     }
     environment.getPropertySources().addLast(new MapPropertySource("batonDefaults", defaults));
   }

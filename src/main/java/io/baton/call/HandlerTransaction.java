@@ -76,11 +76,9 @@ final class HandlerTransaction {
                 progress.ofHandler = outcome;
                 if (outcome.kind() == Outcome.Kind.HANDLED) {
                   status.flush(); // JPA has kept the handler's statements back.
-                  session.limitSilence(COMMIT_PATIENCE);
-                  outcome = finish(call, number);
-                } else {
-                  session.limitSilence(COMMIT_PATIENCE);
                 }
+                session.limitSilence(COMMIT_PATIENCE);
+                outcome = outcome.kind() == Outcome.Kind.HANDLED ? finish(call, number) : outcome;
                 if (outcome.kind() != Outcome.Kind.COMMITTED) {
                   status.setRollbackOnly();
                 }

@@ -11,7 +11,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 
 /** A Maven project, built outside the checkout against the library in the local repository. */
@@ -62,20 +61,10 @@ record UserProject(Path folder) {
 
   /** Starts Java in the project's folder, and does not wait. */
   Child run(Rig rig, String name, Map<String, String> settings, String... program) {
-    ProcessBuilder command = new ProcessBuilder().directory(folder.toFile());
-    command.environment().keySet().removeIf(key -> key.matches("(BATON|SPRING|SERVER)_.*"));
     List<String> line = new ArrayList<>(List.of(JAVA));
     line.addAll(NodeProcess.QUICK_START);
     line.addAll(List.of(program));
-    settings.forEach(
-        (key, value) -> {
-          if (key.endsWith(".password")) {
-            command.environment().put(key.toUpperCase(Locale.ROOT).replace('.', '_'), value);
-          } else {
-            line.add("--" + key + "=" + value);
-          }
-        });
-    return rig.scope()
-        .open(() -> new Child(name, command.command(line), rig.logs().resolve(name + ".log")));
+    ProcessBuilder command = NodeProcess.command(folder, line, settings);
+    return rig.scope().open(() -> new Child(name, command, rig.logs().resolve(name + ".log")));
   }
 }

@@ -3,8 +3,8 @@ package io.baton.boot.listener;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.baton.support.Contexts;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -48,8 +48,7 @@ public final class Listeners implements SmartInitializingSingleton {
     if (all.isEmpty()) {
       return Jackson2ObjectMapperBuilder.json().build();
     }
-    return Optional.ofNullable(beans.getBeanProvider(ObjectMapper.class).getIfUnique())
-        .or(() -> Optional.ofNullable(all.get("objectMapper")))
+    return Contexts.mainBean(beans, ObjectMapper.class, "objectMapper")
         .orElseThrow(
             () ->
                 method.refusal(
