@@ -95,7 +95,10 @@ class ArchitectureTest {
         .areStatic()
         .and()
         .areDeclaredInClassesThat()
-        .resideOutsideOfPackages("io.baton.app..", DEMO)
+        .resideOutsideOfPackage(DEMO)
+        .and()
+        .doNotHaveFullName(
+            "io.baton.app.SettingsFile.inUse") // Spring Boot makes that object itself.
         .should()
         .beFinal()
         .andShould()

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.baton.api.BatonListener;
 import io.baton.api.BatonMessage;
 import io.baton.api.RetryLaterException;
+import io.baton.demo.Call;
 import io.baton.demo.Database;
 import io.baton.demo.Sent;
+import io.baton.demo.Verdict;
 import io.baton.rig.Rig;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
@@ -111,6 +113,28 @@ class OneJvmIT {
                         "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()"
                             + " AND backend_type = 'client backend'")
                     == 1);
+  }
+
+  @Test
+  void twoShareTheWorkAndOneGoesOnAlone() {
+    Database ledger = rig.postgres();
+    settings.put(
+        "first", rig.newTopic()); // The rig's own topic gets the recorder in place of a listener.
+    settings.put("baton.topics." + rig.topic() + ".handler", rig.recorder().url().toString());
+    settings.put("baton.node.id", "a");
+    ConfigurableApplicationContext a = start(ledger, this::note);
+    settings.put("baton.node.id", "b");
+    ConfigurableApplicationContext b = start(ledger, this::note);
+
+    rig.producer().publish(Sent.orders(40, 1, 5));
+    assertThat(rig.awaitVerdict()).matches(Verdict::isClean);
+    assertThat(rig.recorder().calls()).extracting(Call::node).contains("a", "b");
+    assertThat(health(a).getStatus()).isEqualTo(Status.UP);
+
+    a.close();
+    rig.producer().publish(Sent.orders(40, 6, 10));
+    assertThat(rig.awaitVerdict()).matches(Verdict::isClean);
+    assertThat(health(b).getStatus()).isEqualTo(Status.UP);
   }
 
   @Test
