@@ -94,8 +94,13 @@ final class OfflineTester implements BatonTester, AutoCloseable {
     RouteClient handler = own.handler();
     Exchange exchange = handler.newExchange();
     long position = positions.merge(List.of(topic.name(), ids.batch()), 1L, Long::sum);
-    new CallHeaders(ids, position, 1, own.nodeId(), 1)
-        .show(requireNonNull(forecast.message()), exchange);
+    CallHeaders headers = new CallHeaders(ids, position, 1, own.nodeId(), 1);
+    Envelope message = requireNonNull(forecast.message());
+    if (topic.takesLists()) {
+      CallHeaders.show(List.of(headers.item(message)), exchange);
+    } else {
+      headers.show(message, exchange);
+    }
     try {
       transactions(topic)
           .executeWithoutResult(

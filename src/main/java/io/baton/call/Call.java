@@ -6,10 +6,11 @@ import io.baton.lane.Turn;
 import io.baton.support.Deadline;
 import io.baton.support.RouteClient;
 import io.baton.support.Scheduler;
+import java.util.List;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt at one message, as the delivery and retry routes see it. */
+/** One call of the handler, as the delivery and retry routes see it. */
 final class Call {
   /** What the retry route has decided. */
   enum Verdict {
@@ -19,7 +20,15 @@ final class Call {
     DEAD_LETTER
   }
 
+  /** What the call holds. */
+  final List<Turn> turns;
+
+  /** The first of those. */
   final Turn turn;
+
+  /** Whether it has one message, and no other fails with it. Only such a call is an attempt. */
+  final boolean alone;
+
   final Tenure tenure;
   final Topic topic;
 
@@ -39,14 +48,20 @@ final class Call {
   private boolean interrupted;
   private boolean over;
 
-  Call(Turn turn, Tenure tenure, Topic topic, RouteClient target, FailureJudge judge) {
-    this.judge = judge;
-    this.turn = turn;
+  Call(List<Turn> turns, boolean alone, Tenure tenure, Deadline deadline, Handler handler) {
+    this.turns = turns;
+    this.alone = alone;
+    turn = turns.get(0);
     this.tenure = tenure;
-    this.topic = topic;
-    this.target = target;
-    deadline = Deadline.in(topic.settings().timeout());
+    this.deadline = deadline;
+    topic = handler.topic();
+    target = handler.target();
+    judge = handler.judge();
     outagesBefore = tenure.outages();
+  }
+
+  boolean holds(String batch) {
+    return turns.stream().anyMatch(one -> one.lane().batch().equals(batch));
   }
 
   int attempt() {
@@ -81,7 +96,6 @@ final class Call {
   }
 
   TimeoutException timeout() {
-
     return new TimeoutException(
         "The handler took longer than "
             + topic.setting("timeout")

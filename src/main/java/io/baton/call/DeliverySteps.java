@@ -59,6 +59,9 @@ public class DeliverySteps {
     state.setInterrupted(false);
     if (exchange.getException() != null) {
       exchange.setRouteStop(false);
+      if (call.alone && call.topic.takesLists()) { // For the steps of the retry route.
+        call.turn.message().ids().setOn(exchange.getMessage());
+      }
     }
   }
 

@@ -6,6 +6,7 @@ import static io.baton.support.Durations.min;
 import io.baton.config.FailureList;
 import io.baton.config.Topic;
 import io.baton.lane.Turn;
+import io.baton.ledger.SqlErrors;
 import io.baton.route.endpoint.Failures;
 import java.time.Duration;
 import java.util.Optional;
@@ -34,6 +35,11 @@ final class FailureJudge {
   }
 
   Judgement judge(Call call, Throwable error) {
+    Optional<Duration> asked = FailureKinds.retryAfter(error);
+    Duration wait = asked.map(this::bounded).orElse(Duration.ZERO);
+    if (!call.alone) {
+      return new Judgement(Judgement.Kind.EXCUSED, wait);
+    }
     if (FailureKinds.isHopeless(hopeless, error)) {
       return Judgement.HOPELESS;
     }
@@ -43,14 +49,19 @@ final class FailureJudge {
             && !turn.history().parked()
             && !call.metOwnOutage()
             && health.failed(turn.message().ids(), Failures.describe(error));
-    Optional<Duration> asked = FailureKinds.retryAfter(error);
-    boolean excused = asked.isPresent() && turn.failingFor().compareTo(topic.outageMax()) < 0;
+    boolean excused =
+        (asked.isPresent() || lostToRound(error))
+            && turn.failingFor().compareTo(topic.outageMax()) < 0;
     if (sign && !excused && call.attempt() >= topic.settings().retry().attempts()) {
       health.awaitEvidence(min(BENEFIT_OF_DOUBT, Duration.ofNanos(call.deadline.nanosLeft() / 2)));
     }
     return new Judgement(
-        excused || health.isInOutage() ? Judgement.Kind.EXCUSED : Judgement.Kind.COUNTED,
-        asked.map(this::bounded).orElse(Duration.ZERO));
+        excused || health.isInOutage() ? Judgement.Kind.EXCUSED : Judgement.Kind.COUNTED, wait);
+  }
+
+  /** A transaction of several messages holds locks in an order that no handler has chosen. */
+  private boolean lostToRound(Throwable error) {
+    return topic.settings().transactional() && topic.perRound() > 1 && SqlErrors.isConflict(error);
   }
 
   private Duration bounded(Duration asked) {

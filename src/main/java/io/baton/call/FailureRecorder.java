@@ -105,11 +105,8 @@ public final class FailureRecorder {
     }
   }
 
-  /**
-   * Uses up an attempt, unless the failure is excused or came with an outage of Baton's own
-   * servers.
-   */
-  void failed(Call call, Throwable error) {
+  /** Whether the call has failed for a stopped route, or with an outage of Baton's own servers. */
+  boolean isBatonsFault(Call call, Throwable error) {
     ledger.handlerSession().examine(error);
     if (RouteClient.isStoppedRoute(error)) {
       ledger
@@ -127,7 +124,12 @@ public final class FailureRecorder {
       // Gives the lease time to notice an outage. If it sees none, the handler is at fault.
       LockSupport.parkNanos(POSTPONEMENT.toNanos());
     }
-    if (DeliverySteps.isNoFailure(error) || SqlErrors.isDemoted(error) || call.metOwnOutage()) {
+    return DeliverySteps.isNoFailure(error) || SqlErrors.isDemoted(error) || call.metOwnOutage();
+  }
+
+  /** Uses up an attempt of a message that was alone, unless the failure is excused. */
+  void failed(Call call, Throwable error) {
+    if (isBatonsFault(call, error)) {
       postpone(call.turn);
       return;
     }
@@ -156,7 +158,7 @@ public final class FailureRecorder {
     var setback = new Setback(Setback.Kind.EXCUSED, turn.message(), turn.history(), error, forAll);
     if (!handler.health().isDown() && busyLog.allows()) {
       LOG.info(
-          "The handler has asked for a wait, which uses no attempt. topic={} error={}",
+          "The handler is busy, so a message waits and uses no attempt. topic={} error={}",
           handler.topic().name(),
           Text.quote(error));
     }

@@ -28,9 +28,11 @@ import org.slf4j.LoggerFactory;
  */
 public final class FinishRecorder {
   private static final Logger LOG = LoggerFactory.getLogger(FinishRecorder.class);
+
+  /** A commit has at most this many messages. */
   private static final int MAX_GROUP = 4000;
 
-  private final Inbox<Turn> waiting;
+  private final Inbox<List<Turn>> waiting;
   private final Tenure tenure;
   private final Ledger ledger;
   private final LedgerRetry retry;
@@ -56,27 +58,32 @@ public final class FinishRecorder {
    * A finish is committed on the caller's thread if no other could share the commit. So is that of
    * a message under suspicion of a crash, since the next suspect may crash the node first.
    */
-  void handled(Turn turn) throws InterruptedException {
-    if (!lanes.isAlone() && turn.history().crashes() < FailureHistory.WATCHED) {
-      waiting.add(turn);
+  void handled(List<Turn> turns) throws InterruptedException {
+    if (!lanes.isAlone() && turns.get(0).history().crashes() < FailureHistory.WATCHED) {
+      waiting.add(turns);
       return;
     }
     try {
-      commit(List.of(turn));
+      commit(turns);
     } catch (RuntimeException | Error e) {
       tenure.end(); // A finish that broke off halfway must not let its batch go on.
       throw e;
     }
   }
 
-  private void commitAll(Turn first, BlockingQueue<Turn> following) throws InterruptedException {
-    List<Turn> group = new ArrayList<>(List.of(first));
-    following.drainTo(group, MAX_GROUP);
+  private void commitAll(List<Turn> first, BlockingQueue<List<Turn>> following)
+      throws InterruptedException {
+    List<Turn> group = new ArrayList<>(first);
+    int room = MAX_GROUP - Turn.count(first);
+    for (List<Turn> next; (next = following.peek()) != null && Turn.count(next) <= room; ) {
+      group.addAll(following.remove());
+      room -= Turn.count(next);
+    }
     commit(group);
   }
 
   private void commit(List<Turn> group) throws InterruptedException {
-    List<StoredMessage> messages = group.stream().map(Turn::message).toList();
+    List<StoredMessage> messages = Turn.messagesOf(group);
     retry.run(() -> ledger.outcomes().handled(tenure.member(), messages, Turn.failedBefore(group)));
     if (tenure.finished(messages, MessageState.HANDLED)) {
       lanes.finished(group);

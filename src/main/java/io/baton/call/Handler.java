@@ -2,16 +2,18 @@ package io.baton.call;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.baton.api.BatonMessage;
 import io.baton.config.Topic;
 import io.baton.lane.Tenure;
 import io.baton.lane.Turn;
 import io.baton.ledger.model.StoredMessage;
 import io.baton.message.CallHeaders;
-import io.baton.message.Envelope;
 import io.baton.route.CallScope;
 import io.baton.route.TopicRoutes;
 import io.baton.support.Deadline;
 import io.baton.support.RouteClient;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
@@ -29,6 +31,7 @@ public final class Handler {
   private final CallTimes times;
   private final HandlerHealth health;
   private final FailureJudge judge;
+  private final RoundSize roundSize;
   private final @Nullable HandlerTransaction transaction;
   private final @Nullable ExhaustedHook afterExhausted;
 
@@ -48,6 +51,7 @@ public final class Handler {
     this.transaction = transaction;
     health = new HandlerHealth(topic, System::nanoTime);
     judge = new FailureJudge(topic, health);
+    roundSize = new RoundSize(topic.perRound());
   }
 
   public Topic topic() {
@@ -66,40 +70,62 @@ public final class Handler {
     return afterExhausted;
   }
 
-  /** Makes a call whose timeout runs from now. */
+  RoundSize roundSize() {
+    return roundSize;
+  }
+
+  RouteClient target() {
+    return target;
+  }
+
+  FailureJudge judge() {
+    return judge;
+  }
+
+  /** Stands for an attempt at the turn's first message that fails without reaching the handler. */
   Call newCall(Turn turn, Tenure tenure) {
-    return new Call(turn, tenure, topic, target, judge);
+    Deadline deadline = Deadline.in(topic.settings().timeout());
+    return new Call(List.of(turn.part(0, 1)), true, tenure, deadline, this);
   }
 
-  /** Makes the call on this thread. */
-  Outcome call(Call call, Envelope envelope) {
-    Exchange exchange = exchange(call, envelope);
-    if (transaction == null) {
-      return route(call, exchange);
-    }
-    exchange.getExchangeExtension().setTransacted(true); // Keeps every step on this thread.
-    return transaction.run(call, () -> route(call, exchange));
+  /** Makes the round's calls on this thread. */
+  Outcome call(Round round) {
+    return transaction == null ? route(round.last()) : transaction.run(round, this::route);
   }
 
-  private Exchange exchange(Call call, Envelope envelope) {
+  private Exchange exchange(Call call) {
     Exchange exchange = delivery.newExchange();
-    StoredMessage message = call.turn.message();
-    new CallHeaders(
-            message.ids(),
-            message.position(),
-            call.turn.epoch(),
-            call.tenure.member().nodeId(),
-            call.attempt())
-        .show(envelope, exchange);
+    if (topic.takesLists()) {
+      List<BatonMessage> items = new ArrayList<>();
+      for (Turn turn : call.turns) {
+        for (StoredMessage message : turn.messages()) {
+          items.add(headers(call, turn, message).item(message.envelope()));
+        }
+      }
+      CallHeaders.show(items, exchange);
+    } else {
+      StoredMessage message = call.turn.message();
+      headers(call, call.turn, message).show(message.envelope(), exchange);
+    }
+    // This keeps every step on the transaction's thread.
+    exchange.getExchangeExtension().setTransacted(transaction != null);
     exchange.setProperty(Deadline.PROPERTY, call.deadline.nanoTime());
     RouteClient.attach(exchange, Call.class, call);
     return exchange;
   }
 
-  private Outcome route(Call call, Exchange exchange) {
+  private static CallHeaders headers(Call call, Turn turn, StoredMessage message) {
+    String node = call.tenure.member().nodeId();
+    return new CallHeaders(message.ids(), message.position(), turn.epoch(), node, call.attempt());
+  }
+
+  private Outcome route(Call call) {
+    Exchange exchange = exchange(call);
     Throwable error;
     long start = System.nanoTime();
-    MDC.put(LOG_KEY, "topic=" + topic.name() + " " + call.turn.message().ids() + " ");
+    int count = Turn.count(call.turns);
+    Object subject = count == 1 ? call.turn.message().ids() : "messages=" + count;
+    MDC.put(LOG_KEY, "topic=" + topic.name() + " " + subject + " ");
     CallScope scope = CallScope.open(exchange, topic);
     pool.begin(call);
     try {

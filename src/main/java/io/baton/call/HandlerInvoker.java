@@ -2,48 +2,40 @@ package io.baton.call;
 
 import static java.util.Objects.requireNonNull;
 
-import io.baton.config.Topic;
 import io.baton.lane.Lane;
 import io.baton.lane.Lanes;
 import io.baton.lane.Tenure;
 import io.baton.lane.TenureEnded;
 import io.baton.lane.Turn;
-import io.baton.ledger.Backlog;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.LedgerRetry;
 import io.baton.ledger.model.FailureHistory;
 import io.baton.ledger.model.Payload;
-import io.baton.message.Envelope;
-import io.baton.message.NotBefore;
-import io.baton.message.Unreadable;
 import io.baton.support.Deadline;
 import java.time.Duration;
-import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.TimeoutException;
+import java.util.ListIterator;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Takes a lane's head to the handler, on a handler thread, and passes the outcome on. */
+/** Takes lanes' first messages to the handler, on a handler thread, and passes the outcome on. */
 public final class HandlerInvoker {
-  /** A message that was running at this many crashes runs with no other call in the node. */
-  private static final int ALONE = FailureHistory.WATCHED + 1;
-
-  /** A message that crashed a node even when it ran alone is not tried again. */
-  private static final int POISON = ALONE + 1;
-
-  /** This limit keeps a message that always hangs from taking one thread after another. */
-  private static final int MAX_HUNG_PER_BATCH = 2;
+  /** By then the database has cancelled a hung call's statement, if it is in one. */
+  private static final Duration ABORT_AFTER_HANG = Duration.ofSeconds(1);
 
   private final Tenure tenure;
   private final Handler handler;
-  private final Backlog backlog;
-  private final LedgerRetry retry;
   private final Lanes lanes;
   private final FinishRecorder finishes;
   private final FailureRecorder failures;
   private final OutageGate outage;
+  private final Lineup lineup;
+  private final TurnScreen screen;
+  private final RoundSplitter splitter;
   private final @Nullable RateLimit rate;
 
   public HandlerInvoker(
@@ -57,12 +49,13 @@ public final class HandlerInvoker {
       OutageGate outage) {
     this.tenure = tenure;
     this.handler = handler;
-    this.backlog = ledger.backlog();
-    this.retry = retry;
     this.lanes = lanes;
     this.finishes = finishes;
     this.outage = outage;
     this.failures = failures;
+    lineup = new Lineup(handler, lanes, outage, this::take);
+    screen = new TurnScreen(tenure, handler, ledger.backlog(), retry, lanes, finishes, failures);
+    splitter = new RoundSplitter(handler, lanes, failures);
     rate =
         handler
             .topic()
@@ -73,139 +66,153 @@ public final class HandlerInvoker {
 
   /** Gives the lane its turn as soon as a handler thread is free. */
   public void submit(Lane lane) {
-    handler.pool().execute(() -> takeTurn(lane), lane.hasFailed());
+    lineup.add(lane);
   }
 
-  private void takeTurn(Lane lane) {
-    Turn turn = null;
+  private boolean take(Supplier<List<Turn>> start) {
+    // A turn leaves this list when it is passed on, since its lane may then start another.
+    List<Turn> turns = new ArrayList<>(1);
     boolean held = false;
     Permit place = Permit.NONE;
     try {
       place = handler.health().ramp().enter();
-      if (tenure.awaitFresh() && (turn = lanes.start(lane)) != null) {
-        held = !turn.history().bury() && !outage.admits(turn);
-        if (held) {
-          outage.hold(turn);
-        } else {
-          deliver(turn);
-        }
+      if (tenure.awaitFresh()) {
+        turns.addAll(start.get());
+        held = sift(turns, this::unlessHeld);
+        sift(turns, screen::byHistory);
+        deliver(turns);
       }
     } catch (TenureEnded | InterruptedException e) {
-      if (turn != null) { // This does nothing once the lanes have been dropped.
-        failures.postpone(turn);
-      }
+      turns.forEach(failures::postpone); // This does nothing once the lanes have been dropped.
     } catch (RuntimeException | Error e) {
       LoggerFactory.getLogger(HandlerInvoker.class)
           .error("A delivery broke off. topic={}", handler.topic().name(), e);
-      if (turn != null) {
-        lanes.giveUp(turn);
-      }
+      turns.forEach(lanes::giveUp);
     } finally {
       place.release();
     }
-    if (!held) {
-      outage.ended(lane);
-    }
+    return held;
   }
 
-  private void deliver(Turn turn) throws InterruptedException {
-    FailureHistory history = turn.history();
-    if (!history.bury() && history.crashes() >= POISON) {
-      failures.poisoned(turn, ALONE);
-    } else if (!history.bury()
-        && handler.pool().hungOn(turn.message().batch()) >= MAX_HUNG_PER_BATCH) {
-      failures.failed(
-          handler.newCall(turn, tenure),
-          new TimeoutException("Earlier calls for this batch still hang past their timeout"));
-    } else if (!history.bury() && !turn.hasFailed() && tenure.lend(turn.message().batch())) {
-      lanes.giveUp(turn);
-    } else if (turn.message().payload() != null) {
-      deliver(turn, turn.message().payload(), Permit.NONE);
-    } else {
-      fetchAndDeliver(turn);
-    }
+  private interface Sieve {
+    @Nullable Turn pass(Turn turn) throws InterruptedException;
   }
 
-  private void fetchAndDeliver(Turn turn) throws InterruptedException {
-    try (Permit memory = handler.pool().largeBodies().reserve(turn.message().bytes())) {
-      if (memory == null) {
-        lanes.retry(turn, turn.history(), Duration.ofMillis(100)); // Frees the thread for others.
+  /** Leaves in the list what the sieve passes, and returns whether it has kept a turn back. */
+  private static boolean sift(List<Turn> turns, Sieve sieve) throws InterruptedException {
+    int before = turns.size();
+    for (ListIterator<Turn> each = turns.listIterator(); each.hasNext(); ) {
+      Turn passed = sieve.pass(each.next());
+      if (passed == null) {
+        each.remove();
+      } else {
+        each.set(passed);
+      }
+    }
+    return turns.size() < before;
+  }
+
+  private @Nullable Turn unlessHeld(Turn turn) {
+    if (turn.history().bury() || outage.admits(turn)) {
+      return turn;
+    }
+    outage.hold(turn);
+    return null;
+  }
+
+  private static List<Turn> drain(List<Turn> turns) {
+    List<Turn> all = List.copyOf(turns);
+    turns.clear();
+    return all;
+  }
+
+  private void deliver(List<Turn> turns) throws InterruptedException {
+    try (Permit memory = handler.pool().largeBodies().reserve(screen.bytesToReserve(turns))) {
+      if (memory == null) { // This frees the thread for others.
+        drain(turns).forEach(turn -> lanes.retry(turn, turn.history(), Duration.ofMillis(100)));
         return;
       }
-      Optional<Payload> payload = retry.call(() -> backlog.payload(turn.message()));
-      if (payload.isPresent()) {
-        deliver(turn, payload.get(), memory);
+      Map<String, Payload> read = screen.missingPayloads(turns);
+      sift(turns, turn -> screen.byContent(turn, read));
+      if (turns.isEmpty()) {
+        return;
+      }
+      if (rate == null || rate.await(() -> turns.stream().allMatch(this::isWanted))) {
+        call(turns, memory);
       } else {
-        lanes.giveUp(turn);
+        drain(turns).forEach(lanes::giveBack);
       }
     }
   }
 
-  private void deliver(Turn turn, Payload payload, Permit memory) throws InterruptedException {
-    Envelope envelope = payload.envelope();
-    if (turn.history().bury()) {
-      finishes.bury(turn, envelope, () -> failures.postpone(turn));
-      return;
-    }
-    Duration wait = untilDue(envelope);
-    if (wait.compareTo(Duration.ZERO) > 0) {
-      failures.notDue(turn, wait);
-      return;
-    }
-    if (rate != null && !rate.await(() -> lanes.stillWants(turn) && outage.admits(turn))) {
-      lanes.retry(turn, turn.history(), Duration.ZERO);
-      return;
-    }
+  private boolean isWanted(Turn turn) {
+    return lanes.stillWants(turn) && outage.admits(turn);
+  }
+
+  /** A message that is suspected of a crash, or is a probe, is the only one of its round. */
+  private void call(List<Turn> turns, Permit memory) throws InterruptedException {
     Deadline slot = rate == null ? null : RateLimit.lapse();
-    int crashes = turn.history().crashes();
-    try (Permit entry = handler.pool().gate().enter(crashes >= ALONE)) {
-      failures.recordCrashes(turn, crashes + 1);
-      if (tenure.awaitFresh()) { // Invariant 5.
-        if (slot != null && slot.passed() && crashes < FailureHistory.WATCHED) {
-          lanes.retry(
-              turn, turn.history(), Duration.ZERO); // Or all that waited would start at once.
-          return;
-        }
-        Call call = handler.newCall(turn, tenure);
-        call.onHang =
-            () -> {
-              entry.release();
-              memory.release();
-              failures.failed(call, call.timeout());
-            };
-        outage.calling(turn);
-        passOn(call, handler.call(call, envelope));
+    Turn first = turns.get(0);
+    int crashes = first.history().crashes();
+    try (Permit entry = handler.pool().gate().enter(crashes >= TurnScreen.ALONE)) {
+      failures.recordCrashes(first, crashes + 1);
+      if (!tenure.awaitFresh()) { // Invariant 5.
+        return;
       }
+      if (slot != null && slot.passed() && crashes < FailureHistory.WATCHED) {
+        drain(turns).forEach(lanes::giveBack); // Or all that waited would start at once.
+        return;
+      }
+      Round round =
+          new Round(drain(turns), handler, tenure, lanes, () -> rate == null || rate.tryNow());
+      round.onHang =
+          call -> {
+            entry.release();
+            memory.release();
+            if (!call.alone) { // Its transaction has locks that the others need for their next try.
+              handler.pool().schedule(round.abort, ABORT_AFTER_HANG);
+            }
+            failed(round, call.timeout());
+          };
+      outage.calling(first);
+      Outcome outcome;
+      // The batches that a slow call has kept waiting need not wait for its end.
+      Future<?> timer =
+          round.hasMore() ? handler.pool().schedule(round::close, round.openFor()) : null;
+      try {
+        outcome = handler.call(round);
+      } finally {
+        turns.addAll(round.called());
+        if (timer != null) {
+          timer.cancel(false);
+        }
+      }
+      passOn(round, turns, outcome);
     }
   }
 
-  /** The message's own header decides, so that no retry of an operator's can release it early. */
-  private Duration untilDue(Envelope message) {
-    Topic topic = handler.topic();
-    try {
-      Instant due =
-          topic.settings().notBefore() == null
-              ? null
-              : NotBefore.of(message, topic.setting("not-before"));
-      return due == null ? Duration.ZERO : Duration.between(Instant.now(), due);
-    } catch (Unreadable storedWithoutTheSetting) {
-      return Duration.ZERO;
-    }
-  }
-
-  private void passOn(Call call, Outcome outcome) throws InterruptedException {
-    Turn turn = call.turn;
+  private void passOn(Round round, List<Turn> turns, Outcome outcome) throws InterruptedException {
     switch (outcome.kind()) {
-      case HANDLED -> finishes.handled(turn);
-      case COMMITTED -> lanes.finished(List.of(turn));
-      case FAILED -> failures.failed(call, requireNonNull(outcome.error()));
-      case POSTPONED -> failures.postpone(turn);
+      case HANDLED -> finishes.handled(List.copyOf(turns));
+      case COMMITTED -> lanes.finished(turns);
+      case FAILED -> failed(round, requireNonNull(outcome.error()));
+      case POSTPONED -> turns.forEach(failures::postpone);
       case UNKNOWN -> {
-        failures.takeBackCrash(turn);
-        lanes.giveUp(turn);
+        turns.forEach(failures::takeBackCrash);
+        turns.forEach(lanes::giveUp);
       }
       case FENCED -> tenure.end();
       case ABANDONED -> {}
+    }
+    turns.clear();
+  }
+
+  private void failed(Round round, Throwable error) {
+    round.close();
+    if (round.last().alone) {
+      failures.failed(round.last(), error);
+    } else {
+      splitter.failed(round, error);
     }
   }
 }

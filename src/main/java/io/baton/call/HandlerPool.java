@@ -9,9 +9,11 @@ import io.baton.support.MemoryBudget;
 import io.baton.support.Scheduler;
 import io.baton.support.Workers;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
 
 /** A topic's handler threads, and the watchdog that holds their calls to the timeout. */
 public final class HandlerPool implements AutoCloseable {
@@ -56,6 +58,15 @@ public final class HandlerPool implements AutoCloseable {
     } else {
       threads.execute(turn);
     }
+  }
+
+  int idleThreads() {
+    return threads.idle();
+  }
+
+  /** The task must not block. */
+  Future<?> schedule(Runnable task, Duration after) {
+    return scheduler.schedule(task, after);
   }
 
   /** While it is held, this topic begins no turn. */
@@ -111,15 +122,15 @@ public final class HandlerPool implements AutoCloseable {
       }
     }
     return running.isEmpty()
-        ? Durations.min(WATCH_WHEN_IDLE, topic.settings().timeout().dividedBy(2).plusMillis(1))
+        ? Durations.min(WATCH_WHEN_IDLE, topic.settings().timeout().dividedBy(4).plusMillis(1))
         : WATCH_EVERY;
   }
 
-  /** How many calls for this batch hang. */
+  /** How many calls for this batch hang. Those with other messages count once one has alone. */
   long hungOn(String batch) {
-    return hung.isEmpty()
-        ? 0
-        : hung.stream().filter(call -> call.turn.message().batch().equals(batch)).count();
+    List<Call> calls =
+        hung.isEmpty() ? List.of() : hung.stream().filter(call -> call.holds(batch)).toList();
+    return calls.isEmpty() || calls.stream().noneMatch(call -> call.alone) ? 0 : calls.size();
   }
 
   /** Why no call could start now, if that is so. */

@@ -9,6 +9,7 @@ import io.baton.ledger.Ledger;
 import io.baton.ledger.Outcomes;
 import io.baton.ledger.SqlErrors;
 import io.baton.ledger.model.Fenced;
+import io.baton.ledger.model.StoredMessage;
 import io.baton.route.endpoint.Failures;
 import io.baton.support.Problems;
 import io.baton.support.Text;
@@ -16,17 +17,18 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
 import org.springframework.transaction.CannotCreateTransactionException;
 import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** Runs a transactional handler and records its message's finish, in one transaction. */
+/** Runs a transactional handler and records its messages' finish, in one transaction. */
 final class HandlerTransaction {
   private static final Duration COMMIT_PATIENCE = Duration.ofSeconds(10);
 
@@ -62,7 +64,7 @@ final class HandlerTransaction {
   }
 
   /** The finish comes last, so that no row which other nodes need is locked during the call. */
-  Outcome run(Call call, Supplier<Outcome> handler) {
+  Outcome run(Round round, Function<Call, Outcome> handler) {
     Progress progress = new Progress();
     int number = freeNumbers.remove();
     try {
@@ -72,13 +74,17 @@ final class HandlerTransaction {
                 TransactionSynchronizationManager.registerSynchronization(progress);
                 session.begin();
                 session.limitSilence(timeout.plus(COMMIT_PATIENCE));
-                Outcome outcome = handler.get();
-                progress.ofHandler = outcome;
-                if (outcome.kind() == Outcome.Kind.HANDLED) {
-                  status.flush(); // JPA has kept the handler's statements back.
+                if (round.size() > 1) {
+                  round.abort = session.aborter();
                 }
+                Runnable check = round.hasMore() ? outcomes.watchForRollback() : () -> {};
+                callAll(round, handler, status, progress);
                 session.limitSilence(COMMIT_PATIENCE);
-                outcome = outcome.kind() == Outcome.Kind.HANDLED ? finish(call, number) : outcome;
+                Outcome outcome = progress.ofHandler;
+                if (outcome.kind() == Outcome.Kind.HANDLED) {
+                  check.run();
+                  outcome = finish(round, number);
+                }
                 if (outcome.kind() != Outcome.Kind.COMMITTED) {
                   status.setRollbackOnly();
                 }
@@ -93,8 +99,8 @@ final class HandlerTransaction {
         LoggerFactory.getLogger(HandlerTransaction.class)
             .warn(
                 "Work that a handler left for after its commit has failed, and is not tried again. topic={} {} error={}",
-                call.topic.name(),
-                call.turn.message().ids(),
+                round.last().topic.name(),
+                round.last().turn.message().ids(),
                 Text.quote(Failures.describe(e)));
         return Outcome.of(Outcome.Kind.COMMITTED);
       }
@@ -107,16 +113,28 @@ final class HandlerTransaction {
     }
   }
 
-  /** The message no longer waits if an earlier commit, whose answer was lost, has landed. */
-  private Outcome finish(Call call, int number) {
+  private void callAll(
+      Round round, Function<Call, Outcome> handler, TransactionStatus status, Progress progress) {
+    for (Call call = round.last(); call != null; ) {
+      progress.ofHandler = handler.apply(call);
+      if (progress.ofHandler.kind() != Outcome.Kind.HANDLED) {
+        return;
+      }
+      status.flush(); // JPA has kept the handler's statements back.
+      call = round.next();
+      session.limitStatements(
+          call == null ? COMMIT_PATIENCE : Duration.ofNanos(call.deadline.nanosLeft()));
+    }
+  }
+
+  /** A message no longer waits if an earlier commit, whose answer was lost, has landed. */
+  private Outcome finish(Round round, int number) {
+    List<Turn> turns = round.called();
+    List<StoredMessage> messages = Turn.messagesOf(turns);
     try {
       int finished =
-          outcomes.handledIn(
-              number,
-              call.tenure.member(),
-              List.of(call.turn.message()),
-              Turn.failedBefore(List.of(call.turn)));
-      return Outcome.of(finished == 0 ? Outcome.Kind.UNKNOWN : Outcome.Kind.COMMITTED);
+          outcomes.handledIn(number, round.tenure.member(), messages, Turn.failedBefore(turns));
+      return Outcome.of(finished < messages.size() ? Outcome.Kind.UNKNOWN : Outcome.Kind.COMMITTED);
     } catch (DataAccessException e) {
       if (SqlErrors.isConflict(e)) {
         ledger

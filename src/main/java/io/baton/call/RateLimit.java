@@ -56,19 +56,35 @@ public final class RateLimit {
           reserve();
         } else if (early > 0) {
           NANOSECONDS.sleep(Math.min(early, BLOCK.toNanos()));
-        } else {
-          left--;
-          nextSlot += interval.toNanos();
-          if (-early < LAPSE_NANOS) {
-            used++;
-            return true;
-          }
+        } else if (takeDueSlot()) {
+          return true;
         }
       }
       return false;
     } finally {
       first.unlock();
     }
+  }
+
+  /** Takes a slot if that needs neither a wait nor the ledger. */
+  boolean tryNow() {
+    if (!first.tryLock()) {
+      return false;
+    }
+    try {
+      return left > 0 && nextSlot - System.nanoTime() <= 0 && takeDueSlot();
+    } finally {
+      first.unlock();
+    }
+  }
+
+  /** Returns false if the slot has lapsed. */
+  private boolean takeDueSlot() {
+    boolean inTime = System.nanoTime() - nextSlot < LAPSE_NANOS;
+    left--;
+    nextSlot += interval.toNanos();
+    used += inTime ? 1 : 0;
+    return inTime;
   }
 
   private void reserve() throws InterruptedException {

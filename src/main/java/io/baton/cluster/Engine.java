@@ -70,7 +70,7 @@ public final class Engine implements AutoCloseable {
     Ledger ledger = factory.ledger;
     Topic topic = factory.handler.topic();
     LedgerRetry retry = new LedgerRetry(ledger, new TenureRetryPolicy(tenure));
-    lanes = new Lanes(tenure, factory.memory, new LaneNeeds());
+    lanes = new Lanes(tenure, factory.memory, topic.perRound(), new LaneNeeds());
     claims = new ClaimManager(tenure, ledger, retry, lanes, factory.linger, this::wakeClaims);
     loader = new LaneLoader(ledger.backlog(), retry, lanes, named(topic.id("loader")));
     var finishes =

@@ -20,6 +20,7 @@ final class SettingRules {
   private static final Pattern NODE = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,99}");
   private static final Pattern HTTP = Pattern.compile("(?i)https?:");
   private static final int MAX_CONCURRENCY = 10_000;
+  private static final int MAX_PER_ROUND = 2000;
   private static final int MAX_OUTAGE_BATCHES = 10_000;
   private static final int MAX_AMQP_NAME = 255;
   private static final int MAX_PREFETCH = 65_535;
@@ -35,6 +36,7 @@ final class SettingRules {
     rules.topicNames(settings);
     settings.allTopics().forEach(rules::topic);
     settings.allTopics().forEach(rules::strategy);
+    settings.allTopics().forEach(rules::rounds);
     settings.allTopics().forEach(rules::limits);
     settings.allTopics().forEach(rules::failures);
     settings.allTopics().forEach(rules::sequence);
@@ -158,6 +160,28 @@ final class SettingRules {
         retry.delay().compareTo(retry.maxDelay()) <= 0,
         at + "retry.delay is " + text(retry.delay()) + ",",
         "which is longer than " + at + "retry.max-delay, " + text(retry.maxDelay()) + ".");
+  }
+
+  private void rounds(Topic topic) {
+    TopicSettings settings = topic.settings();
+    String perCall = topic.setting("per-call") + " is " + settings.perCall();
+    String perTransaction = topic.setting("per-transaction") + " is " + settings.perTransaction();
+    String range = "It must be from 1 to " + MAX_PER_ROUND + ".";
+    require(settings.perCall() >= 1 && settings.perCall() <= MAX_PER_ROUND, perCall + ".", range);
+    require(
+        settings.perTransaction() >= 1 && settings.perTransaction() <= MAX_PER_ROUND,
+        perTransaction + ".",
+        range);
+    if (settings.perTransaction() > 1) {
+      require(
+          settings.transactional(),
+          perTransaction + ",",
+          "which needs " + topic.setting("transactional") + " to be true. Or use per-call.");
+      require(
+          settings.perTransaction() >= settings.perCall(),
+          perCall + ", but " + perTransaction + ",",
+          "and a call is in one transaction. Remove per-transaction.");
+    }
   }
 
   private void failures(Topic topic) {

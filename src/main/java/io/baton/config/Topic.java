@@ -117,6 +117,7 @@ public record Topic(String name, TopicSettings settings) {
         || settings.onMissingBatch() != TopicSettings.OnMissingBatch.ALONE
         || settings.onConflict() != TopicSettings.OnConflict.DROP
         || generatesIds()
+        || perRound() > 1
         || !hooks().isEmpty()
         || !keys().values().stream().map(KeyParser::parse).allMatch(Key::isOnePlainPlace);
   }
@@ -130,7 +131,18 @@ public record Topic(String name, TopicSettings settings) {
   }
 
   public int concurrency() {
-    return requireNonNullElse(settings.concurrency(), settings.transactional() ? 16 : 64);
+    int forSingleMessages = settings.transactional() ? 16 : 64;
+    return requireNonNullElse(settings.concurrency(), takesLists() ? 4 : forSingleMessages);
+  }
+
+  /** Whether the handler gets a list of messages, however few wait. */
+  public boolean takesLists() {
+    return settings.perCall() > 1;
+  }
+
+  /** How many messages may succeed or fail together, in one call or in one transaction. */
+  public int perRound() {
+    return Math.max(settings.perCall(), settings.perTransaction());
   }
 
   public FailureList hopeless() {

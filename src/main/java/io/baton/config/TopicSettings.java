@@ -18,7 +18,9 @@ import org.springframework.util.unit.DataSize;
  * @param pinnedIp Under pinned: the address of the node that handles everything.
  * @param window Under pinned and lowest-ip: how many messages may wait on the leader. 20000.
  * @param handler Any Camel URI. Defaults to direct: and the topic's name.
- * @param concurrency Batches in the handler at once, per node. 64, or 16 if transactional.
+ * @param concurrency Calls at once, per node. 64, or 16 if transactional, or 4 with per-call.
+ * @param perCall Most waiting messages in one call. Above 1, the handler gets a list.
+ * @param perTransaction Most waiting messages that share a transaction, with a call for each.
  * @param timeout Limit of one handler call.
  * @param transactional Run the handler in the transaction that records the message as finished.
  * @param onExhausted What becomes of a message whose attempts have run out.
@@ -46,6 +48,8 @@ public record TopicSettings(
     @Nullable Integer window,
     @Nullable String handler,
     @Nullable Integer concurrency,
+    @DefaultValue("1") int perCall,
+    @DefaultValue("1") int perTransaction,
     @DefaultValue("30s") Duration timeout,
     @DefaultValue("false") boolean transactional,
     @DefaultValue Retry retry,

@@ -16,7 +16,7 @@ public final class Lane {
     LOADING,
     /** It waits for a handler thread. */
     QUEUED,
-    /** Its head is in the handler, or the outcome is being recorded. */
+    /** Its first messages are in the handler, or the outcome is being recorded. */
     RUNNING,
     /** It waits for the handler's outage to end. */
     HELD,
@@ -31,6 +31,9 @@ public final class Lane {
 
   /** What a cached message takes besides its payload. */
   private static final int OVERHEAD_BYTES = 200;
+
+  /** A longer rest is one that the ledger knows of, as it does of any after a failure. */
+  private static final Duration BRIEF_REST = Duration.ofSeconds(1);
 
   final String batch;
   final long epoch;
@@ -49,6 +52,7 @@ public final class Lane {
   long position;
 
   FailureHistory history;
+  Caution caution;
   long avoid;
 
   /** When its head first had to be tried again, in nanoseconds. Null while it has not. */
@@ -74,12 +78,18 @@ public final class Lane {
 
   int finished;
 
-  Lane(BatchHead head, long epoch) {
+  /**
+   * @param perRound how many of its messages may have been running, if its last owner has crashed
+   */
+  Lane(BatchHead head, long epoch, int perRound) {
     this.batch = head.batch();
     this.epoch = epoch;
     this.firstGroup = head.group();
     this.position = head.position();
     this.history = head.history();
+    int afterCrash = history.crashes() < FailureHistory.WATCHED ? (perRound + 1) / 2 : 1;
+    caution =
+        history.crashes() == 0 ? Caution.NONE : new Caution(afterCrash, position + perRound, 0);
     this.avoid = head.avoid();
     Duration failingFor = head.failingFor();
     failingSince = failingFor == null ? null : System.nanoTime() - failingFor.toNanos();
@@ -96,6 +106,36 @@ public final class Lane {
 
   boolean keepsFailing() {
     return hasFailed() && !history.parked();
+  }
+
+  /** Whether the ledger has the time at which its rest ends. */
+  boolean isDated() {
+    return hasFailed() || since - System.nanoTime() > BRIEF_REST.toNanos();
+  }
+
+  /** Whether it is not parked, and has been retrying its head since before that moment. */
+  boolean hasFailedSince(long nanoTime) {
+    return failingSince != null && nanoTime - failingSince > 0 && !history.parked();
+  }
+
+  /** The most messages that a round with its head may have. A head in trouble goes alone. */
+  public int limit() {
+    return hasFailed() || history.parked() || history.bury() ? 1 : caution.limitAt(position);
+  }
+
+  /** How many of its messages may go in one round. */
+  long run() {
+    return Math.min(limit(), caution.runFrom(position));
+  }
+
+  /** Moves on to the next message, since the head is finished. */
+  void passHead() {
+    position++;
+    finished++;
+    history = FailureHistory.NONE;
+    avoid = 0;
+    hasRested = false;
+    failingSince = null;
   }
 
   /** The position that may join the cache next (invariant 3). */

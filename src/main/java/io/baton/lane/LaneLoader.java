@@ -14,7 +14,7 @@ import java.util.function.Function;
 /** Reads from the ledger for the lanes whose caches have run out, many lanes to a query. */
 public final class LaneLoader {
   private static final int MAX_LANES = 2000;
-  private static final int MAX_PER_LANE = 512;
+  private static final int MAX_PER_LANE = 2000;
 
   /** A larger payload is read only when its turn comes. */
   private static final int MAX_CACHED_PAYLOAD = 64 << 10;

@@ -14,11 +14,13 @@ import io.baton.support.Deadline;
 import io.baton.support.MemoryBudget;
 import io.baton.support.MemoryPool;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -30,9 +32,6 @@ public final class Lanes {
 
   /** A topic may have this many lanes, however little memory there is. */
   private static final int FEWEST = 1000;
-
-  /** A longer rest is one that the ledger knows of, as it does of any after a failure. */
-  private static final Duration BRIEF_REST = Duration.ofSeconds(1);
 
   /** What may wait in a batch whose lane has closed. */
   public enum Left {
@@ -59,6 +58,7 @@ public final class Lanes {
   private final Tenure tenure;
   private final LaneCaches caches;
   private final MemoryPool.Account places;
+  private final int perRound;
   private final Needs needs;
 
   /** The lanes that are queued or running. */
@@ -75,7 +75,8 @@ public final class Lanes {
   private boolean crowded;
   private boolean closed;
 
-  public Lanes(Tenure tenure, MemoryBudget memory, Needs needs) {
+  public Lanes(Tenure tenure, MemoryBudget memory, int perRound, Needs needs) {
+    this.perRound = perRound;
     this.tenure = tenure;
     caches = new LaneCaches(memory.caches());
     places = memory.lanes().open();
@@ -129,13 +130,7 @@ public final class Lanes {
   /** How many lanes that are not parked have been retrying one message for longer than this. */
   public synchronized long failingFor(Duration time) {
     long limit = System.nanoTime() - time.toNanos();
-    return lanes.values().stream()
-        .filter(
-            lane ->
-                lane.failingSince != null
-                    && limit - lane.failingSince > 0
-                    && !lane.history.parked())
-        .count();
+    return lanes.values().stream().filter(lane -> lane.hasFailedSince(limit)).count();
   }
 
   synchronized long freeBytes() {
@@ -149,7 +144,7 @@ public final class Lanes {
    */
   synchronized void open(List<Claims.Claim> claims, boolean announced) {
     for (Claims.Claim claim : closed ? List.<Claims.Claim>of() : claims) {
-      Lane lane = new Lane(claim.head(), claim.epoch());
+      Lane lane = new Lane(claim.head(), claim.epoch(), perRound);
       lanes.put(lane.batch, lane);
       places.set(lanes.size());
       idle++;
@@ -280,13 +275,23 @@ public final class Lanes {
     }
   }
 
-  /** Takes the head out (invariant 2). Null if the lane was closed while it was queued. */
-  public synchronized @Nullable Turn start(Lane lane) {
-    if (lane.phase != Phase.QUEUED) {
-      return null;
+  /**
+   * Takes out the first messages of the first lanes of a line, as far as they fit (invariant 2).
+   * Those lanes leave the line, and so do any that were closed while they stood in it.
+   */
+  public synchronized List<Turn> start(Queue<Lane> line, Room room) {
+    List<Turn> turns = new ArrayList<>(1);
+    for (Lane lane; (lane = line.peek()) != null; line.remove()) {
+      if (lane.phase == Phase.QUEUED) {
+        List<StoredMessage> messages = room.take(lane);
+        if (messages.isEmpty()) {
+          break;
+        }
+        move(lane, Phase.RUNNING);
+        turns.add(new Turn(lane, messages, lane.history));
+      }
     }
-    move(lane, Phase.RUNNING);
-    return new Turn(lane, lane.cache.getFirst(), lane.history);
+    return turns;
   }
 
   /** The ledger has recorded these as finished (invariant 2). */
@@ -294,13 +299,10 @@ public final class Lanes {
     for (Turn turn : turns) {
       Lane lane = turn.lane();
       if (lane.phase == Phase.RUNNING) {
-        caches.removeHead(lane);
-        lane.position++;
-        lane.finished++;
-        lane.history = FailureHistory.NONE;
-        lane.avoid = 0;
-        lane.hasRested = false;
-        lane.failingSince = null;
+        for (int i = 0; i < turn.size(); i++) {
+          caches.removeHead(lane);
+          lane.passHead();
+        }
         advance(lane);
       }
     }
@@ -315,7 +317,17 @@ public final class Lanes {
     }
   }
 
-  /** The same after a failure that has used no attempt. */
+  /** Takes the messages back, to be tried as soon as a thread is free. */
+  public synchronized void giveBack(Turn turn) {
+    retry(turn, turn.history(), Duration.ZERO);
+  }
+
+  /** Marks the messages of a turn that is out, for when they come back. */
+  public synchronized void beware(Turn turn, Caution caution) {
+    turn.lane().caution = caution;
+  }
+
+  /** A {@link #retry} after a failure that has used no attempt. */
   public synchronized void putOff(Turn turn, Duration after) {
     Lane lane = turn.lane();
     lane.putOff = true;
@@ -335,7 +347,7 @@ public final class Lanes {
       move(turn.lane(), Phase.HELD);
       held.add(turn.lane());
     } else {
-      retry(turn, turn.history(), Duration.ZERO);
+      giveBack(turn);
     }
   }
 
@@ -361,7 +373,7 @@ public final class Lanes {
     if (witness == null || witness.phase == Phase.CLOSED || !witness.keepsFailing()) {
       witness = lane.keepsFailing() ? lane : null;
     }
-    if (!lane.hasRested && !lane.equals(witness) && isDated(lane) && !haveRoomToRest()) {
+    if (!lane.hasRested && !lane.equals(witness) && lane.isDated() && !haveRoomToRest()) {
       evict(lane);
       return;
     }
@@ -372,14 +384,9 @@ public final class Lanes {
     needs.wake(lane, time);
   }
 
-  /** Whether the ledger has the time at which a resting lane is due. */
-  private static boolean isDated(Lane lane) {
-    return lane.hasFailed() || lane.since - System.nanoTime() > BRIEF_REST.toNanos();
-  }
-
   /** Closes a lane that is idle or resting. */
   private void evict(Lane lane) {
-    if (lane.phase == Phase.RESTING && isDated(lane) && !lane.guest) {
+    if (lane.phase == Phase.RESTING && lane.isDated() && !lane.guest) {
       close(lane, Left.WORK_FOR_LATER);
     } else {
       close(lane, lane.behind);

@@ -3,15 +3,35 @@ package io.baton.lane;
 import io.baton.ledger.model.FailureHistory;
 import io.baton.ledger.model.StoredMessage;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 
-/** A lane's head on its way through the handler. */
-public record Turn(Lane lane, StoredMessage message, FailureHistory history) {
+/**
+ * A lane's first messages on their way through the handler.
+ *
+ * @param messages consecutive ones, and at least one
+ * @param history that of the first. Only a lane's head has one.
+ */
+public record Turn(Lane lane, List<StoredMessage> messages, FailureHistory history) {
+  /** The first of its messages. */
+  public StoredMessage message() {
+    return messages.get(0);
+  }
+
+  public int size() {
+    return messages.size();
+  }
+
   public long epoch() {
     return lane.epoch;
   }
 
-  /** Whether the message has failed before, with or without using an attempt. */
+  /** Some of its messages, by their indexes. */
+  public Turn part(int from, int to) {
+    return new Turn(lane, messages.subList(from, to), from == 0 ? history : FailureHistory.NONE);
+  }
+
+  /** Whether the head has failed before, with or without using an attempt. */
   public boolean hasFailed() {
     return lane.hasFailed();
   }
@@ -20,6 +40,21 @@ public record Turn(Lane lane, StoredMessage message, FailureHistory history) {
   public Duration failingFor() {
     Long since = lane.failingSince;
     return since == null ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - since);
+  }
+
+  public static List<StoredMessage> messagesOf(List<Turn> turns) {
+    List<StoredMessage> all = new ArrayList<>(turns.size());
+    turns.forEach(turn -> all.addAll(turn.messages));
+    return all;
+  }
+
+  /** How many messages they have together. */
+  public static int count(List<Turn> turns) {
+    int count = 0;
+    for (Turn turn : turns) {
+      count += turn.size();
+    }
+    return count;
   }
 
   /** The messages that have used an attempt. */

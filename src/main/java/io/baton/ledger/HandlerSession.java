@@ -5,6 +5,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.concurrent.ForkJoinPool;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -12,6 +13,7 @@ import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceUtils;
 import org.springframework.transaction.CannotCreateTransactionException;
+import org.springframework.transaction.support.ResourceHolderSupport;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -67,6 +69,50 @@ public final class HandlerSession {
                   connection.setNetworkTimeout(Runnable::run, (int) limit.toMillis());
                   return true;
                 });
+  }
+
+  /** Has the statements that begin from now on cancelled after this time, in whole seconds. */
+  public void limitStatements(Duration limit) {
+    for (Object resource : TransactionSynchronizationManager.getResourceMap().values()) {
+      if (resource instanceof ResourceHolderSupport holder) {
+        holder.setTimeoutInMillis(limit.toMillis());
+      }
+    }
+  }
+
+  /**
+   * Returns what another thread can run to break the connection, unless the transaction is over.
+   */
+  public Runnable aborter() {
+    Connection connection = DataSourceUtils.getConnection(pool);
+    DataSourceUtils.releaseConnection(connection, pool); // The transaction keeps it open.
+    Aborter aborter = new Aborter(connection);
+    TransactionSynchronizationManager.registerSynchronization(aborter);
+    return aborter;
+  }
+
+  private static final class Aborter implements TransactionSynchronization, Runnable {
+    private @Nullable Connection connection;
+
+    Aborter(Connection connection) {
+      this.connection = connection;
+    }
+
+    @Override
+    public synchronized void afterCompletion(int status) {
+      connection = null;
+    }
+
+    @Override
+    public synchronized void run() {
+      try {
+        if (connection != null) {
+          connection.abort(ForkJoinPool.commonPool());
+        }
+      } catch (SQLException e) {
+        LoggerFactory.getLogger(HandlerSession.class).debug("The connection has broken", e);
+      }
+    }
   }
 
   private static void execute(Connection connection, String sql) throws SQLException {

@@ -6,12 +6,15 @@ import io.baton.ledger.model.Member;
 import io.baton.ledger.model.MessageState;
 import io.baton.ledger.model.Setback;
 import io.baton.ledger.model.StoredMessage;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.ConcurrencyFailureException;
 
 /**
  * Records what became of messages. Every write throws {@link Fenced} if the member has been
@@ -53,6 +56,29 @@ public final class Outcomes {
       List<StoredMessage> messages,
       List<StoredMessage> failedBefore) {
     return handled(member, Roster.SLOTS + transaction, messages, failedBefore);
+  }
+
+  /**
+   * A handler that catches a deadlock's error could go on without the writes of earlier calls. This
+   * leaves a row in the open transaction, and what it returns removes the row or throws.
+   */
+  public Runnable watchForRollback() {
+    if (!sql.goesOnAfterRollback()) {
+      return () -> {};
+    }
+    long nonce = ThreadLocalRandom.current().nextLong();
+    sql.update(
+        "INSERT INTO baton_finish (topic_id, group_no, nonce, messages, node_id, node_ip, msg_ids)"
+            + " VALUES ($topic, -1, ?, 0, '', '', ?)",
+        nonce,
+        new byte[0]);
+    return () -> {
+      String row = "baton_finish WHERE topic_id = $topic AND group_no = -1 AND nonce = ?";
+      if (sql.update("DELETE FROM " + row, nonce) == 0) {
+        String problem = "The transaction was rolled back, and the handler has gone on";
+        throw new ConcurrencyFailureException(problem, new SQLException(problem, "40001"));
+      }
+    };
   }
 
   private int handled(

@@ -225,6 +225,10 @@ final class Sql {
     dialect.compact(jdbc);
   }
 
+  boolean goesOnAfterRollback() {
+    return dialect.goesOnAfterRollback();
+  }
+
   long maxBodyBytes() {
     return dialect.maxBodyBytes(jdbc);
   }

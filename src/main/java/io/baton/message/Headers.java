@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.LongString;
+import io.baton.api.BatonMessage;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.Date;
@@ -29,6 +30,7 @@ public final class Headers {
   public static final String PRODUCER_HEADERS = "batonProducerHeaders";
 
   private static final String SHOWN = Headers.class.getName();
+  private static final Envelope NOTHING = new Envelope(new BasicProperties(), new byte[0]);
   private static final String CONTENT_ENCODING = "Content-Encoding";
 
   /** A property that routes see as a header. */
@@ -87,21 +89,29 @@ public final class Headers {
   public void showOn(Exchange exchange) {
     Message message = exchange.getMessage();
     message.setBody(envelope.body());
-    shown.forEach(
-        (name, value) -> {
-          if (!steersCamel(name)) {
-            message.setHeader(name, value);
-          }
-        });
+    showIn(message.getHeaders());
     showProducersOn(exchange);
     exchange.setProperty(SHOWN, this);
   }
 
+  void showIn(Map<String, @Nullable Object> headers) {
+    shown.forEach(
+        (name, value) -> {
+          if (!steersCamel(name)) {
+            headers.put(name, value);
+          }
+        });
+  }
+
+  /** The message that an item of a list shows. */
+  public static Envelope envelopeOf(BatonMessage item) {
+    Map<String, @Nullable Object> headers = new HashMap<>(item.headers());
+    return new Envelope(new Headers(NOTHING).with(headers), item.body());
+  }
+
   /** What {@link #showOn} has shown on the exchange, or else an empty message. */
   public static Headers shownOn(Exchange exchange) {
-    return exchange.getProperty(SHOWN) instanceof Headers headers
-        ? headers
-        : new Headers(new Envelope(new BasicProperties(), new byte[0]));
+    return exchange.getProperty(SHOWN) instanceof Headers headers ? headers : new Headers(NOTHING);
   }
 
   public Envelope envelope() {

@@ -1,6 +1,7 @@
 package io.baton.message;
 
 import io.baton.support.Text;
+import java.util.Map;
 import org.apache.camel.Message;
 import org.jspecify.annotations.Nullable;
 
@@ -20,11 +21,15 @@ public record Ids(String msgId, @Nullable String batchNo) {
 
   /** Reads the ids from a route's headers, where a user's step may have changed them. */
   public static Ids of(Message message) {
-    String msgId = IdText.of(MSG_ID, message.getHeader(MSG_ID));
+    return of(message.getHeaders());
+  }
+
+  public static Ids of(Map<String, Object> headers) {
+    String msgId = IdText.of(MSG_ID, headers.get(MSG_ID));
     if (msgId == null) {
       throw new Unreadable("A step in the route removed the msgID header");
     }
-    return new Ids(msgId, IdText.of(BATCH_NO, message.getHeader(BATCH_NO)));
+    return new Ids(msgId, IdText.of(BATCH_NO, headers.get(BATCH_NO)));
   }
 
   public static Ids fromLedger(String msgId, String batch) {
@@ -32,11 +37,15 @@ public record Ids(String msgId, @Nullable String batchNo) {
   }
 
   public void setOn(Message message) {
-    message.setHeader(MSG_ID, msgId);
+    putIn(message.getHeaders());
+  }
+
+  void putIn(Map<String, Object> headers) {
+    headers.put(MSG_ID, msgId);
     if (batchNo == null) {
-      message.removeHeader(BATCH_NO);
+      headers.remove(BATCH_NO);
     } else {
-      message.setHeader(BATCH_NO, batchNo);
+      headers.put(BATCH_NO, batchNo);
     }
   }
 

@@ -58,7 +58,7 @@ record StepLosses(ModelCamelContext camel, UnaryOperator<String> resolve, boolea
       return when(
           true,
           "returns while the message still waits for its group, so a failure or a crash loses it",
-          "Send each message on by itself, or collect them in a table");
+          "Use the topic's setting per-call, or collect them in a table");
     }
     if (step instanceof ResequenceDefinition) {
       return when(

@@ -52,6 +52,11 @@ public final class Workers implements Executor, AutoCloseable {
     startAnother();
   }
 
+  /** How many more tasks could run now. */
+  public synchronized int idle() {
+    return limit - threads.size();
+  }
+
   private boolean hasTask() {
     return !held && !closed && !(first.isEmpty() && later.isEmpty());
   }

@@ -36,6 +36,11 @@ record BatonDrainer(String topic, List<Attached> nodes, boolean idsInBody) imple
           node, jmx, JMX.newMBeanProxy(jmx.server(), new ObjectName(Probe.NAME), ProbeMBean.class));
     }
 
+    /** For a topic whose handler is in another process. */
+    Attached withProbe(ProbeMBean other) {
+      return new Attached(node, jmx, other);
+    }
+
     Duration cpu() {
       return ProcessHandle.of(node.process().pid())
           .orElseThrow()
@@ -47,8 +52,22 @@ record BatonDrainer(String topic, List<Attached> nodes, boolean idsInBody) imple
 
   /** Nodes that have the probe as a bean, and no topic yet. */
   static NodePlan plan(Rig rig) throws IOException {
+    return plan(rig, "");
+  }
+
+  /** An application with a listener for the topic, and with Baton as its guest. */
+  static NodePlan application(Rig rig, Class<?> main, String topic) throws IOException {
+    return plan(rig)
+        .jvmOption("-Dloader.main=" + main.getName())
+        .set("topic", topic)
+        .set("management.endpoint.health.probes.enabled", true)
+        .set("management.endpoint.health.group.readiness.include", "baton");
+  }
+
+  static NodePlan plan(Rig rig, String routes) throws IOException {
     Path folder = rig.scope().folder("probe");
-    for (Class<?> type : List.of(Probe.class, ProbeMBean.class, ListenerHost.class)) {
+    for (Class<?> type :
+        List.of(Probe.class, ProbeMBean.class, ListenerHost.class, InsertingHost.class)) {
       Path file = folder.resolve(type.getName().replace('.', '/') + ".class");
       Files.createDirectories(file.getParent());
       try (InputStream in = type.getResourceAsStream(type.getSimpleName() + ".class")) {
@@ -59,7 +78,8 @@ record BatonDrainer(String topic, List<Attached> nodes, boolean idsInBody) imple
         folder.resolve("probe.yaml"),
         "- beans: [{name: probe, type: "
             + Probe.class.getName()
-            + ", factoryMethod: registered}]\n");
+            + ", factoryMethod: registered}]\n"
+            + routes);
     NodePlan plan =
         rig.nodes().asShipped().jvmOption("-Dloader.path=" + folder).set("baton.routes", folder);
     // For a profiler.

@@ -59,7 +59,7 @@ class Benchmark {
     Database ledger = rig.postgres();
     NodePlan plan = BatonDrainer.plan(rig).ledger(ledger);
     String topic = BatonDrainer.topic(rig, plan);
-    String inTransaction = BatonDrainer.topic(rig, plan, "transactional", "true");
+    String lists = BatonDrainer.topic(rig, plan, "per-call", "500");
     Attached node = Attached.start(rig, plan, "a");
     BatonDrainer baton = warm(BatonDrainer.of(topic, node), WARM_UP);
     Database seen = rig.postgres();
@@ -73,6 +73,7 @@ class Benchmark {
     baton.drain(rig, own);
     RESULTS.interleave(
         drain("Baton", baton, Load.of(RUN)),
+        drain("Baton, per-call 500", warm(BatonDrainer.of(lists, node), 2 * RUN), Load.of(RUN)),
         drain("Recipe, 16 queues", usual, Load.of(RUN / 5)),
         limit(warm(new Rival(rig, Kind.BARE, 1, seen), RUN)),
         drain("Recipe, 1 queue", rival(Kind.RECIPE, 1, seen), Load.of(RUN / 20)),
@@ -83,17 +84,15 @@ class Benchmark {
     RESULTS.interleave(
         drain("Baton, 10 ms handler", baton, new Load(RUN, Load.BATCHES, 10)),
         drain("10 ms handler, recipe, 64 queues", widest, new Load(RUN / 10, Load.BATCHES, 10)));
-    RESULTS.interleave(
-        drain(
-            "Baton, transactional",
-            warm(BatonDrainer.of(inTransaction, node), RUN / 2),
-            Load.of(RUN / 5)),
-        drain("Beside transactional: recipe, 16 queues", usual, Load.of(RUN / 5)));
     double rate = RESULTS.median("Baton");
     RESULTS.ratio("Baton / the recipe's best", rate / RESULTS.best("Recipe").median(), "3.5");
     RESULTS.ratio(
         "Baton / the same with no transaction", rate / RESULTS.best("No transaction").median(), "");
     RESULTS.ratio("Baton / the limit", rate / RESULTS.median("The limit"), "0.45");
+    RESULTS.ratio(
+        "per-call 500 / the limit",
+        RESULTS.median("Baton, per-call 500") / RESULTS.median("The limit"),
+        "0.55");
     RESULTS.ratio(
         "A batchNo for each message / 1,000 batches",
         RESULTS.median("Baton, a batchNo for each message") / rate,
@@ -121,7 +120,10 @@ class Benchmark {
     TcpProxy link = plan.proxyLedger();
 
     String topic = BatonDrainer.topic(rig, plan);
-    BatonDrainer baton = warm(BatonDrainer.of(topic, Attached.start(rig, plan, "a")), WARM_UP);
+    String listed = BatonDrainer.topic(rig, plan, "per-call", "200");
+    Attached node = Attached.start(rig, plan, "a");
+    BatonDrainer baton = warm(BatonDrainer.of(topic, node), WARM_UP);
+    BatonDrainer lists = warm(BatonDrainer.of(listed, node), RUN);
     Database direct = rig.postgres();
 
     Database seen =
@@ -131,7 +133,7 @@ class Benchmark {
             direct.password());
     Rival pinned = rival(Kind.RECIPE, 1, seen);
     Rival unsafe = rival(Kind.AUTOCOMMIT, 1, seen);
-    for (Drainer each : List.of(baton, pinned, unsafe)) {
+    for (Drainer each : List.of(baton, lists, pinned, unsafe)) {
       each.drain(rig, new Load(WARM_UP / 30, 1, 0)); // A lone batch takes a path of its own.
     }
     link.delay(Duration.ofNanos(500_000));
@@ -149,6 +151,7 @@ class Benchmark {
         drain("1 ms away: recipe, 16 queues", rival(Kind.RECIPE, 16, seen), Load.of(RUN / 8)),
         drain("1 ms away: recipe, 64 queues", rival(Kind.RECIPE, 64, seen), Load.of(RUN / 8)),
         drain("1 ms away: one batch, Baton", baton, new Load(3000, 1, 0)),
+        drain("1 ms away: one batch, per-call 200", lists, new Load(RUN / 2, 1, 0)),
         drain("1 ms away: recipe, 1 queue", pinned, new Load(1500, 1, 0)),
         drain("1 ms away: no transaction, 1 queue", unsafe, new Load(3000, 1, 0)));
     RESULTS.ratio(
@@ -160,6 +163,11 @@ class Benchmark {
         RESULTS.median("1 ms away: one batch, Baton")
             / RESULTS.median("1 ms away: recipe, 1 queue"),
         "2");
+    RESULTS.ratio(
+        "1 ms away: one batch, per-call 200 / one pinned consumer",
+        RESULTS.median("1 ms away: one batch, per-call 200")
+            / RESULTS.median("1 ms away: recipe, 1 queue"),
+        "20");
     PLOT.panel(
         "Database 1 ms away, through a proxy on the same cores",
         new Bar("Baton", RESULTS.spread("1 ms away: Baton")),
@@ -167,6 +175,7 @@ class Benchmark {
     PLOT.panel(
         "Database 1 ms away, one batch",
         new Bar("Baton", RESULTS.spread("1 ms away: one batch, Baton")),
+        new Bar("Baton, per-call: 200", RESULTS.spread("1 ms away: one batch, per-call 200")),
         new Bar("One pinned consumer", RESULTS.spread("1 ms away: recipe, 1 queue")));
   }
 
@@ -351,6 +360,18 @@ class Benchmark {
   @Order(13)
   void topics() throws Exception {
     new ManyTopics(rig, RESULTS).measure();
+  }
+
+  @Test
+  @Order(14)
+  void inserts() throws Exception {
+    new RealHandlers(rig, RESULTS).inserts();
+  }
+
+  @Test
+  @Order(15)
+  void http() throws Exception {
+    new RealHandlers(rig, RESULTS).http();
   }
 
   /** The median. The pause outlasts the time for which a node reuses a scrape's counts. */

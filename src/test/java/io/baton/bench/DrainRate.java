@@ -71,12 +71,7 @@ class DrainRate {
   void listener() throws Exception {
     Results results = new Results(Benchmark.ROUNDS);
     String topic = rig.newTopic();
-    NodePlan application =
-        BatonDrainer.plan(rig)
-            .jvmOption("-Dloader.main=" + ListenerHost.class.getName())
-            .set("topic", topic)
-            .set("management.endpoint.health.probes.enabled", true)
-            .set("management.endpoint.health.group.readiness.include", "baton");
+    NodePlan application = BatonDrainer.application(rig, ListenerHost.class, topic);
     results.interleave(
         drainWith(Rig.JAR, "The node", results),
         drainOf(application, topic, "A listener", results));

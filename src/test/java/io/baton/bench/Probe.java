@@ -1,6 +1,8 @@
 package io.baton.bench;
 
+import io.baton.api.BatonMessage;
 import java.lang.management.ManagementFactory;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
@@ -42,6 +44,12 @@ public final class Probe implements ProbeMBean, Processor {
 
   @Override
   public void process(Exchange exchange) throws InterruptedException {
+    if (exchange.getMessage().getBody() instanceof List<?> items) {
+      for (Object item : items) {
+        handle(((BatonMessage) item).msgID(), ((BatonMessage) item).batchNo());
+      }
+      return;
+    }
     String msgId = (String) exchange.getMessage().getHeader("msgID");
     String batchNo = (String) exchange.getMessage().getHeader("batchNo");
     if (batchNo != null && batchNo.startsWith(BAD)) {

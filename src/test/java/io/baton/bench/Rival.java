@@ -27,6 +27,8 @@ final class Rival implements Drainer {
     BARE,
     /** Inserts the id, runs the handler and commits: the usual recipe. */
     RECIPE,
+    /** The recipe with a handler that inserts a row. */
+    BOOKING,
     /**
      * Inserts the id with no transaction, which saves a round trip and loses a message at a crash.
      */
@@ -84,6 +86,7 @@ final class Rival implements Drainer {
     private final String queue;
     private final Channel channel;
     private PreparedStatement insert;
+    private PreparedStatement book;
     private String tag;
     private long unacknowledged;
 
@@ -106,6 +109,9 @@ final class Rival implements Drainer {
         rig.scope().onClose(() -> JdbcUtils.closeConnection(session));
         session.setAutoCommit(kind == Kind.AUTOCOMMIT);
         insert = session.prepareStatement(sql);
+        if (kind == Kind.BOOKING) {
+          book = session.prepareStatement("INSERT INTO booking VALUES (?, ?)");
+        }
       }
     }
 
@@ -126,9 +132,15 @@ final class Rival implements Drainer {
           insert.setString(1, msgId);
         }
         if (insert == null || insert.executeUpdate() == 1) {
-          probe.handle(msgId, headers.get("batchNo").toString());
+          String batchNo = headers.get("batchNo").toString();
+          if (book != null) {
+            book.setString(1, msgId);
+            book.setString(2, batchNo);
+            book.executeUpdate();
+          }
+          probe.handle(msgId, batchNo);
         }
-        if (kind == Kind.RECIPE) {
+        if (kind == Kind.RECIPE || kind == Kind.BOOKING) {
           insert.getConnection().commit();
         }
       } catch (SQLException | InterruptedException e) {

@@ -22,7 +22,7 @@ import org.springframework.dao.RecoverableDataAccessException;
 /** The test's thread takes every step, so nothing happens between two of them. */
 class ClaimManagerTest extends CoreFixture implements Lanes.Needs {
   private final FakeTenure tenure = new FakeTenure(join("self"));
-  private final Lanes lanes = new Lanes(tenure, MemoryBudget.of(1 << 20, 1), this);
+  private final Lanes lanes = new Lanes(tenure, MemoryBudget.of(1 << 20, 1), 1, this);
   private final List<Lane> loading = new ArrayList<>();
   private ClaimManager claims;
 

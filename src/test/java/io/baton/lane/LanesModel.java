@@ -15,6 +15,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -40,6 +41,7 @@ final class LanesModel implements Lanes.Needs {
   private final ModelLedger ledger = new ModelLedger();
   private final FakeTenure tenure = new FakeTenure(new Member(SELF, "self", "10.0.0.1"));
   private final long budget;
+  private final int perRound;
   private final Lanes lanes;
 
   /** Each of these returns whether it had anything to do. */
@@ -66,7 +68,7 @@ final class LanesModel implements Lanes.Needs {
 
   private final List<Announcement> announcements = new ArrayList<>();
   private final Set<Lane> seen = new LinkedHashSet<>();
-  private final List<Lane> queued = new ArrayList<>();
+  private final LinkedList<Lane> queued = new LinkedList<>();
   private final List<Lane> toLoad = new ArrayList<>();
   private final List<Lane> alarms = new ArrayList<>();
   private final List<Turn> running = new ArrayList<>();
@@ -81,8 +83,9 @@ final class LanesModel implements Lanes.Needs {
   LanesModel(long seed) {
     random = new Random(new SplittableRandom(seed).nextLong()); // Close seeds would begin alike.
     budget = pick(List.of(0L, 700L, 3000L, 1L << 20));
+    perRound = pick(List.of(1, 1, 3, 50));
     tenure.wanted = (batch, avoid) -> avoid == 0 ? !peersBatches.contains(batch) : avoid == PEER;
-    lanes = new Lanes(tenure, MemoryBudget.of(budget, 1), this);
+    lanes = new Lanes(tenure, MemoryBudget.of(budget, 1), perRound, this);
     List<Runnable> all =
         List.of(
             () -> take(announcements, lost -> {}),
@@ -91,6 +94,7 @@ final class LanesModel implements Lanes.Needs {
             () -> take(running, this::fail),
             () -> take(running, turn -> lanes.retry(turn, turn.history(), ModelLedger.BACK_OFF)),
             () -> take(running, lanes::giveUp),
+            () -> take(running, this::failWithOthers),
             () -> take(running, this::moveToPeer),
             () -> lanes.makeRoom(lanes.capacity() - random.nextInt(BATCHES.size())),
             () -> lanes.closeIdle(ModelLedger.BACK_OFF.negated()),
@@ -272,19 +276,27 @@ final class LanesModel implements Lanes.Needs {
   }
 
   private boolean start() {
-    return take(queued, this::takeTurn);
+    if (queued.isEmpty()) {
+      return false;
+    }
+    Collections.shuffle(queued, random);
+    List<Turn> round = lanes.start(queued, new Room(perRound, 1 + random.nextInt(3)));
+    require(Turn.count(round) <= perRound, "A round keeps to its limit");
+    round.forEach(this::takeTurn);
+    return true;
   }
 
-  private void takeTurn(Lane lane) {
-    Turn turn = lanes.start(lane);
-    if (turn == null) {
-      return;
-    }
+  private void takeTurn(Turn turn) {
+    Lane lane = turn.lane();
     Batch batch = ledger.batch(lane.batch);
-    String head = batch.waiting.isEmpty() ? "" : batch.waiting.get(0).msgId();
+    List<String> first =
+        batch.waiting.stream().limit(turn.size()).map(StoredMessage::msgId).toList();
     require(claims.contains(lane.batch), "1: Only a claimed batch runs");
-    require(!isOut(lane.batch), "2: A batch has one message out at a time");
-    require(head.equals(turn.message().msgId()), "2: Only the ledger's head runs");
+    require(!isOut(lane.batch), "2: A batch has one turn out at a time");
+    require(
+        first.equals(turn.messages().stream().map(StoredMessage::msgId).toList()),
+        "2: Only the ledger's first messages run");
+    require(turn.size() == 1 || turn.history().attempts() == 0, "A failed message goes alone");
     require(!batch.backsOff || batch.history.bury(), "A back-off is waited out");
     require(turn.history().attempts() == batch.history.attempts(), "Attempts are kept");
     require(!turn.history().bury() || batch.history.bury(), "A burial needs an order");
@@ -295,9 +307,16 @@ final class LanesModel implements Lanes.Needs {
     return take(
         running,
         turn -> {
-          ledger.batch(turn.lane().batch).finish(turn.message());
-          recorded.add(turn);
+          Turn called = turn.part(0, 1 + random.nextInt(turn.size()));
+          called.messages().forEach(ledger.batch(turn.lane().batch)::finish);
+          recorded.add(called);
         });
+  }
+
+  private void failWithOthers(Turn turn) {
+    long end = turn.message().position() + turn.size();
+    lanes.beware(turn, new Caution(1 + turn.size() / 2, end, random.nextBoolean() ? end - 1 : 0));
+    lanes.giveBack(turn);
   }
 
   private boolean tellFinished() {

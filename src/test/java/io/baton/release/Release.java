@@ -27,6 +27,11 @@ public final class Release {
     return folder().resolve("baton.jar");
   }
 
+  /** The jar as users have it. */
+  public static Path packedJar() {
+    return folder().resolve("packed.jar");
+  }
+
   /** The files of the built-in templates, as a user of the release would have copied them. */
   public static List<Path> templates() throws IOException {
     try (Stream<Path> files = Files.list(folder().resolve("routes"))) {
@@ -36,7 +41,7 @@ public final class Release {
 
   private static synchronized Path folder() {
     try {
-      Path folder = cacheFolder().resolve("release-" + COMMIT);
+      Path folder = cacheFolder().resolve("release-" + VERSION + "-" + COMMIT);
       if (Files.notExists(folder)) {
         requireCommit();
         System.out.println("Building release " + VERSION + " into " + folder);
@@ -103,6 +108,7 @@ public final class Release {
         "--destination",
         built.toString());
     Files.move(source.resolve("routes"), built.resolve("routes"));
+    Files.move(source.resolve("target/baton.jar"), built.resolve("packed.jar"));
     return built;
   }
 

@@ -8,6 +8,7 @@ import static org.mockito.Mockito.when;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.zaxxer.hikari.HikariDataSource;
+import io.baton.api.BatonMessage;
 import io.baton.broker.Delivery;
 import io.baton.broker.Feed;
 import io.baton.call.CallGate;
@@ -30,6 +31,7 @@ import io.baton.ledger.model.Member;
 import io.baton.ledger.model.MessageState;
 import io.baton.ledger.model.Numbering;
 import io.baton.ledger.model.Payload;
+import io.baton.message.CallHeaders;
 import io.baton.message.Envelope;
 import io.baton.message.Ids;
 import io.baton.route.RouteFiles;
@@ -50,6 +52,7 @@ import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
+import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.impl.DefaultCamelContext;
@@ -142,7 +145,7 @@ public abstract class CoreFixture {
             builder
                 .from(routes.topic().handler())
                 .errorHandler(builder.noErrorHandler())
-                .process(exchange -> calls.add(Ids.of(exchange.getMessage()).msgId()))
+                .process(exchange -> calls.add(idsOf(exchange)))
                 .process(processor));
 
     var transactions = new DataSourceTransactionManager(DATABASE.handlerPool());
@@ -153,6 +156,13 @@ public abstract class CoreFixture {
     return new Engines(
         routes.topic(),
         new EngineFactory(handler, ledger, dead, memory, Duration.ofDays(1), scheduler));
+  }
+
+  /** A call's msgID, or those of its list with spaces between them. */
+  protected static String idsOf(Exchange call) {
+    return CallHeaders.itemsOf(call.getMessage().getBody())
+        .map(items -> String.join(" ", items.stream().map(BatonMessage::msgID).toList()))
+        .orElseGet(() -> Ids.of(call.getMessage()).msgId());
   }
 
   /** A feed that is open until it is closed. */

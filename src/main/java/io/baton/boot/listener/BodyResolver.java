@@ -5,10 +5,13 @@ import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import io.baton.api.BatonMessage;
+import io.baton.message.CallHeaders;
 import io.baton.message.Envelope;
 import io.baton.message.Unreadable;
 import java.io.IOException;
 import java.io.Reader;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -34,10 +37,15 @@ final class BodyResolver implements HandlerMethodArgumentResolver {
       Set.of(BatonMessage.class, Message.class, org.springframework.amqp.core.Message.class);
 
   private final ObjectMapper json;
+  private final boolean lists;
   private final Map<MethodParameter, Function<ListenerMessage, @Nullable Object>> converters =
       new ConcurrentHashMap<>();
 
-  BodyResolver(ObjectMapper json) {
+  /**
+   * @param lists whether a call has a list of messages, each of which becomes one element
+   */
+  BodyResolver(ObjectMapper json, boolean lists) {
+    this.lists = lists;
     this.json = json;
   }
 
@@ -54,12 +62,32 @@ final class BodyResolver implements HandlerMethodArgumentResolver {
 
   @Override
   public @Nullable Object resolveArgument(MethodParameter parameter, Message<?> message) {
-    Object value =
-        converters
-            .computeIfAbsent(parameter, one -> converter(ResolvableType.forMethodParameter(one)))
-            .apply((ListenerMessage) message);
-    Payload payload = value == null ? parameter.getParameterAnnotation(Payload.class) : null;
-    return payload != null && !payload.required() ? null : required(value);
+    return converters.computeIfAbsent(parameter, this::converter).apply((ListenerMessage) message);
+  }
+
+  private Function<ListenerMessage, @Nullable Object> converter(MethodParameter parameter) {
+    ResolvableType type = ResolvableType.forMethodParameter(parameter);
+    ResolvableType element = lists ? type.getGeneric(0) : type;
+    Function<ListenerMessage, @Nullable Object> plain = converter(element);
+    Payload payload = parameter.getParameterAnnotation(Payload.class);
+    Function<ListenerMessage, @Nullable Object> one =
+        payload != null && !payload.required() ? plain : message -> required(plain.apply(message));
+    if (!lists) {
+      return one;
+    }
+    return call -> {
+      List<@Nullable Object> elements = new ArrayList<>();
+      for (BatonMessage item : itemsOf(call)) {
+        boolean asItIs = element.toClass() == BatonMessage.class;
+        elements.add(asItIs ? item : one.apply(new ListenerMessage(item)));
+      }
+      return elements;
+    };
+  }
+
+  private static List<BatonMessage> itemsOf(ListenerMessage call) {
+    return CallHeaders.itemsOf(call.getPayload())
+        .orElseThrow(() -> new Unreadable("A step in the route left no list of BatonMessage"));
   }
 
   private static Object required(@Nullable Object value) {

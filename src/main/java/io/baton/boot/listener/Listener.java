@@ -17,7 +17,14 @@ import org.springframework.messaging.handler.invocation.InvocableHandlerMethod;
  * Calls one listener, with the arguments that Spring and a {@link BodyResolver} make of a message.
  */
 final class Listener extends InvocableHandlerMethod {
-  Listener(ListenerMethod listener, ConfigurableListableBeanFactory beans, ObjectMapper json) {
+  /**
+   * @param lists whether the topic has per-call
+   */
+  Listener(
+      ListenerMethod listener,
+      ConfigurableListableBeanFactory beans,
+      ObjectMapper json,
+      boolean lists) {
     this(listener, beans.getBean(listener.bean()));
     setMessageMethodArgumentResolvers(
         new HandlerMethodArgumentResolverComposite()
@@ -25,8 +32,9 @@ final class Listener extends InvocableHandlerMethod {
                 new HeaderMethodArgumentResolver(
                     ApplicationConversionService.getSharedInstance(), beans),
                 new HeadersMethodArgumentResolver(),
-                new BodyResolver(json)));
+                new BodyResolver(json, lists)));
     new ListenerRules(listener).checkParameters(getMethodParameters());
+    new ListenerRules(listener).checkList(getMethodParameters(), lists);
   }
 
   private Listener(ListenerMethod listener, Object bean) {

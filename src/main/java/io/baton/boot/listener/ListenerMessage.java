@@ -11,6 +11,8 @@ import io.baton.message.Ids;
 import io.baton.message.Marks;
 import java.util.Collections;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 import org.springframework.amqp.core.MessageProperties;
@@ -19,7 +21,7 @@ import org.springframework.amqp.support.AmqpHeaders;
 import org.springframework.messaging.Message;
 import org.springframework.messaging.MessageHeaders;
 
-/** A call's exchange, as Spring Messaging wants it. The headers are copied only when asked for. */
+/** A call's exchange or one of its items, as Spring Messaging wants it. */
 final class ListenerMessage implements Message<Object> {
   /** The headers that a Rabbit listener knows, each with Baton's name for it. */
   static final Map<String, String> AMQP_NAMES =
@@ -45,56 +47,71 @@ final class ListenerMessage implements Message<Object> {
     }
   }
 
-  private final Exchange exchange;
+  private final Map<String, Object> shown;
+  private final Object payload;
+  private final Supplier<Envelope> envelope;
   private @Nullable MessageHeaders headers;
 
   ListenerMessage(Exchange exchange) {
-    this.exchange = exchange;
+    shown = exchange.getMessage().getHeaders();
+    payload = requireNonNullElse(exchange.getMessage().getBody(), new byte[0]);
+    envelope =
+        () -> {
+          Headers published = Headers.shownOn(exchange);
+          return payload.equals(published.envelope().body())
+              ? published.envelope()
+              : published.read(exchange.getMessage());
+        };
+  }
+
+  ListenerMessage(BatonMessage item) {
+    shown = item.headers();
+    payload = item.body();
+    envelope = () -> Headers.envelopeOf(item);
   }
 
   /** The published bytes, unless a step of the user's has made something else of them. */
   @Override
   public Object getPayload() {
-    return requireNonNullElse(exchange.getMessage().getBody(), new byte[0]);
+    return payload;
   }
 
   @Override
   public MessageHeaders getHeaders() {
     if (headers == null) {
-      headers = new Copied(exchange.getMessage().getHeaders());
+      headers = new Copied(shown);
     }
     return headers;
   }
 
   Envelope envelope() {
-    Headers shown = Headers.shownOn(exchange);
-    return getPayload().equals(shown.envelope().body())
-        ? shown.envelope()
-        : shown.read(exchange.getMessage());
+    return envelope.get();
   }
 
   BatonMessage toBatonMessage() {
-    org.apache.camel.Message message = exchange.getMessage();
-    Ids ids = Ids.of(message);
+    Ids ids = Ids.of(shown);
     return new BatonMessage(
         ids.msgId(),
         ids.batchNo(),
-        message.getHeader(CallHeaders.POSITION, long.class),
-        message.getHeader(CallHeaders.EPOCH, long.class),
-        message.getHeader(CallHeaders.ATTEMPT, int.class),
-        Collections.unmodifiableMap(message.getHeaders()),
+        number(CallHeaders.POSITION),
+        number(CallHeaders.EPOCH),
+        (int) number(CallHeaders.ATTEMPT),
+        Collections.unmodifiableMap(shown),
         envelope().body());
   }
 
+  private long number(String header) {
+    return Long.parseLong(Objects.toString(shown.get(header), "0"));
+  }
+
   org.springframework.amqp.core.Message toAmqpMessage() {
-    Envelope envelope = envelope();
+    Envelope message = envelope();
     MessageProperties properties =
         new DefaultMessagePropertiesConverter()
-            .toMessageProperties(envelope.properties(), null, UTF_8.name());
-    properties.getHeaders().putAll(exchange.getMessage().getHeaders());
-    properties.setReceivedRoutingKey(Marks.routingKey(envelope));
-    properties.setReceivedExchange(
-        exchange.getMessage().getHeader(Marks.EXCHANGE, "", String.class));
-    return new org.springframework.amqp.core.Message(envelope.body(), properties);
+            .toMessageProperties(message.properties(), null, UTF_8.name());
+    properties.getHeaders().putAll(shown);
+    properties.setReceivedRoutingKey(Marks.routingKey(message));
+    properties.setReceivedExchange(Objects.toString(shown.get(Marks.EXCHANGE), ""));
+    return new org.springframework.amqp.core.Message(message.body(), properties);
   }
 }

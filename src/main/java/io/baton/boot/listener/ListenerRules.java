@@ -1,6 +1,7 @@
 package io.baton.boot.listener;
 
 import com.rabbitmq.client.Channel;
+import io.baton.api.BatonMessage;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import org.springframework.aop.support.AopUtils;
 import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.ReactiveAdapterRegistry;
+import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.messaging.handler.annotation.Header;
 import org.springframework.messaging.handler.annotation.SendTo;
@@ -73,6 +75,27 @@ record ListenerRules(ListenerMethod listener) {
       throw listener.refusal(
           "has several parameters for the body: " + String.join(", ", bodies) + ".",
           "Keep one, and put Spring Messaging's @Header on the others.");
+    }
+  }
+
+  /** Without per-call, a list of another type stands for a body that is a JSON array. */
+  void checkList(MethodParameter[] parameters, boolean lists) {
+    String setting = "baton.topics." + listener.topic() + ".per-call";
+    boolean oneList =
+        parameters.length == 1
+            && parameters[0].getParameterType() == List.class
+            && !parameters[0].hasParameterAnnotation(Header.class);
+    if (lists && !oneList) {
+      throw listener.refusal(
+          "must take one List and nothing else, since " + setting + " is above 1.",
+          "Take a List of your type, or List<BatonMessage> for the ids and headers.");
+    }
+    if (!lists
+        && oneList
+        && ResolvableType.forMethodParameter(parameters[0]).resolveGeneric(0)
+            == BatonMessage.class) {
+      throw listener.refusal(
+          "takes a list of messages, but gets one at a time.", "Set " + setting + " to 2 or more.");
     }
   }
 

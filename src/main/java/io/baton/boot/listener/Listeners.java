@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 import org.springframework.http.converter.json.Jackson2ObjectMapperBuilder;
 
@@ -39,7 +40,9 @@ public final class Listeners implements SmartInitializingSingleton {
       }
     }
     for (ListenerMethod method : topics.methods()) {
-      byTopic.put(method.topic(), new Listener(method, beans, json(method)));
+      String perCall = "baton.topics." + method.topic() + ".per-call";
+      boolean lists = Binder.get(environment).bind(perCall, Integer.class).orElse(1) > 1;
+      byTopic.put(method.topic(), new Listener(method, beans, json(method), lists));
     }
   }
 

@@ -43,6 +43,11 @@ public interface Dialect {
     return false;
   }
 
+  /** Whether statements still succeed after a deadlock has rolled their transaction back. */
+  default boolean goesOnAfterRollback() {
+    return true;
+  }
+
   /** The largest body that one statement can carry. */
   default long maxBodyBytes(JdbcTemplate jdbc) {
     return Long.MAX_VALUE;

@@ -49,6 +49,11 @@ final class PostgresDialect implements Dialect {
     return Map.of("connectTimeout", seconds, "socketTimeout", seconds);
   }
 
+  @Override
+  public boolean goesOnAfterRollback() {
+    return false;
+  }
+
   /**
    * The tables swing between empty and huge faster than their statistics follow. Every statement
    * here is written for an index, so the planner is left no other choice.

@@ -14,12 +14,6 @@ import org.springframework.jdbc.core.JdbcTemplate;
 
 /** Fences, deletes, logs and counts a member's handled messages in one round trip. */
 record PostgresFinish(JdbcTemplate jdbc, UnaryOperator<String> expand, Member member, int slot) {
-  private static final String FENCE =
-      """
-      WITH fence AS (
-        SELECT FROM baton_tally WHERE topic_id = $topic AND member = ? AND slot = ? FOR UPDATE),
-      """;
-
   private static final String LOG =
       "logged AS (INSERT INTO baton_finish (topic_id, group_no, nonce, messages, node_id, node_ip, msg_ids)";
 
@@ -30,10 +24,16 @@ record PostgresFinish(JdbcTemplate jdbc, UnaryOperator<String> expand, Member me
       """;
 
   /** The settings are for a handler's session, which Baton has not set up. */
+  private static final String FENCE =
+      """
+      SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true),
+        set_config('plan_cache_mode', 'force_generic_plan', true);
+      WITH fence AS (
+        SELECT FROM baton_tally WHERE topic_id = $topic AND member = ? AND slot = ? FOR UPDATE),
+      """;
+
   private static final String ONE =
       """
-      SELECT set_config('enable_seqscan', 'off', true),
-        set_config('plan_cache_mode', 'force_generic_plan', true);
       %s gone AS (DELETE FROM baton_waiting WHERE topic_id = $topic AND state = $waiting
         AND batch = ? AND pos = ? AND msg_id = ? AND EXISTS (SELECT FROM fence) RETURNING 1),
       %s SELECT $topic, ?, ?, ?, ?, ?, ? FROM gone) %s 0
@@ -86,9 +86,7 @@ record PostgresFinish(JdbcTemplate jdbc, UnaryOperator<String> expand, Member me
                 statement.setObject(i + 1, arguments.get(i));
               }
               statement.execute();
-              if (sql.equals(ONE)) {
-                statement.getMoreResults(); // Skips the result of the settings.
-              }
+              statement.getMoreResults(); // Skips the result of the settings.
               try (ResultSet row = statement.getResultSet()) {
                 if (!row.next()) {
                   throw Fenced.expelled();

@@ -36,11 +36,12 @@ final class RequestHeaders {
               + "|x-http-method(-override)?|x-method-override");
 
   private static final HexFormat HEX = HexFormat.of().withUpperCase();
-  private static final ObjectMapper JSON =
+  static final ObjectMapper JSON =
       JsonMapper.builder()
           .findAndAddModules()
           .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS)
           .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
+          .disable(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
           .build();
 
   private RequestHeaders() {}
@@ -66,7 +67,7 @@ final class RequestHeaders {
         if (!attribute.matches()) {
           headers.putIfAbsent(UriUtils.encode(name, UTF_8), encode(bytes(value)));
         }
-      } else if (!CONTROL.matcher(name).matches()) {
+      } else if (!isControl(name)) {
         headers.put(name, encode(bytes(value)));
       } else if (!isAmong(producers, name, value)) {
         // The receiver will not decode a credential, so a '%' in it must stay.
@@ -74,6 +75,10 @@ final class RequestHeaders {
       }
     }
     return headers;
+  }
+
+  static boolean isControl(String name) {
+    return CONTROL.matcher(name).matches();
   }
 
   /** Compares by identity, since a route may set the same token that a producer has sent. */

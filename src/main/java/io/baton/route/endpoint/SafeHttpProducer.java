@@ -2,12 +2,18 @@ package io.baton.route.endpoint;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.baton.api.BatonMessage;
+import io.baton.message.CallHeaders;
+import io.baton.route.CallScope;
 import io.baton.support.Deadline;
 import io.baton.support.Secrets;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.SocketTimeoutException;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -115,12 +121,36 @@ final class SafeHttpProducer extends HttpProducer {
 
   @Override
   protected HttpEntity createRequestEntity(Exchange exchange) throws CamelExchangeException {
+    Optional<List<BatonMessage>> items = CallHeaders.itemsOf(exchange.getMessage().getBody());
+    CallScope scope = CallScope.of(exchange);
+    if (items.isPresent() && scope != null && scope.topic().takesLists()) {
+      return entityOf(items.get(), exchange);
+    }
     if (!isDelivery(exchange) || !isRaw(exchange.getMessage())) {
       return super.createRequestEntity(exchange);
     }
     // Camel would take "Content-Encoding: gzip" as an order, and compress a second time.
     return new ByteArrayEntity(
         exchange.getMessage().getBody() instanceof byte[] bytes ? bytes : new byte[0], null);
+  }
+
+  private HttpEntity entityOf(List<BatonMessage> items, Exchange exchange)
+      throws CamelExchangeException {
+    HeaderFilterStrategy camels = getEndpoint().getHeaderFilterStrategy();
+    Map<String, Boolean> byName = new HashMap<>();
+    byName.put(Exchange.CONTENT_TYPE, false); // Camel filters it only to set it by itself.
+    try {
+      return new ItemsEntity(
+          items,
+          (name, value) ->
+              byName.computeIfAbsent(
+                  name,
+                  first ->
+                      RequestHeaders.isControl(name)
+                          || camels.applyFilterToCamelHeaders(name, value, exchange)));
+    } catch (IOException e) {
+      throw new CamelExchangeException("The messages cannot be written as JSON", exchange, e);
+    }
   }
 
   private boolean isRaw(Message message) {

@@ -71,7 +71,7 @@ class LossesTest {
 
   @ParameterizedTest
   @CsvSource({
-    "aggregate, Send each message on by itself",
+    "aggregate, per-call",
     "resequence, sequence.from",
     "wireTap, Use to",
     "onCompletion, Move its steps",
