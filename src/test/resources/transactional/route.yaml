@@ -10,3 +10,29 @@
         - setBody:
             constant: booked
         - to: "{{service.url}}"
+
+- route:
+    id: book-each
+    from:
+      uri: direct:book-each
+      steps:
+        - split:
+            simple: "${body}"
+            stopOnException: true
+            steps:
+              - setHeaders:
+                  headers:
+                    - { name: msgID, simple: "${body.msgID}" }
+                    - { name: batchNo, simple: "${body.batchNo}" }
+                    - { name: batonPosition, simple: "${body.position}" }
+              - to: direct:book
+
+# A message locks one row, so only transactions of several can deadlock.
+- route:
+    id: count
+    from:
+      uri: direct:count
+      steps:
+        - to: >-
+            sql:UPDATE account SET total = total + 1 FROM pg_sleep(0.002)
+            WHERE id = mod(abs(hashtext(:#msgID)), 4)

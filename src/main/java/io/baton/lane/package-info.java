@@ -4,10 +4,10 @@
  *
  * <ol>
  *   <li>A node has a lane for a batch only while it holds the batch's claim.
- *   <li>A lane has one message out at a time, and moves on only when its finish is recorded.
+ *   <li>A lane has one turn out at a time, and moves on only as far as finishes are recorded.
  *   <li>A lane's cache is a run of consecutive positions that begins at its head. Anything else is
  *       read from the ledger, so announcements may be lost, late or repeated.
- *   <li>A claim is released only between two messages.
+ *   <li>A claim is released only between two turns.
  *   <li>A handler call starts only while the tenure is fresh.
  * </ol>
  */

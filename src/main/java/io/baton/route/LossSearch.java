@@ -172,6 +172,13 @@ public final class LossSearch {
 
     private void step(ProcessorDefinition<?> step, boolean validated) {
       rules.of(step).forEach(loss -> report(step, step.getShortName(), loss));
+      if (topic.takesLists() && rules.letsPartsOvertake(step) && !isAccepted(step)) {
+        warnings.add(
+            ("Topic %s has per-call, and can handle a batch out of order: split (%s) starts a part"
+                    + " although the one before has not succeeded. Set stopOnException to true, and"
+                    + " leave parallelProcessing off. To accept it, write '%s' in the step's description.")
+                .formatted(topic.name(), RouteSteps.place(route, step), ACCEPTED));
+      }
       if (!validated) {
         rules.ofUncheckedAddress(step).ifPresent(loss -> report(step, step.getShortName(), loss));
       }

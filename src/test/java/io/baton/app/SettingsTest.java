@@ -126,6 +126,10 @@ class SettingsTest {
           hopeless=                   | For no failure, write none
           outage.failures=none,503    | It must stand alone
           outage.batches=0            | set outage.failures to none
+          per-call=0                  | must be from 1 to 2000
+          per-transaction=2001        | must be from 1 to 2000
+          per-transaction=2           | needs baton.topics.a.transactional to be true
+          transactional=true per-transaction=2 per-call=3 | Remove per-transaction
           outage.max=0s               | baton.topics.a.outage.max is 0s
           """)
   void refusesWhatNamesNoFailureOrRate(String settings, String report) {
@@ -152,6 +156,9 @@ class SettingsTest {
     "msg-id=generate,true",
     "retention=1d,true",
     "rate=5/s,true",
+    "per-call=1,false",
+    "per-call=2,true",
+    "transactional=true per-transaction=2,true",
     "hopeless=404,true",
     "outage.batches=3,true",
     "hooks.after-exhausted=direct:a,true"

@@ -60,6 +60,7 @@ record BatonDrainer(String topic, List<Attached> nodes, boolean idsInBody) imple
     return plan(rig)
         .jvmOption("-Dloader.main=" + main.getName())
         .set("topic", topic)
+        .set("spring.flyway.enabled", false)
         .set("management.endpoint.health.probes.enabled", true)
         .set("management.endpoint.health.group.readiness.include", "baton");
   }

@@ -85,6 +85,11 @@ class ListenerTest {
               key));
     }
 
+    @BatonListener("texts")
+    void texts(List<Message<String>> texts) {
+      texts.forEach(text -> got.add(text.getPayload() + " " + text.getHeaders().get("batchNo")));
+    }
+
     @BatonListener("failing")
     void failing(String how) throws IOException {
       switch (how) {
@@ -120,6 +125,20 @@ class ListenerTest {
           assertThat(got).containsExactly(event, 7, event, 7, event);
         },
         "spring.jackson.property-naming-strategy=SNAKE_CASE");
+  }
+
+  @Test
+  void underPerCallEachMessageIsAnElementOfTheList() {
+    var latin = message(new byte[] {(byte) 0xE9}).setContentType("text/plain; charset=latin1");
+    with(
+        (baton, got) -> {
+          baton.send("generic", "{\"orderNo\": \"1\"}", IDS);
+          baton.send("texts", latin.build());
+          assertThat(got).containsExactly(new Event("1", null), "é 7");
+          assertThat(baton.send("generic", "[]", IDS)).map(Result::outcome).containsExactly(Outcome.HOPELESS);
+        },
+        "baton.topics.generic.per-call=10",
+        "baton.topics.texts.per-call=10");
   }
 
   @Test

@@ -1,5 +1,7 @@
 package io.baton.boot;
 
+import io.baton.api.BatonMessage;
+import java.util.List;
 import static io.baton.boot.Applications.enabled;
 import static io.baton.boot.Applications.offline;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -71,6 +73,11 @@ class RefusalsTest {
     void on(String body, int order) {}
   }
 
+  static class Listing {
+    @BatonListener("orders")
+    void on(List<BatonMessage> messages) {}
+  }
+
   static class Misnamed {
     @BatonListener("Orders.Work")
     void on(String body) {}
@@ -84,6 +91,7 @@ class RefusalsTest {
         Arguments.of(Acknowledging.class, "takes a Channel"),
         Arguments.of(Tagged.class, "amqp_deliveryTag"),
         Arguments.of(TwoBodies.class, "String, int"),
+        Arguments.of(Listing.class, "Set baton.topics.orders.per-call"),
         Arguments.of(Misnamed.class, "Orders.Work"));
   }
 
@@ -91,6 +99,11 @@ class RefusalsTest {
   @MethodSource("listeners")
   void aListenerThatCannotBeCalledIsNamed(Class<?> bean, String words) {
     refuses(offline(bean), bean.getName() + ".on", words);
+  }
+
+  @Test
+  void aListenerUnderPerCallTakesAList() {
+    refuses(offline(Good.class).withPropertyValues("baton.topics.orders.per-call=2"), "Good.on", "must take one List");
   }
 
   @Test

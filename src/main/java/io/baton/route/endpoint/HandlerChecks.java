@@ -58,6 +58,11 @@ public class HandlerChecks {
           topic.setting("handler") + " would run each message's body as SQL.",
           "Use a route that sets the statement first, as routes/examples/jdbc.xml does.");
     }
+    if (topic.takesLists() && handler.getEndpointUri().startsWith("spring-rabbitmq:")) {
+      throw new Refusal(
+          topic.setting("handler") + " publishes one message, but per-call gives it a list.",
+          "Remove " + topic.setting("per-call") + ", or split the list in a route.");
+    }
     if (handler instanceof SqlEndpoint sql && sql.isUseMessageBodyForSql()) {
       LOG.warn(
           "{} runs each message's body as SQL. Remove useMessageBodyForSql, and put the statement"

@@ -1,5 +1,8 @@
 package io.baton.route.endpoint;
 
+import io.baton.route.LossSearch;
+import com.rabbitmq.client.AMQP.BasicProperties;
+import io.baton.message.Envelope;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -41,7 +44,7 @@ class ExamplesTest {
 
   @DynamicPropertySource
   static void settings(DynamicPropertyRegistry settings) throws IOException {
-    for (String name : List.of("http.yaml", "jdbc.xml")) {
+    for (String name : List.of("http.yaml", "jdbc.xml", "lists.yaml")) {
       Files.copy(EXAMPLES.resolve(name), folder.resolve(name));
     }
     settings.add("baton.routes", folder::toString);
@@ -100,6 +103,19 @@ class ExamplesTest {
     assertThat(template.send("direct:payments", transacted()).getException())
         .hasMessageContaining("another thread");
     assertThat(batches()).isEmpty();
+  }
+
+  @Test
+  void aListIsInsertedAsOneBatchOrTakenApart() throws IOException {
+    String example = Files.readString(EXAMPLES.resolve("lists.yaml"));
+    sql().execute(example.substring(example.indexOf("CREATE TABLE"), example.indexOf("\n\n")));
+    Envelope message = new Envelope(new BasicProperties(), TEXT.getBytes(UTF_8));
+    for (String topic : List.of("direct:clicks", "direct:ticks")) {
+      assertThat(template.send(topic, HandlerContext.list(camel, message, message)).getException()).isNull();
+      assertThat(LossSearch.warnings(camel, HandlerContext.topicOfLists(topic))).isEmpty();
+    }
+    assertThat(sql().queryForList("SELECT CONCAT(msg_id, visit, step) FROM clicks", String.class))
+        .containsExactly("m-1b1", "m-2b2");
   }
 
   private Exchange transacted() {

@@ -1,5 +1,12 @@
 package io.baton.route.endpoint;
 
+import io.baton.route.CallScope;
+import io.baton.message.Ids;
+import io.baton.message.Envelope;
+import io.baton.message.CallHeaders;
+import io.baton.api.BatonMessage;
+import java.util.ArrayList;
+import java.util.List;
 import io.baton.app.CamelSetup;
 import io.baton.config.Settings;
 import io.baton.config.Topic;
@@ -51,7 +58,27 @@ class HandlerContext {
   }
 
   static Topic topic(String handler, boolean transactional) {
-    var settings = Map.of("a.handler", handler, "a.transactional", transactional);
+    return topic(Map.of("a.handler", handler, "a.transactional", transactional));
+  }
+
+  static Topic topicOfLists(String handler) {
+    return topic(Map.of("a.handler", handler, "a.per-call", 500));
+  }
+
+  /** A call of such a topic. Its messages are m-1, m-2 and so on, of the batch b. */
+  static Exchange list(CamelContext camel, Envelope... messages) {
+    List<BatonMessage> items = new ArrayList<>();
+    for (Envelope message : messages) {
+      int position = items.size() + 1;
+      items.add(new CallHeaders(new Ids("m-" + position, "b"), position, 5, "n", 1).item(message));
+    }
+    Exchange exchange = new DefaultExchange(camel);
+    CallHeaders.show(items, exchange);
+    CallScope.open(exchange, topicOfLists("direct:a"));
+    return due(exchange, Duration.ofSeconds(30));
+  }
+
+  private static Topic topic(Map<String, ?> settings) {
     Binder binder = new Binder(new MapConfigurationPropertySource(settings));
     return new Topic("a", binder.bindOrCreate("a", TopicSettings.class));
   }

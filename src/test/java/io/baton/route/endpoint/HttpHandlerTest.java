@@ -1,5 +1,11 @@
 package io.baton.route.endpoint;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
+import com.rabbitmq.client.AMQP.BasicProperties;
+import io.baton.message.Envelope;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.Arguments;
+import java.util.Base64;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -68,6 +74,56 @@ class HttpHandlerTest {
     assertThat(service.last().method()).isEqualTo(method);
     assertThat(service.last().target()).isEqualTo(target);
     assertThat(service.last().body()).isEqualTo(BODY);
+  }
+
+  @Test
+  void postsAListAsAnArrayWithoutTheHeadersThatARequestLeavesOut() {
+    Map<String, Object> headers =
+        Map.of("tenant", "é", "tags", List.of(1, true), "authorization", "x", "Via", "x", "CamelHttpUri", "x");
+    BasicProperties properties =
+        new BasicProperties.Builder().contentType("application/json").timestamp(new Date(0)).headers(headers).build();
+    Envelope message = new Envelope(properties, "{\"a\": 1.10}".getBytes(UTF_8));
+    assertThat(send("/in?a=1", HandlerContext.list(camel, message)).getException()).isNull();
+    assertThat(service.last().method()).isEqualTo("POST");
+    assertThat(service.last().headers().get("Content-Type")).containsExactly("application/json");
+    assertThat(service.last().headers()).containsKeys("batonNode", "Content-Length").doesNotContainKey("tenant");
+    assertThat(service.last().body())
+        .asString(UTF_8)
+        .isEqualTo(
+            """
+            [{"msgID":"m-1","batchNo":"b","position":1,"epoch":5,"attempt":1,"headers":\
+            {"batonTimestamp":"1970-01-01T00:00:00.000+00:00","Content-Type":"application/json",\
+            "tags":[1,true],"tenant":"é"},"body":{"a": 1.10}}]""");
+  }
+
+  static Stream<Arguments> bodies() {
+    String precise = "[1E400, -0.0, 12345678901234567890123, \"\\u00e9\uD83D\uDE00\"]";
+    String wide = "\"" + "\uD83D\uDE00".repeat(9000) + "\"";
+    return Stream.of(
+        Arguments.of(precise.getBytes(UTF_8), precise),
+        Arguments.of(wide.getBytes(UTF_8), wide),
+        Arguments.of("\uFEFF7".getBytes(UTF_8), "7"),
+        Arguments.of("{\"é\":null}".getBytes(UTF_16), "{\"é\":null}"),
+        Arguments.of(new byte[0], null),
+        Arguments.of(BODY, null),
+        Arguments.of(new byte[] {'"', (byte) 0xE9, '"'}, null),
+        Arguments.of("[NaN]".getBytes(UTF_8), null),
+        Arguments.of("\"a\nb\"".getBytes(UTF_8), null),
+        Arguments.of("1},{\"msgID\":\"forged\"".getBytes(UTF_8), null),
+        Arguments.of("{} {}".getBytes(UTF_8), null),
+        Arguments.of(("[".repeat(501) + "]".repeat(501)).getBytes(UTF_8), null));
+  }
+
+  @ParameterizedTest(name = "{index}")
+  @MethodSource("bodies")
+  void anItemHasItsJsonAsWrittenAndAnyOtherBodyInBase64(byte[] body, String json) {
+    Envelope message = new Envelope(new BasicProperties(), body);
+    send("/", HandlerContext.list(camel, message, message));
+    String field =
+        json == null
+            ? "\"bodyBase64\":\"" + Base64.getEncoder().encodeToString(body) + "\""
+            : "\"body\":" + json;
+    assertThat(service.last().body()).asString(UTF_8).contains(field + "},{").endsWith(field + "}]");
   }
 
   @Test

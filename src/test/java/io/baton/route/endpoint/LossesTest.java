@@ -105,6 +105,14 @@ class LossesTest {
   }
 
   @Test
+  void warnsOfASplitThatGoesOnPastAFailedItemOfAList() {
+    assertThat(LossSearch.warnings(camel, HandlerContext.topicOfLists("direct:sound-split")))
+        .singleElement()
+        .asString()
+        .contains("out of order", "stopOnException");
+  }
+
+  @Test
   void warnsOfAnIdempotentConsumerThatTakesARetryForADuplicate() throws IOException {
     assertThat(call("idempotentConsumer").getException()).isNotNull();
     assertThat(call("idempotentConsumer").getException()).isNull();
