@@ -151,7 +151,8 @@ public final class FailureRecorder {
     write(call.turn, verdict, 0, error, wait);
   }
 
-  private void excuse(Turn turn, Throwable failure, Duration wait) {
+  /** Has the message tried again after the wait, with its error noted and no attempt used. */
+  void excuse(Turn turn, Throwable failure, Duration wait) {
     String error = Failures.describe(failure);
     // What a relieved node's own service asks for does not bind the node that has lent the batch.
     Duration forAll = handler.health().isRelieved() ? Duration.ZERO : wait;

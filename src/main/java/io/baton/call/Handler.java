@@ -1,5 +1,6 @@
 package io.baton.call;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.baton.api.BatonMessage;
@@ -14,6 +15,7 @@ import io.baton.support.Deadline;
 import io.baton.support.RouteClient;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
@@ -89,23 +91,26 @@ public final class Handler {
   }
 
   /** Makes the round's calls on this thread. */
-  Outcome call(Round round) {
-    return transaction == null ? route(round.last()) : transaction.run(round, this::route);
+  Outcome call(Round round, Payloads payloads) {
+    Function<Call, Outcome> each = call -> route(call, exchange(call, payloads));
+    return transaction == null ? each.apply(round.last()) : transaction.run(round, each);
   }
 
-  private Exchange exchange(Call call) {
+  private Exchange exchange(Call call, Payloads payloads) {
     Exchange exchange = delivery.newExchange();
     if (topic.takesLists()) {
       List<BatonMessage> items = new ArrayList<>();
       for (Turn turn : call.turns) {
         for (StoredMessage message : turn.messages()) {
-          items.add(headers(call, turn, message).item(message.envelope()));
+          items.add(
+              headers(call, turn, message).item(requireNonNull(payloads.of(message)).envelope()));
         }
       }
       CallHeaders.show(items, exchange);
     } else {
       StoredMessage message = call.turn.message();
-      headers(call, call.turn, message).show(message.envelope(), exchange);
+      headers(call, call.turn, message)
+          .show(requireNonNull(payloads.of(message)).envelope(), exchange);
     }
     // This keeps every step on the transaction's thread.
     exchange.getExchangeExtension().setTransacted(transaction != null);
@@ -119,8 +124,7 @@ public final class Handler {
     return new CallHeaders(message.ids(), message.position(), turn.epoch(), node, call.attempt());
   }
 
-  private Outcome route(Call call) {
-    Exchange exchange = exchange(call);
+  private Outcome route(Call call, Exchange exchange) {
     Throwable error;
     long start = System.nanoTime();
     int count = Turn.count(call.turns);

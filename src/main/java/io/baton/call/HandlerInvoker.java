@@ -10,13 +10,11 @@ import io.baton.lane.Turn;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.LedgerRetry;
 import io.baton.ledger.model.FailureHistory;
-import io.baton.ledger.model.Payload;
 import io.baton.support.Deadline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.ListIterator;
-import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -132,13 +130,13 @@ public final class HandlerInvoker {
         drain(turns).forEach(turn -> lanes.retry(turn, turn.history(), Duration.ofMillis(100)));
         return;
       }
-      Map<String, Payload> read = screen.missingPayloads(turns);
+      Payloads read = screen.payloads(turns);
       sift(turns, turn -> screen.byContent(turn, read));
       if (turns.isEmpty()) {
         return;
       }
       if (rate == null || rate.await(() -> turns.stream().allMatch(this::isWanted))) {
-        call(turns, memory);
+        call(turns, read, memory);
       } else {
         drain(turns).forEach(lanes::giveBack);
       }
@@ -150,7 +148,8 @@ public final class HandlerInvoker {
   }
 
   /** A message that is suspected of a crash, or is a probe, is the only one of its round. */
-  private void call(List<Turn> turns, Permit memory) throws InterruptedException {
+  private void call(List<Turn> turns, Payloads payloads, Permit memory)
+      throws InterruptedException {
     Deadline slot = rate == null ? null : RateLimit.lapse();
     Turn first = turns.get(0);
     int crashes = first.history().crashes();
@@ -180,7 +179,7 @@ public final class HandlerInvoker {
       Future<?> timer =
           round.hasMore() ? handler.pool().schedule(round::close, round.openFor()) : null;
       try {
-        outcome = handler.call(round);
+        outcome = handler.call(round, payloads);
       } finally {
         turns.addAll(round.called());
         if (timer != null) {

@@ -74,10 +74,7 @@ final class HandlerTransaction {
                 TransactionSynchronizationManager.registerSynchronization(progress);
                 session.begin();
                 session.limitSilence(timeout.plus(COMMIT_PATIENCE));
-                if (round.size() > 1) {
-                  round.abort = session.aborter();
-                }
-                Runnable check = round.hasMore() ? outcomes.watchForRollback() : () -> {};
+                Runnable check = round.size() > 1 ? share(round) : () -> {};
                 callAll(round, handler, status, progress);
                 session.limitSilence(COMMIT_PATIENCE);
                 Outcome outcome = progress.ofHandler;
@@ -98,8 +95,9 @@ final class HandlerTransaction {
       if (progress.committed) {
         LoggerFactory.getLogger(HandlerTransaction.class)
             .warn(
-                "Work that a handler left for after its commit has failed, and is not tried again. topic={} {} error={}",
+                "Work that a handler left for after its commit has failed, and is not tried again. topic={} messages={} last: {} error={}",
                 round.last().topic.name(),
+                Turn.count(round.called()),
                 round.last().turn.message().ids(),
                 Text.quote(Failures.describe(e)));
         return Outcome.of(Outcome.Kind.COMMITTED);
@@ -110,6 +108,17 @@ final class HandlerTransaction {
       return SqlErrors.isAway(e) ? Outcome.of(Outcome.Kind.UNKNOWN) : Outcome.failed(e);
     } finally {
       freeNumbers.add(number);
+    }
+  }
+
+  /** Prepares for several messages. What it returns fails if some of their writes were lost. */
+  private Runnable share(Round round) {
+    round.abort = session.aborter();
+    try {
+      return outcomes.watchForRollback();
+    } catch (DataAccessException e) {
+      ledger.noteIfRefusal(e);
+      throw new CannotCreateTransactionException("A handler's transaction did not begin", e);
     }
   }
 

@@ -2,8 +2,10 @@ package io.baton.call;
 
 import io.baton.lane.Caution;
 import io.baton.lane.Lanes;
+import io.baton.lane.Room;
 import io.baton.lane.Turn;
 import io.baton.ledger.SqlErrors;
+import io.baton.ledger.model.StoredMessage;
 import io.baton.route.endpoint.Failures;
 import io.baton.support.Text;
 import io.baton.support.Throttle;
@@ -54,7 +56,7 @@ final class RoundSplitter {
       if (asked.isZero() || (round.knowsCulprit() && !culprit)) {
         lanes.giveBack(turn);
       } else {
-        failures.notDue(turn, asked);
+        failures.excuse(turn, error, asked);
       }
     }
   }
@@ -75,7 +77,10 @@ final class RoundSplitter {
     if (!round.last().deadline.passed()) {
       return (count + 1) / 2;
     }
-    if (2 * count > size.now()) { // A call that is far from full has not timed out for its size.
+    // A call that is far from full has not timed out for its size.
+    int full = Math.min(size.now(), handler.topic().settings().perCall());
+    long bytes = Turn.messagesOf(round.called()).stream().mapToLong(StoredMessage::bytes).sum();
+    if (2 * count > full || 2 * bytes > Room.MAX_BYTES) {
       size.halve(count, handler.topic().settings().timeout().multipliedBy(CALM_TIMEOUTS));
     }
     return 1;

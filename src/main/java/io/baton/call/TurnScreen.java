@@ -13,7 +13,6 @@ import io.baton.message.NotBefore;
 import io.baton.message.Unreadable;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
@@ -68,19 +67,19 @@ record TurnScreen(
     return bytes;
   }
 
-  /** Reads the payloads that were left in the ledger, by their ids. */
-  Map<String, Payload> missingPayloads(List<Turn> turns) throws InterruptedException {
+  /** Reads the payloads that were left in the ledger. */
+  Payloads payloads(List<Turn> turns) throws InterruptedException {
     List<StoredMessage> missing = Turn.messagesOf(turns);
     missing.removeIf(message -> message.payload() != null);
-    return missing.isEmpty() ? Map.of() : retry.call(() -> backlog.payloads(missing));
+    return new Payloads(missing.isEmpty() ? Map.of() : retry.call(() -> backlog.payloads(missing)));
   }
 
-  /** The turn with its payloads, as far as its messages are due. Null if it has gone elsewhere. */
-  @Nullable Turn byContent(Turn turn, Map<String, Payload> read) throws InterruptedException {
-    List<StoredMessage> due = new ArrayList<>(turn.size());
+  /** The turn as far as its messages are due. Null if it has gone elsewhere. */
+  @Nullable Turn byContent(Turn turn, Payloads read) throws InterruptedException {
+    int due = 0;
     Duration wait = Duration.ZERO;
-    for (StoredMessage bare : turn.messages()) {
-      Payload payload = bare.payload() == null ? read.get(bare.msgId()) : bare.payload();
+    for (StoredMessage message : turn.messages()) {
+      Payload payload = read.of(message);
       if (payload == null) { // The ledger has it as finished.
         lanes.giveUp(turn);
         return null;
@@ -93,13 +92,13 @@ record TurnScreen(
       if (wait.compareTo(Duration.ZERO) > 0) {
         break;
       }
-      due.add(bare.payload() == null ? bare.with(payload) : bare);
+      due++;
     }
-    if (due.isEmpty()) {
+    if (due == 0) {
       failures.notDue(turn, wait);
       return null;
     }
-    return new Turn(turn.lane(), due, turn.history());
+    return due == turn.size() ? turn : turn.part(0, due);
   }
 
   /** The message's own header decides, so that no retry of an operator's can release it early. */

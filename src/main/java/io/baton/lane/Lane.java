@@ -120,7 +120,8 @@ public final class Lane {
 
   /** The most messages that a round with its head may have. A head in trouble goes alone. */
   public int limit() {
-    return hasFailed() || history.parked() || history.bury() ? 1 : caution.limitAt(position);
+    boolean failedAlone = history.attempts() > 0 || (hasFailed() && position >= caution.end());
+    return failedAlone || history.parked() || history.bury() ? 1 : caution.limitAt(position);
   }
 
   /** How many of its messages may go in one round. */

@@ -6,7 +6,7 @@ import java.util.List;
 
 /** What a round may still take. Its first message fits, however large it is. */
 public final class Room {
-  private static final int MAX_BYTES = 4 << 20;
+  public static final int MAX_BYTES = 4 << 20;
 
   private int messages;
   private int batches;

@@ -59,8 +59,8 @@ public final class Outcomes {
   }
 
   /**
-   * A handler that catches a deadlock's error could go on without the writes of earlier calls. This
-   * leaves a row in the open transaction, and what it returns removes the row or throws.
+   * A handler that catches a deadlock's error could go on without the writes for earlier messages.
+   * This leaves a row in the open transaction, and what it returns removes the row or throws.
    */
   public Runnable watchForRollback() {
     if (!sql.goesOnAfterRollback()) {

@@ -193,10 +193,13 @@ record StepLosses(ModelCamelContext camel, UnaryOperator<String> resolve, boolea
                     "Set stopOnException to true"));
   }
 
-  /** Whether it is an outermost split, in which a part can go before an earlier one has succeeded. */
+  /**
+   * Whether it is an outermost split, in which a part can go before an earlier one has succeeded.
+   */
   boolean letsPartsOvertake(ProcessorDefinition<?> step) {
     return step instanceof SplitDefinition split
-        && ProcessorDefinitionHelper.findFirstParentOfType(SplitDefinition.class, step, true) == null
+        && ProcessorDefinitionHelper.findFirstParentOfType(SplitDefinition.class, step, true)
+            == null
         && (!isOn(split.getStopOnException()) || isOn(split.getParallelProcessing()));
   }
 

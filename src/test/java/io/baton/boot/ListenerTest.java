@@ -135,7 +135,9 @@ class ListenerTest {
           baton.send("generic", "{\"orderNo\": \"1\"}", IDS);
           baton.send("texts", latin.build());
           assertThat(got).containsExactly(new Event("1", null), "é 7");
-          assertThat(baton.send("generic", "[]", IDS)).map(Result::outcome).containsExactly(Outcome.HOPELESS);
+          assertThat(baton.send("generic", "[]", IDS))
+              .map(Result::outcome)
+              .containsExactly(Outcome.HOPELESS);
         },
         "baton.topics.generic.per-call=10",
         "baton.topics.texts.per-call=10");

@@ -1,7 +1,5 @@
 package io.baton.boot;
 
-import io.baton.api.BatonMessage;
-import java.util.List;
 import static io.baton.boot.Applications.enabled;
 import static io.baton.boot.Applications.offline;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,9 +8,11 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.rabbitmq.client.Channel;
 import com.zaxxer.hikari.HikariDataSource;
 import io.baton.api.BatonListener;
+import io.baton.api.BatonMessage;
 import io.baton.runtime.Node;
 import io.baton.support.Causes;
 import io.baton.support.Refusal;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -103,7 +103,10 @@ class RefusalsTest {
 
   @Test
   void aListenerUnderPerCallTakesAList() {
-    refuses(offline(Good.class).withPropertyValues("baton.topics.orders.per-call=2"), "Good.on", "must take one List");
+    refuses(
+        offline(Good.class).withPropertyValues("baton.topics.orders.per-call=2"),
+        "Good.on",
+        "must take one List");
   }
 
   @Test

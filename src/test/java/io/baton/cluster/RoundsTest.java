@@ -1,6 +1,5 @@
 package io.baton.cluster;
 
-import io.baton.ledger.Backlog;
 import static io.baton.rig.Eventually.await;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,6 +11,7 @@ import io.baton.api.RetryLaterException;
 import io.baton.call.Handler;
 import io.baton.lane.FakeTenure;
 import io.baton.ledger.Arrivals.Arrival;
+import io.baton.ledger.Backlog;
 import io.baton.ledger.model.IntakeCounts;
 import io.baton.ledger.model.Member;
 import io.baton.ledger.model.Numbering;
@@ -46,7 +46,8 @@ import org.springframework.jdbc.core.JdbcTemplate;
 class RoundsTest extends CoreFixture {
   private static final String[] SHARED = {"transactional=true", "per-transaction=200"};
 
-  private final FakeTenure tenure = new FakeTenure(join("self"));
+  private final FakeTenure tenure =
+      new FakeTenure(ledger.roster().join("self", "10.0.0.9", "self", 2).orElseThrow());
   private final JdbcTemplate jdbc = new JdbcTemplate(DATABASE.handlerPool());
   private final String table = "booking_" + UUID.randomUUID().toString().replace("-", "");
   private Engine engine;
@@ -225,7 +226,7 @@ class RoundsTest extends CoreFixture {
     send("a1");
     awaitHandled("a1");
     assertThat(calls).hasSize(3);
-    assertThat(row("a1").attempts()).isZero();
+    assertThat(row("a1").attempts()).isOne();
   }
 
   @Test
@@ -274,7 +275,7 @@ class RoundsTest extends CoreFixture {
     awaitHandled("b1");
     assertThat(secondsLeft).endsWith(1L);
     assertThat(booked()).containsExactly("x1", "a1", "b1");
-    assertThat(row("b1").attempts()).isZero();
+    assertThat(row("b1").attempts()).isOne();
   }
 
   @Test
@@ -321,6 +322,7 @@ class RoundsTest extends CoreFixture {
     send("c1");
     awaitHandled("c1");
     assertThat(calls).containsExactly("a1 b1", "c1");
+    assertThat(row("b1").lastError()).contains("asked for a wait");
   }
 
   @Test
@@ -399,12 +401,17 @@ class RoundsTest extends CoreFixture {
     List<Arrival> group = new ArrayList<>();
     for (String id : List.of("a1", "a2", "a3")) {
       Map<String, Object> due = Map.of("batonNotBefore", "2999-01-01T00:00:00Z");
-      Envelope message = envelope(id).withHeaders(all -> all.putAll(id.equals("a2") ? due : Map.of()));
+      Envelope message =
+          envelope(id).withHeaders(all -> all.putAll(id.equals("a2") ? due : Map.of()));
       group.add(new Arrival(new Ids(id, "a"), Payload.of(message), false, null));
     }
     ledger.arrivals().store(ledger.arrivals().beginTerm(), group, Numbering.OFF, IntakeCounts.NONE);
     start(call -> {}, "per-call=100", "not-before=header:due");
-    await().until(() -> ledger.backlog().heads(List.of("a")).get(0).dueInMillis() > 1_000_000);
+    await()
+        .until(
+            () ->
+                ledger.backlog().heads(List.of("a")).stream()
+                    .anyMatch(head -> head.dueInMillis() > 1_000_000));
     assertThat(calls).containsExactly("a1");
   }
 
@@ -413,8 +420,12 @@ class RoundsTest extends CoreFixture {
   void whatMayHaveRunAtACrashGoesInSmallerCalls(int crashes) throws Exception {
     store(ids("a", 8));
     Member crashed = join("crashed");
-    ledger.outcomes().crashesIfNoReturn(
-        crashed, ledger.backlog().read(List.of(new Backlog.Cursor("a", 1)), 1, 0).get(0), crashes);
+    ledger
+        .outcomes()
+        .crashesIfNoReturn(
+            crashed,
+            ledger.backlog().read(List.of(new Backlog.Cursor("a", 1)), 1, 0).get(0),
+            crashes);
     start(call -> {}, "per-call=4");
     awaitHandled("a8");
     assertThat(String.join(",", calls))

@@ -88,7 +88,10 @@ class ListsIT {
             assertThat(handled(topic).stream().filter(id -> id.startsWith(start)))
                 .as(name)
                 .isEqualTo(
-                    messages.stream().map(Sent::msgId).filter(id -> id.startsWith(start) && !id.equals(BAD)).toList());
+                    messages.stream()
+                        .map(Sent::msgId)
+                        .filter(id -> id.startsWith(start) && !id.equals(BAD))
+                        .toList());
           }
           assertThat(calls.get(topic)).as(name).hasSizeLessThan(250);
           Rig.await("one dead for " + name)
@@ -136,7 +139,8 @@ class ListsIT {
         }
         switch (kind) {
           case "http" -> plan.set(at + "handler", service + topic);
-          case "route" -> Files.writeString(folder.resolve(topic + ".yaml"), ROUTE.formatted(topic));
+          case "route" ->
+              Files.writeString(folder.resolve(topic + ".yaml"), ROUTE.formatted(topic));
           default -> plan.set("listener." + strategy, topic);
         }
       }

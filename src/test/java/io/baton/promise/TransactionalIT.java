@@ -58,7 +58,8 @@ class TransactionalIT {
     for (int round = 1; round <= KILLS; round++) {
       Node victim = nodes.remove(0);
       long middle = round * STEPS + STEPS / 4;
-      // Each topic surely has one transaction open at the kill. The others are wherever it finds them.
+      // Each topic surely has one transaction open at the kill. The others are wherever it finds
+      // them.
       Set<String> held = ConcurrentHashMap.newKeySet();
       Gate gate =
           new Gate(
@@ -86,9 +87,16 @@ class TransactionalIT {
     Rig.await("every message counted")
         .pollInterval(Duration.ofMillis(250))
         .until(() -> ledger.number("SELECT sum(total) FROM account") == 200);
-    assertThat(ledger.number("SELECT count(*) FROM baton_message WHERE failures > 0 AND msg_id LIKE 'order%'")).isZero();
+    assertThat(
+            ledger.number(
+                "SELECT count(*) FROM baton_message WHERE failures > 0 AND msg_id LIKE 'order%'"))
+        .isZero();
     Rig.await("the database's report of a deadlock")
-        .until(() -> ledger.number("SELECT deadlocks FROM pg_stat_database WHERE datname = current_database()") > 0);
+        .until(
+            () ->
+                ledger.number(
+                        "SELECT deadlocks FROM pg_stat_database WHERE datname = current_database()")
+                    > 0);
   }
 
   private Producer topic(NodePlan plan, String handler, String setting, int size, int attempts) {

@@ -6,7 +6,7 @@ import org.awaitility.core.ConditionFactory;
 
 /** Waits for what happens within milliseconds, with a deadline that suits a starved machine. */
 public final class Eventually {
-  public static final Duration PATIENCE = Duration.ofMinutes(1);
+  public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("rig.patience", 60));
 
   private Eventually() {}
 

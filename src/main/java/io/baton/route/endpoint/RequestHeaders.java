@@ -1,5 +1,6 @@
 package io.baton.route.endpoint;
 
+import org.springframework.util.ConcurrentLruCache;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -35,6 +36,15 @@ final class RequestHeaders {
               + "|forwarded|x-forwarded-.*|x-real-ip|x-(original|rewrite)-url"
               + "|x-http-method(-override)?|x-method-override");
 
+  /** Whether a name goes out as it is. A topic's messages have the same few, again and again. */
+  private static final ConcurrentLruCache<String, Boolean> PLAIN =
+      new ConcurrentLruCache<>(
+          512,
+          name ->
+              TOKEN.matcher(name).matches()
+                  && !isControl(name)
+                  && !CLOUD_EVENTS.matcher(name).matches());
+
   private static final HexFormat HEX = HexFormat.of().withUpperCase();
   static final ObjectMapper JSON =
       JsonMapper.builder()
@@ -53,6 +63,10 @@ final class RequestHeaders {
       String name = header.getKey();
       Object value = header.getValue();
       if (value == null || name.isEmpty()) {
+        continue;
+      }
+      if (PLAIN.get(name)) {
+        headers.put(name, encode(bytes(value)));
         continue;
       }
       Matcher attribute = CLOUD_EVENTS.matcher(name);

@@ -242,10 +242,12 @@ final class SafeHttpProducer extends HttpProducer {
       HeaderFilterStrategy strategy,
       int status)
       throws IOException, ClassNotFoundException {
-    super.populateResponse(exchange, request, response, strategy, status);
     if (!isDelivery(exchange)) {
+      super.populateResponse(exchange, request, response, strategy, status);
       return;
     }
+    exchange.getMessage().getHeaders().clear(); // Camel would filter and copy them, for nobody.
+    super.populateResponse(exchange, request, response, strategy, status);
     Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     headers.putAll(extractResponseHeaders(response.getHeaders()));
     exchange.setProperty(RESPONSE_HEADERS, headers);

@@ -1,11 +1,11 @@
 package io.baton.route.endpoint;
 
-import io.baton.route.LossSearch;
-import com.rabbitmq.client.AMQP.BasicProperties;
-import io.baton.message.Envelope;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.rabbitmq.client.AMQP.BasicProperties;
+import io.baton.message.Envelope;
+import io.baton.route.LossSearch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +15,7 @@ import javax.sql.DataSource;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.ProducerTemplate;
+import org.apache.camel.model.ModelCamelContext;
 import org.apache.camel.test.spring.junit5.CamelSpringBootTest;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -111,8 +112,10 @@ class ExamplesTest {
     sql().execute(example.substring(example.indexOf("CREATE TABLE"), example.indexOf("\n\n")));
     Envelope message = new Envelope(new BasicProperties(), TEXT.getBytes(UTF_8));
     for (String topic : List.of("direct:clicks", "direct:ticks")) {
-      assertThat(template.send(topic, HandlerContext.list(camel, message, message)).getException()).isNull();
-      assertThat(LossSearch.warnings(camel, HandlerContext.topicOfLists(topic))).isEmpty();
+      assertThat(template.send(topic, HandlerContext.list(camel, message, message)).getException())
+          .isNull();
+      assertThat(LossSearch.warnings((ModelCamelContext) camel, HandlerContext.topicOfLists(topic)))
+          .isEmpty();
     }
     assertThat(sql().queryForList("SELECT CONCAT(msg_id, visit, step) FROM clicks", String.class))
         .containsExactly("m-1b1", "m-2b2");

@@ -1,20 +1,20 @@
 package io.baton.route.endpoint;
 
-import io.baton.route.CallScope;
-import io.baton.message.Ids;
-import io.baton.message.Envelope;
-import io.baton.message.CallHeaders;
 import io.baton.api.BatonMessage;
-import java.util.ArrayList;
-import java.util.List;
 import io.baton.app.CamelSetup;
 import io.baton.config.Settings;
 import io.baton.config.Topic;
 import io.baton.config.TopicSettings;
+import io.baton.message.CallHeaders;
+import io.baton.message.Envelope;
 import io.baton.message.Headers;
+import io.baton.message.Ids;
+import io.baton.route.CallScope;
 import io.baton.route.RouteFiles;
 import io.baton.support.Deadline;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import javax.sql.DataSource;
 import org.apache.camel.CamelContext;

@@ -1,17 +1,14 @@
 package io.baton.route.endpoint;
 
 import static java.nio.charset.StandardCharsets.UTF_16;
-import com.rabbitmq.client.AMQP.BasicProperties;
-import io.baton.message.Envelope;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.Base64;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.rabbitmq.client.AMQP.BasicProperties;
+import io.baton.message.Envelope;
 import io.baton.support.Deadline;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -21,6 +18,7 @@ import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
@@ -41,7 +39,9 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
@@ -79,14 +79,30 @@ class HttpHandlerTest {
   @Test
   void postsAListAsAnArrayWithoutTheHeadersThatARequestLeavesOut() {
     Map<String, Object> headers =
-        Map.of("tenant", "é", "tags", List.of(1, true), "authorization", "x", "Via", "x", "CamelHttpUri", "x");
+        Map.of(
+            "tenant",
+            "é",
+            "tags",
+            List.of(1, true),
+            "authorization",
+            "x",
+            "Via",
+            "x",
+            "CamelHttpUri",
+            "x");
     BasicProperties properties =
-        new BasicProperties.Builder().contentType("application/json").timestamp(new Date(0)).headers(headers).build();
+        new BasicProperties.Builder()
+            .contentType("application/json")
+            .timestamp(new Date(0))
+            .headers(headers)
+            .build();
     Envelope message = new Envelope(properties, "{\"a\": 1.10}".getBytes(UTF_8));
     assertThat(send("/in?a=1", HandlerContext.list(camel, message)).getException()).isNull();
     assertThat(service.last().method()).isEqualTo("POST");
     assertThat(service.last().headers().get("Content-Type")).containsExactly("application/json");
-    assertThat(service.last().headers()).containsKeys("batonNode", "Content-Length").doesNotContainKey("tenant");
+    assertThat(service.last().headers())
+        .containsKeys("batonNode", "Content-Length")
+        .doesNotContainKey("tenant");
     assertThat(service.last().body())
         .asString(UTF_8)
         .isEqualTo(
@@ -123,7 +139,10 @@ class HttpHandlerTest {
         json == null
             ? "\"bodyBase64\":\"" + Base64.getEncoder().encodeToString(body) + "\""
             : "\"body\":" + json;
-    assertThat(service.last().body()).asString(UTF_8).contains(field + "},{").endsWith(field + "}]");
+    assertThat(service.last().body())
+        .asString(UTF_8)
+        .contains(field + "},{")
+        .endsWith(field + "}]");
   }
 
   @Test

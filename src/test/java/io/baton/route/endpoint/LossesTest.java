@@ -106,7 +106,9 @@ class LossesTest {
 
   @Test
   void warnsOfASplitThatGoesOnPastAFailedItemOfAList() {
-    assertThat(LossSearch.warnings(camel, HandlerContext.topicOfLists("direct:sound-split")))
+    assertThat(
+            LossSearch.warnings(
+                (ModelCamelContext) camel, HandlerContext.topicOfLists("direct:sound-split")))
         .singleElement()
         .asString()
         .contains("out of order", "stopOnException");
