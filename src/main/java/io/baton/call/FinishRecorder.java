@@ -32,12 +32,18 @@ public final class FinishRecorder {
   /** A commit has at most this many messages. */
   private static final int MAX_GROUP = 4000;
 
+  /** While other lanes keep the threads busy, a commit loses nothing by waiting for company. */
+  private static final long GATHER_MILLIS = 10;
+
+  private static final int SPARE_LANES = 128;
+
   private final Inbox<List<Turn>> waiting;
   private final Tenure tenure;
   private final Ledger ledger;
   private final LedgerRetry retry;
   private final Lanes lanes;
   private final DeadLetters dead;
+  private int lastGroup;
 
   public FinishRecorder(
       Tenure tenure,
@@ -73,12 +79,16 @@ public final class FinishRecorder {
 
   private void commitAll(List<Turn> first, BlockingQueue<List<Turn>> following)
       throws InterruptedException {
+    if (lanes.queued() > 2 * lastGroup + SPARE_LANES) {
+      Thread.sleep(GATHER_MILLIS);
+    }
     List<Turn> group = new ArrayList<>(first);
     int room = MAX_GROUP - Turn.count(first);
     for (List<Turn> next; (next = following.peek()) != null && Turn.count(next) <= room; ) {
       group.addAll(following.remove());
       room -= Turn.count(next);
     }
+    lastGroup = group.size();
     commit(group);
   }
 

@@ -64,6 +64,7 @@ public final class Lanes {
   /** The lanes that are queued or running. */
   private volatile int active;
 
+  private volatile int queued;
   private int idle;
 
   /** The lanes that rest or retry. They get about half of all lanes at most. */
@@ -187,9 +188,15 @@ public final class Lanes {
     return active == 1;
   }
 
+  /** How many lanes wait for a handler thread. */
+  public int queued() {
+    return queued;
+  }
+
   @SuppressWarnings("NonAtomicVolatileUpdate") // Written only under the lock.
   private void move(Lane lane, Phase phase) {
     active += (phase.isActive() ? 1 : 0) - (lane.phase.isActive() ? 1 : 0);
+    queued += (phase == Phase.QUEUED ? 1 : 0) - (lane.phase == Phase.QUEUED ? 1 : 0);
     idle += (phase == Phase.IDLE ? 1 : 0) - (lane.phase == Phase.IDLE ? 1 : 0);
     boolean trouble = phase == Phase.RESTING || (phase != Phase.CLOSED && lane.hasFailed());
     troubled += (trouble ? 1 : 0) - (lane.troubled ? 1 : 0);

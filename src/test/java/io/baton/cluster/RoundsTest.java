@@ -400,7 +400,7 @@ class RoundsTest extends CoreFixture {
   void aCallEndsBeforeAMessageThatIsNotDue() throws Exception {
     List<Arrival> group = new ArrayList<>();
     for (String id : List.of("a1", "a2", "a3")) {
-      Map<String, Object> due = Map.of("batonNotBefore", "2999-01-01T00:00:00Z");
+      Map<String, Object> due = Map.of("batonNotBefore", "2099-01-01T00:00:00Z");
       Envelope message =
           envelope(id).withHeaders(all -> all.putAll(id.equals("a2") ? due : Map.of()));
       group.add(new Arrival(new Ids(id, "a"), Payload.of(message), false, null));

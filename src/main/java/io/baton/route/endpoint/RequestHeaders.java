@@ -1,6 +1,5 @@
 package io.baton.route.endpoint;
 
-import org.springframework.util.ConcurrentLruCache;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -18,6 +17,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.camel.Exchange;
+import org.springframework.util.ConcurrentLruCache;
 import org.springframework.web.util.UriUtils;
 
 /** Turns a message's headers into ones that HTTP carries without loss and without side effect. */
