@@ -7,7 +7,8 @@ RUN --mount=type=cache,target=/root/.m2 mvn --batch-mode --quiet package -Dmaven
 FROM eclipse-temurin:17-jre
 RUN useradd --uid 10001 --create-home --home-dir /var/lib/baton baton \
     && install -d -o baton /var/lib/baton/data
-COPY --from=build /build/target/baton.jar /opt/baton/baton.jar
+COPY --from=build /build/target/baton.jar /build/deploy/start.sh /build/deploy/unpack.sh /opt/baton/
+RUN /opt/baton/unpack.sh /opt/baton
 USER 10001
 WORKDIR /var/lib/baton
 
@@ -22,4 +23,4 @@ EXPOSE 8080
 HEALTHCHECK --interval=10s --start-period=60s CMD ["bash", "-c", \
     "exec 3<>/dev/tcp/127.0.0.1/${SERVER_PORT:-8080} && printf 'GET /actuator/health/readiness HTTP/1.0\\r\\n\\r\\n' >&3 && read -r _ status _ <&3 && [ $status = 200 ]"]
 
-ENTRYPOINT ["java", "-jar", "/opt/baton/baton.jar"]
+ENTRYPOINT ["/opt/baton/start.sh"]

@@ -374,6 +374,12 @@ class Benchmark {
     new RealHandlers(rig, RESULTS).http();
   }
 
+  @Test
+  @Order(16)
+  void start() throws Exception {
+    new StartTime(rig, RESULTS).measure();
+  }
+
   /** The median. The pause outlasts the time for which a node reuses a scrape's counts. */
   static double millis(Attached node, String path, int times, int pauseMillis)
       throws InterruptedException {

@@ -117,7 +117,10 @@ class ListsIT {
     NodePlan plan =
         rig.nodes()
             .asShipped()
+            .ledger(rig.postgres())
             .heap("256m")
+            .jvmOption("-XX:+ExitOnOutOfMemoryError")
+            .set("baton.management-url", rig.broker().managementUrl().orElseThrow())
             .jvmOption("-XX:TieredStopAtLevel=1")
             .jvmOption("-Dloader.path=" + folder)
             .set("spring.main.sources", "com.example.Lists")

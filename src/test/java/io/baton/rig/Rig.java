@@ -50,7 +50,7 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
   static final Scope SHARED = Scope.jvm().open(Scope::new);
 
   private static final Path LOGS = TARGET.resolve("rig");
-  static final Duration DEADLINE = Duration.ofMinutes(2);
+  static final Duration DEADLINE = Eventually.PATIENCE.multipliedBy(2);
   private static Broker sharedBroker;
 
   private final Scope scope = Scope.jvm().open(Scope::new);
