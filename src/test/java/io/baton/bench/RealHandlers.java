@@ -22,7 +22,7 @@ record RealHandlers(Rig rig, Results results) {
           from:
             uri: direct:book
             steps:
-              - to: "sql:INSERT INTO booking VALUES (:#msgID, :#batchNo)"
+              - to: "sql:INSERT INTO booking VALUES (:#msgID, :#batchNo)?parametersCount=2"
               - process: { ref: probe }
       """;
 

@@ -1,5 +1,7 @@
 package io.baton.route.endpoint;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -94,6 +96,11 @@ final class JoiningSqlComponent extends SqlComponent {
 
     @Override
     protected void doStart() {
+      // camel-sql tries each body as a Map, twice for each parameter. Camel would search all its
+      // converters every time, since it remembers a miss only from this stricter method.
+      sql.getCamelContext()
+          .getTypeConverter()
+          .convertTo(Map.class, sql.createExchange(), "{}".getBytes(UTF_8));
       ServiceHelper.startService(statement);
     }
 
