@@ -141,6 +141,12 @@ final class ProgressWatch implements Loop.Step {
     if (counts.parked() > 0) {
       found.add("Batches are parked. The list of parked batches shows their errors.");
     }
+    if (counts.parked() > 0 && topic.hasLeader() && counts.waiting() >= Storer.prefetch(topic)) {
+      found.add(
+          "The leader's window of "
+              + Storer.prefetch(topic)
+              + " messages is full, so the parked batches hold up all others.");
+    }
     if (paused) {
       found.add("An operator has paused the topic, and messages wait.");
     }

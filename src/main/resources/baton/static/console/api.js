@@ -3,6 +3,7 @@ import { $ } from './dom.js';
 
 const TOKEN = 'baton.token';
 const READ_TIMEOUT_MILLIS = 30_000;
+const DIGITS_OF_A_DOUBLE = 15;
 
 /** A call that failed. Its status is 0 if no answer came. */
 export class Problem extends Error {
@@ -14,6 +15,11 @@ export class Problem extends Error {
 }
 
 const authorization = (token) => (token ? { Authorization: `Bearer ${token}` } : {});
+
+let role = 'all';
+
+/** Whether the token's role, which the node names in each answer, may give orders. */
+export const mayOrder = () => role === 'all' || role === 'operate';
 
 export const listTopics = () => call('GET', 'api/topics');
 
@@ -28,9 +34,9 @@ export async function readHealth() {
   })
     .then((response) => response.json())
     .catch(() => null);
-  const { status, details } = health?.components?.baton ?? {};
+  const { details } = health?.components?.baton ?? {};
   return {
-    troubles: !details || status === 'UP' ? [] : whyNotReady(details),
+    troubles: details ? whyNotReady(details) : [],
     warnings: new Map(Object.entries(details?.warnings ?? {})),
   };
 }
@@ -48,45 +54,61 @@ function whyNotReady(details) {
 /** The calls under one topic's path. */
 export function topicApi(topic) {
   const base = `api/topics/${encodeURIComponent(topic)}`;
+  const get = (path, query) => call('GET', base + path, query);
   return {
-    get: (path, query) => call('GET', base + path, query),
+    get,
+    /** Like `get`, but null for what the node does not know. */
+    find: (path, query) => get(path, query).catch((error) => (error.status === 404 ? null : Promise.reject(error))),
+    /** The answer as a Blob. It has no time limit, since it can be large. */
+    bytes: (path, query) => send('GET', base + path, query),
     post: (path, query) => call('POST', base + path, query),
+    put: (path, query, blob) => call('PUT', base + path, query, blob),
+    delete: (path, query) => call('DELETE', base + path, query),
   };
 }
 
-async function call(method, path, query = {}) {
+async function call(method, path, query, body) {
+  const patience = method === 'GET' ? READ_TIMEOUT_MILLIS : null;
+  const answer = parse(await (await send(method, path, query, { body, patience })).text());
+  if (answer) return answer;
+  throw new Problem(0, 'Not understood', `The answer from ${location.host} is not JSON.`);
+}
+
+async function send(method, path, query = {}, { body, patience } = {}) {
   const given = Object.entries(query).filter(([, value]) => value != null);
   const url = given.length ? `${path}?${new URLSearchParams(given)}` : path;
   const token = sessionStorage.getItem(TOKEN);
-  let response, text;
+  let response, blob;
   try {
     response = await fetch(url, {
       method,
-      headers: authorization(token),
-      signal: method === 'GET' ? AbortSignal.timeout(READ_TIMEOUT_MILLIS) : null,
+      body,
+      headers: { ...authorization(token), ...(body && { 'Content-Type': 'application/octet-stream' }) },
+      signal: patience ? AbortSignal.timeout(patience) : null,
     });
-    text = await response.text();
+    blob = await response.blob();
   } catch {
     const doubt = method === 'GET' ? '' : ' It may have taken the order all the same.';
     throw new Problem(0, 'No answer', `The node at ${location.host} does not answer.${doubt}`);
   }
   if (response.status === 401) {
     if (token === sessionStorage.getItem(TOKEN)) await askForToken(token !== null);
-    return call(method, path, query);
+    return send(method, path, query, { body, patience });
   }
-  const body = parse(text);
-  if (response.ok && body) return body;
+  role = response.headers.get('Baton-Role') ?? role;
+  if (response.ok) return blob;
+  const refusal = parse(await blob.text());
   throw new Problem(
     response.status,
-    `${response.status} ${body?.title ?? body?.error ?? response.statusText}`,
-    body?.detail ?? 'The answer names no cause. See the log of the node.',
+    `${response.status} ${refusal?.title ?? refusal?.error ?? response.statusText}`,
+    refusal?.detail ?? 'The answer names no cause. See the log of the node.',
   );
 }
 
-/** A sequence number can have more digits than a double. Such a one is kept as its text. */
+/** A sequence number or a header can have more digits than a double. Such a one is kept as its text. */
 function parse(text) {
   const exact = (key, value, context) =>
-    Number.isInteger(value) && !Number.isSafeInteger(value) ? (context?.source ?? value) : value;
+    typeof value === 'number' && context?.source.length > DIGITS_OF_A_DOUBLE ? context.source : value;
   try {
     return JSON.parse(text, exact);
   } catch {
@@ -95,6 +117,8 @@ function parse(text) {
 }
 
 let asking = null;
+
+export const waitsForToken = () => asking !== null;
 
 /** Calls that are refused together wait for one answer. */
 function askForToken(refused) {

@@ -1,149 +1,103 @@
-// Keeps the list of topics and the chosen topic up to date. The fragment of the URL names it.
+// Keeps the list of topics and the chosen topic up to date.
 import { listTopics, readHealth, topicApi } from './api.js';
+import { auditPanel } from './audit.js';
 import { batchesPanel } from './batches.js';
 import { deadPanel } from './dead.js';
-import { $, button, h, show } from './dom.js';
+import { $, show } from './dom.js';
+import { isStandby } from './leader.js';
+import { messagePanel } from './message.js';
 import { nodesPanel } from './nodes.js';
-import { ask, badge, count, duration, empty, faint, id, notify, order, problem } from './parts.js';
+import { empty, id } from './parts.js';
 import { searchPanel } from './search.js';
-import { currentRate, plot, sample } from './throughput.js';
+import { expectAnswer, noteAnswer, noteTroubles } from './status.js';
+import { drawSummary, entry } from './summary.js';
+import { sample } from './throughput.js';
+import { timelinePanel } from './timeline.js';
+import { topicInView } from './view.js';
 
 const POLL_MILLIS = 2000;
+const PANELS = [searchPanel, messagePanel, timelinePanel, nodesPanel, batchesPanel, deadPanel, auditPanel];
 
-let topics = [];
+let topics = null;
 let warnings = new Map();
 let opened = null;
 let latest = 0;
 
-/** The panels of one topic. Once it is left, their late answers are dropped. */
-function open(name) {
-  opened?.leaving.abort();
-  const leaving = new AbortController();
-  const api = topicApi(name);
-  ['nodes', 'batches', 'dead'].forEach((panel) => show($(panel)));
-  const batches = batchesPanel(api, leaving.signal);
-  const nodes = nodesPanel(api, leaving.signal, batches.showOwnedBy);
-  deadPanel(api, leaving.signal);
-  return { name, api, leaving, panels: [batches, nodes, searchPanel(api, leaving.signal)] };
+/**
+ * A topic as its panels know it. `draw` adds its latest `counts`, and whether this node is a
+ * `standby`. `orders` counts the orders given on this page, after which nothing read before holds.
+ */
+function open({ topic: name, strategy }) {
+  if (opened) opened.left = true;
+  const topic = { name, api: topicApi(name), isClaim: strategy === 'claim', orders: 0, left: false };
+  topic.panels = PANELS.map((panel) => panel(topic));
+  return topic;
 }
 
-function chosenTopic() {
-  const named = (name) => topics.find(({ topic }) => topic === name);
-  return (
-    named(location.hash.slice(1)) ??
-    named(opened?.name) ??
-    topics.find(({ parked }) => parked > 0) ??
-    topics[0]
-  );
-}
-
-async function draw() {
-  const counts = chosenTopic();
+function draw() {
+  if (!topics) return;
+  if (!topicInView() && topics.length > 0) {
+    history.replaceState(null, '', `#${(topics.find(({ parked }) => parked > 0) ?? topics[0]).topic}`);
+  }
+  const counts = topics.find(({ topic }) => topic === topicInView());
   show($('topics'), topics.map((topic) => entry(topic, topic === counts)));
+  show($('hint'), !counts && empty(hint()));
   $('topic').hidden = !counts;
-  if (!counts) return;
-  const { topic, strategy, leader, leaderIp, pin, paused, parked } = counts;
-  if (opened?.name !== topic) opened = open(topic);
-  document.title = `${parked ? `(${count(parked)} parked) ` : ''}${topic} · Baton`;
-  show($('title'),
-    h('h2', {}, topic),
-    badge('strategy', strategy),
-    paused && badge('paused'),
-    strategy !== 'claim' && faint(leader ? `led by ${leader} at ${leaderIp}, who alone sees the backlog` : 'no node leads'));
-  show($('switch'),
-    paused
-      ? button('Resume', () => resume(opened), { class: 'primary' })
-      : button('Pause', () => pause(opened)));
-  show($('problems'),
-    counts.problems.map((message) => problem({ title: 'Held up', message })),
-    (warnings.get(topic) ?? []).map((message) => problem({ title: 'Broker policy', message })));
-  show($('counts'), tiles(counts));
-  show($('throughput'), plot(topic));
-  $('pin').hidden = pin == null;
-  show($('pinned'), pin);
-  await Promise.all(opened.panels.map((panel) => panel.refresh()));
+  if (!counts) {
+    document.title = 'Baton';
+    show($('acts'));
+    return;
+  }
+  if (opened?.name !== counts.topic) opened = open(counts);
+  Object.assign(opened, { counts, standby: counts.standby });
+  drawSummary(opened, warnings.get(counts.topic) ?? []);
+  opened.panels.forEach((refreshPanel) => refreshPanel());
 }
 
-const entry = ({ topic, waiting, oldestWaitingSeconds, parked, paused, queued, problems }, current) =>
-  h('a', { href: `#${topic}`, 'data-key': topic, 'aria-current': current && 'page' },
-    h('div', {},
-      h('strong', {}, topic),
-      paused && badge('paused'),
-      parked > 0 && badge('parked', `${count(parked)} parked`),
-      problems.length > 0 && !paused && !parked && badge('parked', 'held up')),
-    h('div', { class: 'faint' },
-      h('span', {}, backlog(waiting, oldestWaitingSeconds, queued)),
-      h('span', {}, currentRate(topic))));
+const hint = () =>
+  topics.length > 0
+    ? ['No topic ', id(topicInView()), ' has started on this node. Choose one from the list.']
+    : 'No topic has started on this node. To add one, set baton.topics.<name>.handler.';
 
-function backlog(waiting, oldestWaitingSeconds, queued) {
-  if (waiting) return `${count(waiting)} waiting, ${duration(oldestWaitingSeconds)}`;
-  return queued ? `${count(queued)} in the intake` : 'nothing waits';
+async function readTopics() {
+  const { items } = await listTopics();
+  for (const counts of items) counts.standby = await isStandby(counts);
+  return { items };
 }
-
-function tiles({ queued, inDeadQueue, waiting, oldestWaitingSeconds, parked, handled, dead, duplicates, conflicts }) {
-  const tile = (name, value, unit, alarming) =>
-    h('div', { class: alarming && 'alarming' }, h('dt', {}, name), h('dd', {}, value), h('dd', {}, unit));
-  const depth = (messages) => (messages == null ? 'unknown' : count(messages));
-  return [
-    tile('Backlog', count(waiting), `waiting; ${depth(queued)} more in the intake`),
-    tile('Oldest', waiting ? duration(oldestWaitingSeconds) : '–', 'message waiting'),
-    tile('Parked', count(parked), 'batches stuck', parked > 0),
-    tile('Handled', count(handled), 'in all'),
-    tile('Dead', count(dead), `in all; ${depth(inDeadQueue)} in the dead queue`),
-    tile('Duplicates', count(duplicates), `dropped; ${count(conflicts)} in conflict`),
-  ];
-}
-
-async function pause({ name, api }) {
-  const agreed = await ask('Pause', 'Pause this topic?',
-    'No node hands a message of ', id(name), ' to the handler until you resume it.');
-  if (!agreed) return;
-  await order(async () => {
-    await api.post('/pause');
-    notify('done', id(name), ' is paused.');
-  });
-}
-
-const resume = ({ name, api }) =>
-  order(async () => {
-    await api.post('/resume');
-    notify('done', id(name), ' is resumed.');
-  });
 
 async function refresh() {
   const turn = ++latest;
-  const [{ items, error }, health] = await Promise.all([
-    listTopics().catch((error) => ({ error })),
-    readHealth(),
-  ]);
+  expectAnswer();
+  const { items, error } = await readTopics().catch((error) => ({ error }));
   if (turn !== latest) return;
-  const { troubles } = health;
-  warnings = health.warnings;
-  document.body.classList.toggle('stale', Boolean(error));
-  show($('link'), error ? 'Out of date' : `Live from ${location.host}`);
-  if (error) {
-    show($('trouble'), problem(error));
-    return;
-  }
-  const bare = items.length === 0 && troubles.length === 0;
-  show($('trouble'),
-    troubles.map(problem),
-    bare && empty('This node has no topic. Set baton.topics.<name>.handler.'));
+  noteAnswer(error);
+  if (error) return;
   topics = items;
   topics.forEach(sample);
-  await draw();
+  draw();
+}
+
+async function refreshHealth() {
+  const health = await readHealth();
+  warnings = health.warnings;
+  noteTroubles(health.troubles);
 }
 
 /** Waits for each round to end, so that a slow node gets no more calls than a quick one. */
-async function poll() {
+async function poll(round) {
   try {
-    if (!document.hidden || latest === 0) await refresh();
+    if (!document.hidden || !topics) await round();
   } finally {
-    setTimeout(poll, POLL_MILLIS);
+    setTimeout(() => poll(round), POLL_MILLIS);
   }
 }
 
 addEventListener('hashchange', draw);
-addEventListener('ordered', refresh);
+addEventListener('ordered', () => {
+  opened.orders++;
+  refresh();
+});
 document.addEventListener('visibilitychange', () => document.hidden || refresh());
-poll();
+// Apart, since the figures hang while the database does, and health then has to say so.
+poll(refresh);
+poll(refreshHealth);

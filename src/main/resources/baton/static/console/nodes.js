@@ -1,47 +1,51 @@
 // The nodes of a topic, and its pin.
+import { mayOrder } from './api.js';
 import { $, button, h, show } from './dom.js';
-import {
-  ask, badge, cell, duration, empty, faint, heading, id, notify, order, plural, problem, table,
-} from './parts.js';
+import { notify, order } from './order.js';
+import { panel } from './panel.js';
+import { badge, cell, duration, empty, faint, heading, id, plural, problem, table } from './parts.js';
+import { go } from './view.js';
 
-export function nodesPanel(api, signal, showOwnedBy) {
-  let latest = 0;
-
-  const row = (node) =>
-    h('tr', { 'data-key': node.id },
-      cell(h('span', { class: 'name' }, node.id), ' ', faint(node.ip)),
-      cell(badge(node.state)),
-      cell(node.batches == null
-        ? faint('unknown')
-        : button(plural(node.batches, 'batch', 'batches'), () => showOwnedBy(node.id),
-          { class: 'plain', 'data-key': 'owned' })),
-      cell(faint(`${duration(node.silentMillis / 1000)} ago`)));
-
-  const list = ({ items }) =>
-    items.length
-      ? table(['Node', 'State', 'Owns', 'Heard'], items.map(row))
-      : empty('No node works on this topic.');
-
-  async function refresh() {
-    const turn = ++latest;
-    const content = await api.get('/nodes').then(list, problem);
-    if (turn === latest && !signal.aborted) show($('nodes'), heading('Nodes'), content);
-  }
-
+export function nodesPanel(topic) {
   const form = $('pin');
   form.reset();
-  form.onsubmit = async (event) => {
+  form.onsubmit = (event) => {
     event.preventDefault();
-    const ip = form.elements.ip.value.trim();
-    const agreed = await ask('Move the pin', 'Move the pin?',
-      'The node at ', id(ip), ' takes over the whole topic. If no node has that address, messages wait.');
-    if (!agreed) return;
-    await order(async () => {
-      const { pin, warning } = await api.post('/pin', { ip });
-      form.reset();
-      notify(warning ? 'warning' : 'done', 'The pin is at ', id(pin), '. ', warning);
-    });
+    movePin(topic, form);
   };
 
-  return { refresh };
+  async function load() {
+    form.hidden = topic.counts.pin == null;
+    for (const control of form.elements) control.hidden = !mayOrder();
+    show($('pinned'), topic.counts.pin);
+    return [heading('Nodes'), await topic.api.get('/nodes').then(list, problem)];
+  }
+
+  return panel(topic, 'nodes', load);
+}
+
+const list = ({ items }) =>
+  items.length ? table(['Node', 'State', 'Owns', 'Heard'], items.map(row)) : empty('No node works on this topic.');
+
+const row = (node) =>
+  h('tr', { 'data-key': node.id },
+    cell(h('span', { class: 'name' }, node.id), ' ', faint(node.ip)),
+    cell(badge(node.state)),
+    cell(node.batches == null
+      ? faint('unknown')
+      : button(plural(node.batches, 'batch', 'batches'), () => go({ owner: node.id, tab: null, after: null }),
+        { class: 'plain', 'data-key': 'owned' })),
+    cell(faint(`${duration(node.silentMillis / 1000)} ago`)));
+
+function movePin({ api }, form) {
+  const ip = form.elements.ip.value.trim();
+  return order({
+    verb: 'Move the pin',
+    question: 'Move the pin?',
+    consequence: ['The node at ', id(ip), ' takes over the whole topic. If no node has that address, messages wait.'],
+  }, async ({ reason }) => {
+    const { pin, warning } = await api.post('/pin', { ip, reason });
+    form.reset();
+    notify(warning ? 'warning' : 'done', 'The pin is at ', id(pin), '. ', warning);
+  });
 }

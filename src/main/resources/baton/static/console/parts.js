@@ -1,5 +1,6 @@
-// What the panels share: formats, tables, questions and notices.
-import { $, button, h, show } from './dom.js';
+// What the panels share: formats, links and tables.
+import { button, h } from './dom.js';
+import { go, href, view } from './view.js';
 
 export const count = (number) => number.toLocaleString('en');
 
@@ -36,51 +37,43 @@ export const heading = (title, ...rest) => h('div', { class: 'heading' }, h('h2'
 export const problem = (error) =>
   h('p', { class: 'problem' }, h('strong', {}, error.title ?? 'Error'), ' ', error.message);
 
-export const table = (columns, rows) =>
-  h('div', { class: 'scroll' },
+export const note = (title, ...text) => h('p', { class: 'note' }, h('strong', {}, title), ' ', text);
+
+export const errorText = (text) => h('div', { class: 'error' }, text);
+export const wideCell = (...content) => h('td', { class: 'wide' }, content);
+
+/** Opens a message. A dead one is named by its deadID, since its msgID may be missing or shared. */
+export const messageLink = ({ msgID, deadID }) =>
+  h('a', { href: href({ message: deadID ? null : msgID, deadID }), title: 'Open this message' },
+    msgID ? id(msgID) : 'no id');
+
+export const batchLink = (batchNo) =>
+  batchNo == null
+    ? id(null)
+    : h('a', { href: href({ batch: batchNo, batchAfter: null }), title: 'Open the timeline' }, id(batchNo));
+
+/** Takes these parameters out of the view. */
+export const closeButton = (...names) =>
+  button('Close', () => go(Object.fromEntries(names.map((name) => [name, null]))), { class: 'plain' });
+
+/** Each cell carries its column's name, which a narrow screen shows in place of the header. */
+export function table(columns, rows) {
+  rows.forEach((row) => columns.forEach((name, i) => row.cells[i].setAttribute('data-label', name)));
+  return h('div', { class: 'scroll' },
     h('table', {},
       h('thead', {}, h('tr', {}, columns.map((name) => h('th', { scope: 'col' }, name)))),
       h('tbody', {}, rows)));
-
-/** `trail` holds the `after` of each page that led here. `go` gets the trail of the page to show. */
-export const pager = (trail, next, go) =>
-  (trail.length > 0 || next != null) &&
-  h('div', { class: 'pager' },
-    faint(`Page ${trail.length + 1}`),
-    trail.length > 0 && button('Previous', () => go(trail.slice(0, -1))),
-    next != null && button('Next', () => go([...trail, next])));
-
-/** Resolves to whether the operator agreed. */
-export function ask(verb, question, ...consequence) {
-  const dialog = $('confirm');
-  show($('question'), question);
-  show($('consequence'), consequence);
-  show($('agree'), verb);
-  dialog.returnValue = '';
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.onclose = () => resolve(dialog.returnValue === 'yes');
-  });
 }
 
-const NOTICE_MILLIS = 8000;
-let fading;
+/** The query for the page that the view's parameter `name` leads to. */
+export const page = (name) => ({ after: view().getAll(name).at(-1), limit: 20 });
 
-/** A notice of kind "done" goes by itself. A "warning" or "failed" stays until it is dismissed. */
-export function notify(kind, ...text) {
-  const clear = () => show($('notice'));
-  clearTimeout(fading);
-  show($('notice'),
-    h('div', { class: kind }, h('span', {}, text), button('Dismiss', clear, { class: 'plain' })));
-  if (kind === 'done') fading = setTimeout(clear, NOTICE_MILLIS);
-}
-
-/** Gives an order, shows why if it fails, and has the page refreshed either way. */
-export async function order(give) {
-  try {
-    await give();
-  } catch (error) {
-    notify('failed', h('strong', {}, error.title ?? 'Error'), ' ', error.message);
-  }
-  dispatchEvent(new Event('ordered'));
+/** The view's parameter `name` holds the `after` of each page that led here. */
+export function pager(name, next) {
+  const trail = view().getAll(name);
+  return (trail.length > 0 || next != null) &&
+    h('div', { class: 'pager' },
+      faint(`Page ${trail.length + 1}`),
+      trail.length > 0 && button('Previous', () => go({ [name]: trail.slice(0, -1) })),
+      next != null && button('Next', () => go({ [name]: [...trail, next] })));
 }

@@ -1,70 +1,51 @@
 // Looks one id up, both as a msgID and as a batchNo.
 import { batchTable } from './batches.js';
-import { $, button, h, show } from './dom.js';
-import { badge, cell, empty, faint, heading, id, problem, small, table, time } from './parts.js';
+import { $ } from './dom.js';
+import { leaderLink } from './leader.js';
+import { panel } from './panel.js';
+import { actions, closeButton, empty, heading, id, problem } from './parts.js';
+import { messageTable } from './timeline.js';
+import { go, view } from './view.js';
 
-export function searchPanel(api, signal) {
-  const form = $('search');
-  let wanted = '';
-  let latest = 0;
+export function searchPanel(topic) {
+  const { api } = topic;
+  const input = $('search').elements.id;
+  let typed;
 
-  const lookUp = (path, query) =>
-    api.get(path, query).catch((error) => {
-      if (error.status !== 404) throw error;
-    });
-
-  async function results(text) {
+  async function lookUp(text) {
     const [message, batch] = await Promise.all([
-      lookUp('/message', { msgID: text }),
-      lookUp('/batch', { batchNo: text }),
+      api.find('/message', { msgID: text }),
+      api.find('/batch', { batchNo: text }),
     ]);
     // Why a message waits is told by its batch.
-    const unfinished = message && !message.finishedAt && message.batchNo !== text;
-    const holder = unfinished && (await lookUp('/batch', { msgID: text }));
+    const unfinished = message && message.state !== 'dead' && !message.finishedAt && message.batchNo !== text;
+    const holder = unfinished && (await api.find('/batch', { msgID: text }));
     const batches = [holder, batch].filter(Boolean);
-    return [
-      message && messageTable(message),
-      batches.length > 0 && batchTable(api, batches),
-      !message && !batch && empty('The ledger has no message and no batch with this id.'),
-    ];
+    return (message || batch) &&
+      [message && messageTable(topic, [message]), batches.length > 0 && batchTable(topic, batches)];
   }
 
-  async function refresh() {
-    const turn = ++latest;
-    const content = wanted && (await results(wanted).catch(problem));
-    if (turn !== latest || signal.aborted) return;
-    $('found').hidden = !wanted;
-    show($('found'),
-      wanted && [heading('Search', id(wanted), button('Close', close, { class: 'plain end' })), content]);
+  /** An id may have space around it, but a pasted one more often has it by mistake. */
+  async function results(text) {
+    if (topic.standby) return empty(leaderLink(topic));
+    const trimmed = text.trim();
+    return (
+      (await lookUp(text)) ||
+      (trimmed && trimmed !== text && (await lookUp(trimmed))) ||
+      empty('The ledger has no message and no batch with this id.')
+    );
   }
 
-  function find(text) {
-    wanted = text;
-    return refresh();
+  async function load() {
+    const wanted = view().get('find');
+    if (wanted !== typed) input.value = wanted ?? '';
+    typed = wanted;
+    return wanted && [heading('Search', id(wanted), actions(closeButton('find'))), await results(wanted).catch(problem)];
   }
 
-  function close() {
-    form.reset();
-    return find('');
-  }
-
-  form.onsubmit = (event) => {
+  $('search').onsubmit = (event) => {
     event.preventDefault();
-    find(form.elements.id.value);
+    go({ find: input.value || null });
   };
-  close();
-  return { refresh };
+  return panel(topic, 'found', load, () => view().get('find'));
 }
-
-const messageTable = (message) =>
-  table(['Message', 'State', 'Batch', 'Attempts', 'Last error', 'Stored', 'Finished'],
-    h('tr', {},
-      cell(id(message.msgID)),
-      cell(badge(message.state)),
-      cell(id(message.batchNo), message.position != null && small(`position ${message.position}`)),
-      cell(message.attempts),
-      h('td', { class: 'wide' }, h('div', { class: 'error' }, message.lastError)),
-      cell(time(message.storedAt)),
-      cell(message.finishedAt
-        ? [time(message.finishedAt), message.node && small(`on ${message.node} at ${message.nodeIp}`)]
-        : faint('not yet'))));

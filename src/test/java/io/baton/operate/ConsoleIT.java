@@ -1,5 +1,18 @@
 package io.baton.operate;
 
+import static io.baton.operate.Screen.BATCHES;
+import static io.baton.operate.Screen.CONFIRM;
+import static io.baton.operate.Screen.DEAD;
+import static io.baton.operate.Screen.FOUND;
+import static io.baton.operate.Screen.MESSAGE;
+import static io.baton.operate.Screen.NODES;
+import static io.baton.operate.Screen.NOTICE;
+import static io.baton.operate.Screen.PROBLEMS;
+import static io.baton.operate.Screen.PROMPT;
+import static io.baton.operate.Screen.TITLE;
+import static io.baton.operate.Screen.TROUBLE;
+import static io.baton.operate.Screen.button;
+import static io.baton.operate.Screen.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -7,6 +20,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpServer;
 import io.baton.demo.Loopback;
 import io.baton.demo.Sent;
+import io.baton.promise.TestTopic;
 import io.baton.rig.Browser;
 import io.baton.rig.Node;
 import io.baton.rig.NodePlan;
@@ -17,6 +31,7 @@ import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,18 +48,13 @@ class ConsoleIT {
   private static final String CHINESE = "订单-1";
   private static final List<String> IDS = List.of(MARKUP, PATH, CHINESE);
   private static final String TOKEN = "s3cret";
+  private static final String READ_TOKEN = "0nly-l00king";
+
+  /** For a browser whose timers run late on a busy machine. */
+  private static final Duration SLACK = Duration.ofSeconds(3);
 
   /** A JavaScript number cannot hold it. */
   private static final long FIRST_NUMBER = 900_719_925_474_099_301L;
-
-  private static final String BATCHES = "//*[@id='batches']";
-  private static final String DEAD = "//*[@id='dead']";
-  private static final String FOUND = "//*[@id='found']";
-  private static final String NODES = "//*[@id='nodes']";
-  private static final String NOTICE = "//*[@id='notice']";
-  private static final String TITLE = "//*[@id='title']";
-  private static final String PROMPT = "//*[@id='token']";
-  private static final String AGREE = "//*[@id='agree']";
 
   @RegisterExtension final Rig rig = new Rig();
 
@@ -53,7 +63,9 @@ class ConsoleIT {
   private final Set<String> failing = ConcurrentHashMap.newKeySet();
   private Node open;
   private Node locked;
+  private TestTopic repaired;
   private Browser browser;
+  private Screen screen;
 
   @Test
   void anOperatorFreesStuckBatchesAndNoOtherSiteCan() throws IOException {
@@ -61,18 +73,20 @@ class ConsoleIT {
     parkBatches();
     asksForTheToken();
     showsAndFindsIdsAsText();
+    offersAReaderNoOrders();
     skipsFromAnotherNodeAndRedrives();
     retries();
     pausesAndResumes();
     skipsAGap();
-    showsAStandbysRefusalAndMovesThePin();
+    pointsFromAStandbyToTheLeaderAndMovesThePin();
+    repairs();
     assertThat(browser.errors()).isEmpty();
     assertThat(browser.requests())
         .allMatch(url -> url.startsWith(open.uri("/") + "") || url.startsWith(locked.uri("/") + ""))
         .noneMatch(url -> url.contains(TOKEN));
 
     keepsOtherSitesOut();
-    saysWhenItsNodeIsGone();
+    saysWhenItsNodeIsFrozenOrGone();
   }
 
   private void start() {
@@ -91,9 +105,16 @@ class ConsoleIT {
             pinned + ".strategy", "pinned",
             pinned + ".pinned-ip", "127.0.0.2")
         .forEach((name, value) -> plan.set("baton.topics." + name, value));
+    repaired = ConsoleRepairs.addTopic(rig, plan);
     open = plan.copy().set("baton.node.ip", "127.0.0.1").launch("open");
-    locked = plan.set("baton.node.ip", "127.0.0.2").set("baton.api.token", TOKEN).launch("locked");
+    locked =
+        plan.set("baton.node.ip", "127.0.0.2")
+            .set("baton.api.token", TOKEN)
+            .set("baton.api.tokens.viewer.token", READ_TOKEN)
+            .set("baton.api.tokens.viewer.role", "read")
+            .launch("locked");
     browser = new Browser(rig);
+    screen = new Screen(browser);
     open.awaitReady();
     locked.awaitReady();
   }
@@ -123,16 +144,17 @@ class ConsoleIT {
   private void showsAndFindsIdsAsText() {
     browser.awaitText(NODES, "open", "locked", "working");
     for (String id : IDS) {
-      browser.awaitText(row(BATCHES, id), id + "-1", "parked", "HTTP 500", ownerOf(id));
-      search(id);
+      browser.awaitText(
+          row(BATCHES, id), id + "-1", "parked", "HTTP 500", "failed on", ownerOf(id));
+      screen.search(id);
       browser.awaitText(row(FOUND, id), "parked", "HTTP 500");
-      search(id + "-2");
+      screen.search(id + "-2");
       browser.awaitText(row(FOUND, id + "-2"), id, "waiting");
     }
     assertThat(browser.run("document.querySelectorAll('main img').length")).isEqualTo(0);
-    browser.awaitText("//*[@id='problems']", "Held up", "parked");
+    browser.awaitText(PROBLEMS, "Held up", "parked");
     browser.screenshot("parked");
-    search("unknown");
+    screen.search("unknown");
     browser.awaitText(FOUND, "no message and no batch");
     browser.click(button(FOUND, "Close"));
 
@@ -140,13 +162,30 @@ class ConsoleIT {
     browser.awaitText(BATCHES, "Owned by " + ownerOf(PATH), PATH);
   }
 
+  private void offersAReaderNoOrders() {
+    useToken(READ_TOKEN);
+    browser.awaitText(TITLE, "read only");
+    screen.open(BATCHES, MARKUP + "-1");
+    browser.awaitText(MESSAGE, "Download", "\"step\": 1");
+    browser.awaitText(row(BATCHES, MARKUP), "parked");
+    assertThat(browser.text("//main"))
+        .doesNotContain("Retry", "Skip", "Correct", "Discard", "Replay", "Pause");
+    useToken(TOKEN);
+    browser.awaitText(MESSAGE, "Correct");
+  }
+
+  private void useToken(String token) {
+    browser.click(button("//footer", "Forget the token"));
+    browser.enter(PROMPT + "//input", token);
+  }
+
   private void skipsFromAnotherNodeAndRedrives() {
     for (String id : List.of(MARKUP, PATH)) {
       visit(ownerOf(id).equals(open.id()) ? locked : open, rig.topic());
       browser.click(button(row(BATCHES, id), "Skip"));
-      browser.awaitText("//*[@id='confirm']", id + "-1");
-      browser.click(AGREE);
-      browser.awaitText(NOTICE, id + "-1");
+      browser.awaitText(CONFIRM, id + "-1");
+      screen.agree();
+      browser.awaitText(NOTICE, id + "-1", "in the dead queue");
       awaitHandled(id + "-2");
       failing.remove(id + "-1");
     }
@@ -156,25 +195,28 @@ class ConsoleIT {
     browser.awaitText(
         row(DEAD, MARKUP + "-1"), "Skipped by an operator", Sent.step(MARKUP, 1).body());
     browser.screenshot("dead");
-    browser.click(button(row(DEAD, PATH + "-1"), "Redrive"));
+    screen.order(row(DEAD, PATH + "-1"), "Redrive");
+    browser.awaitText(NOTICE, PATH + "-1", "was handled");
     awaitHandled(PATH + "-1");
     browser.awaitText(DEAD, "1 message at", MARKUP);
-    browser.click(button(DEAD, "Redrive all"));
-    browser.click(AGREE);
+    screen.order(DEAD, "Redrive all");
+    browser.awaitText(NOTICE, "None has come back");
     awaitHandled(MARKUP + "-1");
     browser.awaitText(DEAD, "is empty");
   }
 
   private void retries() {
+    screen.order(row(BATCHES, CHINESE), "Retry");
+    browser.awaitText(NOTICE, "failed again", "HTTP 500");
     failing.clear();
-    browser.click(button(row(BATCHES, CHINESE), "Retry"));
+    screen.order(row(BATCHES, CHINESE), "Retry");
+    browser.awaitText(NOTICE, "was handled");
     awaitHandled(CHINESE + "-2");
     browser.awaitText(BATCHES, "No batch is parked");
   }
 
   private void pausesAndResumes() {
-    browser.click(button("//header", "Pause"));
-    browser.click(AGREE);
+    screen.order("//header", "Pause");
     browser.awaitText(NOTICE, "is paused");
     rig.producer().publish(Sent.step("held", 1));
     browser.click(button(BATCHES, "Waiting"));
@@ -182,7 +224,7 @@ class ConsoleIT {
     browser.awaitText("//nav/a[@aria-current]", "paused", "1 waiting");
     assertThat(isHandled("held-1")).isFalse();
 
-    browser.click(button("//header", "Resume"));
+    screen.order("//header", "Resume");
     awaitHandled("held-1");
     String highest =
         "Math.min(...[...document.querySelector('polyline')?.points ?? []].map(p => p.y), 100)";
@@ -195,21 +237,33 @@ class ConsoleIT {
     browser.click("//nav/a[div/strong='" + numbered + "']");
     browser.awaitText(TITLE, numbered);
     browser.awaitText(row(BATCHES, "gap"), FIRST_NUMBER + " is missing");
-    browser.click(button(row(BATCHES, "gap"), "Skip the gap"));
-    browser.click(AGREE);
+    screen.order(row(BATCHES, "gap"), "Skip the gap");
     awaitHandled("early");
   }
 
-  private void showsAStandbysRefusalAndMovesThePin() {
+  private void pointsFromAStandbyToTheLeaderAndMovesThePin() {
     visit(open, pinned);
-    browser.awaitText(BATCHES, "409 Conflict", "Ask the leader, locked at 127.0.0.2");
+    String leader = "http://127.0.0.2:" + open.uri("/").getPort() + "/#" + pinned;
+    browser.awaitText(BATCHES + "//a[@href='" + leader + "']", "Open locked at 127.0.0.2");
+    browser.awaitText(Screen.tile("Parked"), "only the leader knows");
+    assertThat(browser.text("//main")).doesNotContain("409");
     browser.enter("//*[@id='pin']/input", "nonsense");
-    browser.click(AGREE);
+    screen.agree();
     browser.awaitText(NOTICE, "400 Bad Request", "IPv4 or IPv6");
     browser.screenshot("standby");
     browser.enter("//*[@id='pin']/input", "127.0.0.1");
-    browser.click(AGREE);
+    screen.agree();
     browser.awaitText(TITLE, "led by open");
+    browser.awaitText(BATCHES, "No batch is parked");
+  }
+
+  private void repairs() {
+    visit(locked, repaired.name());
+    ConsoleRepairs repairs = new ConsoleRepairs(screen, repaired);
+    repairs.correctsAStuckMessage();
+    repairs.freesManyBatchesAtOnce();
+    repairs.replaysOneBatch();
+    repairs.keepsBodiesInert();
   }
 
   /**
@@ -253,9 +307,16 @@ class ConsoleIT {
     browser.awaitText(TITLE, rig.topic());
   }
 
-  private void saysWhenItsNodeIsGone() {
+  private void saysWhenItsNodeIsFrozenOrGone() {
+    browser.awaitText(Screen.LINK, "Live");
+    open.freeze();
+    Browser.await("out of date")
+        .atMost(Duration.ofSeconds(5).plus(SLACK))
+        .until(() -> browser.text(Screen.LINK).equals("Out of date"));
+    open.thaw();
+    browser.awaitText(Screen.LINK, "Live");
     open.kill();
-    browser.awaitText("//*[@id='trouble']", "does not answer");
+    browser.awaitText(TROUBLE, "No answer");
   }
 
   private int serveOtherSite() throws IOException {
@@ -277,19 +338,6 @@ class ConsoleIT {
 
   private void visit(Node node, String topic) {
     browser.open(node.uri("/#" + topic));
-  }
-
-  private void search(String id) {
-    browser.enter("//*[@id='search']/input", id);
-    Browser.await("the search for " + id).until(() -> browser.text(FOUND + "/div/code").equals(id));
-  }
-
-  private static String row(String panel, String id) {
-    return panel + "//tr[td[1]/code='" + id + "']";
-  }
-
-  private static String button(String within, String label) {
-    return within + "//button[.='" + label + "']";
   }
 
   private String ownerOf(String batchNo) {

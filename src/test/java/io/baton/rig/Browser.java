@@ -8,7 +8,9 @@ import com.microsoft.playwright.CDPSession;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.Playwright;
+import com.microsoft.playwright.options.BoundingBox;
 import com.microsoft.playwright.options.ColorScheme;
+import com.microsoft.playwright.options.FilePayload;
 import com.microsoft.playwright.options.ScreenshotCaret;
 import com.sun.security.auth.module.UnixSystem;
 import io.baton.demo.Environment;
@@ -53,7 +55,7 @@ public final class Browser {
   public Browser(Rig rig) {
     logs = rig.logs();
     page = launch(rig).newPage();
-    page.setViewportSize(1360, 900);
+    useDesktop();
     page.setDefaultTimeout(Rig.DEADLINE.toMillis());
     page.onPageError(errors::add);
     chromium = page.context().newCDPSession(page);
@@ -97,6 +99,18 @@ public final class Browser {
     page.navigate(url.toString());
   }
 
+  public void reload() {
+    page.reload();
+  }
+
+  public void useDesktop() {
+    page.setViewportSize(1360, 900);
+  }
+
+  public void usePhone() {
+    page.setViewportSize(375, 740);
+  }
+
   /** The value of an expression, or of a function that takes the arguments as one array. */
   public Object run(String script, String... arguments) {
     return page.evaluate(script, List.of(arguments));
@@ -122,6 +136,40 @@ public final class Browser {
     click(xpath);
     shown(xpath).fill(text);
     shown(xpath).press("Enter");
+  }
+
+  /** Replaces what a field holds. */
+  public void fill(String xpath, String text) {
+    shown(xpath).fill(text);
+  }
+
+  /** What a field holds. */
+  public String value(String xpath) {
+    return shown(xpath).inputValue();
+  }
+
+  /** Chooses a file with these bytes in a file field. */
+  public void upload(String xpath, byte[] bytes) {
+    shown(xpath).setInputFiles(new FilePayload("upload", "application/octet-stream", bytes));
+  }
+
+  /** Clicks the element, and returns the file that this saves. */
+  public Path download(String xpath) {
+    return page.waitForDownload(() -> click(xpath)).path();
+  }
+
+  /** Scrolls up or down, but not sideways, until the element is in the middle of the window. */
+  public void scrollTo(String xpath) {
+    shown(xpath).evaluate("e => scrollBy(0, e.getBoundingClientRect().top - innerHeight / 2)");
+  }
+
+  /** Whether all of the element is within the window, as that is scrolled now. */
+  public boolean isInView(String xpath) {
+    BoundingBox box = shown(xpath).boundingBox();
+    return box.x >= 0
+        && box.y >= 0
+        && box.x + box.width <= page.viewportSize().width
+        && box.y + box.height <= page.viewportSize().height;
   }
 
   private Locator shown(String xpath) {
