@@ -43,6 +43,8 @@ paths:
       operationId: pause
       summary: Stop handing the topic's messages to the handler, on all nodes
       description: Waits up to 5 s for running calls. The pause stands even if they take longer.
+      parameters:
+        - {$ref: "#/components/parameters/reason"}
       responses:
         "200":
           description: The counts.
@@ -54,6 +56,8 @@ paths:
     post:
       operationId: resume
       summary: End a pause
+      parameters:
+        - {$ref: "#/components/parameters/reason"}
       responses:
         "200":
           description: The counts.
@@ -82,6 +86,7 @@ paths:
           required: true
           description: An IPv4 or IPv6 address. One that no live node has is accepted, with a warning.
           schema: {type: string}
+        - {$ref: "#/components/parameters/reason"}
       responses:
         "200":
           description: The new pin.
@@ -94,7 +99,7 @@ paths:
     get:
       operationId: getMessage
       summary: What the ledger knows of a message
-      parameters: [{$ref: "#/components/parameters/msgID"}]
+      parameters: [{$ref: "#/components/parameters/anyID"}, {$ref: "#/components/parameters/deadID"}]
       responses:
         "200":
           description: The message, without its body.
@@ -126,6 +131,7 @@ paths:
         "202":
           description: The broker has confirmed it. A duplicate gets 202 too, and is dropped later.
         "400": {$ref: "#/components/responses/Problem", description: Its ids or sequence number cannot be read.}
+        "409": {$ref: "#/components/responses/Problem", description: A dead message has this id and another body.}
         "413": {$ref: "#/components/responses/Problem", description: The body is over 32 MiB or the broker's limit.}
         "503":
           $ref: "#/components/responses/Problem"
@@ -145,10 +151,7 @@ paths:
           in: query
           description: A node's id. Give it in place of `state`.
           schema: {type: string}
-        - name: after
-          in: query
-          description: The `next` of the page before.
-          schema: {type: string, default: ""}
+        - {$ref: "#/components/parameters/after"}
         - $ref: "#/components/parameters/limit"
       responses:
         "200":
@@ -178,6 +181,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/batchNo"
         - $ref: "#/components/parameters/memberID"
+        - {$ref: "#/components/parameters/reason"}
       responses:
         "200":
           description: The batch as it was before the try.
@@ -193,6 +197,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/batchNo"
         - $ref: "#/components/parameters/msgID"
+        - {$ref: "#/components/parameters/reason"}
       responses:
         "200":
           description: The message is in the dead queue.
@@ -217,11 +222,133 @@ paths:
           required: true
           description: The batch's `gap.missing`.
           schema: {type: integer, format: int64}
+        - {$ref: "#/components/parameters/reason"}
       responses:
         "200":
           description: The batch.
           content: {application/json: {schema: {$ref: "#/components/schemas/Batch"}}}
         "409": {$ref: "#/components/responses/Problem", description: The batch does not wait for that number.}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/topics/{topic}/message/content:
+    parameters: [{$ref: "#/components/parameters/topic"}]
+    get:
+      operationId: getContent
+      summary: The headers and body of a waiting, dead or archived message
+      parameters:
+        - {$ref: "#/components/parameters/anyID"}
+        - {$ref: "#/components/parameters/deadID"}
+        - {name: body, in: query, description: False leaves the body out., schema: {type: boolean, default: true}}
+      responses:
+        "200":
+          description: The content.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Content"}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/topics/{topic}/message/body:
+    parameters: [{$ref: "#/components/parameters/topic"}]
+    get:
+      operationId: getBody
+      summary: The bytes of that body, as a download
+      parameters:
+        - {$ref: "#/components/parameters/anyID"}
+        - {$ref: "#/components/parameters/deadID"}
+      responses:
+        "200":
+          description: The bytes.
+          content: {application/octet-stream: {}}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: correct
+      summary: Replace the body of a waiting or dead message
+      description: Its ids, headers and place stay. No call begins with the old body after the answer.
+      parameters:
+        - {$ref: "#/components/parameters/anyID"}
+        - {$ref: "#/components/parameters/deadID"}
+        - {$ref: "#/components/parameters/reason"}
+      requestBody:
+        content: {application/octet-stream: {}}
+      responses:
+        "200":
+          description: The message.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Message"}}}
+        "409": {$ref: "#/components/responses/Problem", description: "It is finished, its batch's owner has not let go in 5 s, or the strategy is not claim."}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/topics/{topic}/batch/messages:
+    parameters: [{$ref: "#/components/parameters/topic"}]
+    get:
+      operationId: listBatchMessages
+      summary: A batch's archived and waiting messages, in order
+      parameters:
+        - {$ref: "#/components/parameters/batchNo"}
+        - {$ref: "#/components/parameters/memberID"}
+        - {$ref: "#/components/parameters/after"}
+        - {$ref: "#/components/parameters/limit"}
+      responses:
+        "200":
+          description: One page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/MessagePage"}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/topics/{topic}/batches/retry:
+    parameters: [{$ref: "#/components/parameters/topic"}]
+    post:
+      operationId: retryAll
+      summary: Try every parked and retrying batch now
+      parameters:
+        - {$ref: "#/components/parameters/reason"}
+      responses:
+        "200":
+          description: How many they are.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Retried"}}}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/topics/{topic}/batch/discard:
+    parameters: [{$ref: "#/components/parameters/topic"}]
+    post:
+      operationId: discard
+      summary: Finish a batch's messages up to one, without a call
+      parameters:
+        - {$ref: "#/components/parameters/batchNo"}
+        - {name: through, in: query, required: true, description: The msgID of the last., schema: {type: string}}
+        - {$ref: "#/components/parameters/reason"}
+      responses:
+        "200":
+          description: How many they were.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Discarded"}}}
+        "409": {$ref: "#/components/responses/Problem", description: "That message does not wait there, the owner has not let go in 5 s, or the strategy is not claim."}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/topics/{topic}/replay:
+    parameters: [{$ref: "#/components/parameters/topic"}]
+    post:
+      operationId: replay
+      summary: Put the archived messages that finished in a time at the ends of their batches
+      parameters:
+        - {name: since, in: query, required: true, schema: {type: string, format: date-time}}
+        - {name: until, in: query, description: Now by default., schema: {type: string, format: date-time}}
+        - {name: batchNo, in: query, description: All batches by default., schema: {type: string}}
+        - {$ref: "#/components/parameters/reason"}
+      responses:
+        "200":
+          description: It has ended.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Replayed"}}}
+        "409": {$ref: "#/components/responses/Problem", description: "The topic has no archive, another replay runs, or the strategy is not claim."}
+        default: {$ref: "#/components/responses/Problem"}
+
+  /api/topics/{topic}/audit:
+    parameters: [{$ref: "#/components/parameters/topic"}]
+    get:
+      operationId: listActs
+      summary: Operators' acts, the newest first
+      parameters:
+        - {$ref: "#/components/parameters/after"}
+        - {$ref: "#/components/parameters/limit"}
+      responses:
+        "200":
+          description: One page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ActPage"}}}
         default: {$ref: "#/components/responses/Problem"}
 
   /api/topics/{topic}/dead:
@@ -244,17 +371,32 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/DeadPage"}}}
         "409": {$ref: "#/components/responses/Problem", description: Another call or consumer kept the queue for 10 s.}
         default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteDead
+      summary: Remove dead messages for good
+      description: It needs one of `msgID`, `deadID` and `diedOf`.
+      parameters:
+        - {$ref: "#/components/parameters/anyID"}
+        - {$ref: "#/components/parameters/deadID"}
+        - {$ref: "#/components/parameters/diedOf"}
+        - {$ref: "#/components/parameters/reason"}
+      responses:
+        "200":
+          description: How many they were.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Deleted"}}}
+        default: {$ref: "#/components/responses/Problem"}
 
   /api/topics/{topic}/dead/redrive:
     parameters: [{$ref: "#/components/parameters/topic"}]
     post:
       operationId: redrive
       summary: Move dead messages to the intake, where each joins the end of its batch
+      description: Without `msgID`, `deadID` and `diedOf`, all are moved.
       parameters:
-        - name: msgID
-          in: query
-          description: Without it, all messages are moved.
-          schema: {type: string}
+        - {$ref: "#/components/parameters/anyID"}
+        - {$ref: "#/components/parameters/deadID"}
+        - {$ref: "#/components/parameters/diedOf"}
+        - {$ref: "#/components/parameters/reason"}
       responses:
         "200":
           description: How many were moved.
@@ -267,7 +409,7 @@ components:
     token:
       type: http
       scheme: bearer
-      description: The value of `baton.api.token`. A node without one listens only on loopback.
+      description: The value of `baton.api.token`, or of one of `baton.api.tokens`. A node without one listens only on loopback.
 
   parameters:
     topic: {name: topic, in: path, required: true, schema: {type: string}}
@@ -282,6 +424,11 @@ components:
       in: query
       description: A message of the batch, in place of `batchNo`.
       schema: {type: string}
+    anyID: {name: msgID, in: query, schema: {type: string}}
+    deadID: {name: deadID, in: query, description: "Names one dead message, in place of `msgID`.", schema: {type: string}}
+    diedOf: {name: diedOf, in: query, description: A text that the dead message's reason contains., schema: {type: string}}
+    reason: {name: reason, in: query, description: "Why you do this, for the audit.", schema: {type: string, maxLength: 1000}}
+    after: {name: after, in: query, description: The `next` of the page before., schema: {type: string, default: ""}}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
 
   responses:
@@ -291,7 +438,7 @@ components:
         |---|---|
         | 400 | A parameter is missing or malformed. |
         | 401 | The token is missing or wrong. |
-        | 403 | Another web site made the request, or it names another host than loopback and no token is set. |
+        | 403 | The token's role lacks the right, another web site made the request, or it names another host than loopback and no token is set. |
         | 404 | There is no such topic, batch or message. |
         | 409 | The state does not allow it, or this node is a standby. |
         | 503 | The database or the broker is away, or the topic has not started. |
@@ -310,7 +457,7 @@ components:
   schemas:
     Topic:
       type: object
-      required: [topic, strategy, leader, leaderIp, pin, paused, waiting, oldestWaitingSeconds, handled, dead, parked, duplicates, conflicts, unbatched, filtered, mixedPriorities, queued, inDeadQueue, handler, problems]
+      required: [topic, strategy, leader, leaderIp, pin, paused, waiting, oldestWaitingSeconds, handled, dead, parked, duplicates, conflicts, unbatched, filtered, mixedPriorities, queued, inDeadQueue, handler, problems, acts]
       properties:
         topic: {type: string}
         strategy: {type: string, enum: [claim, pinned, lowest-ip]}
@@ -334,6 +481,7 @@ components:
         inDeadQueue: {type: [integer, "null"], format: int64, description: Messages in the dead queue now. Null while the broker does not say.}
         handler: {type: string, enum: [up, down], description: Down while this node's calls show an outage of the handler's service.}
         problems: {type: array, items: {type: string}, description: Why work is held up. Empty while the topic is idle or flowing.}
+        acts: {type: array, items: {$ref: "#/components/schemas/Progress"}, description: The long acts that run on this node.}
 
     Node:
       type: object
@@ -354,14 +502,16 @@ components:
 
     Message:
       type: object
-      required: [msgID, batchNo, state, position, attempts, lastError, node, nodeIp, storedAt, nextAttemptAt, finishedAt]
+      required: [msgID, batchNo, state, position, attempts, lastError, failedOn, deadID, node, nodeIp, storedAt, nextAttemptAt, finishedAt]
       properties:
         msgID: {type: string}
         batchNo: {type: [string, "null"]}
-        state: {type: string, enum: [waiting, early, handled, dead]}
+        state: {type: string, enum: [waiting, early, handled, dead, discarded]}
         position: {type: [integer, "null"], format: int64, description: Its place in the batch. Null while it is early.}
         attempts: {type: integer}
         lastError: {type: [string, "null"]}
+        failedOn: {type: [string, "null"], description: The node on which a waiting message has last failed.}
+        deadID: {type: [string, "null"], description: Given by `getMessage` while it is in the dead queue.}
         node: {type: [string, "null"], description: The node that finished it.}
         nodeIp: {type: [string, "null"]}
         storedAt: {type: string, format: date-time}
@@ -396,8 +546,9 @@ components:
 
     Dead:
       type: object
-      required: [msgID, batchNo, reason, contentType, bytes, preview]
+      required: [deadID, msgID, batchNo, reason, contentType, bytes, preview]
       properties:
+        deadID: {type: string}
         msgID: {type: [string, "null"], description: Null if its ids cannot be read.}
         batchNo: {type: [string, "null"]}
         reason: {type: string}
@@ -410,6 +561,74 @@ components:
       required: [redriven]
       properties:
         redriven: {type: integer}
+
+    Deleted:
+      type: object
+      required: [deleted]
+      properties:
+        deleted: {type: integer}
+
+    Retried:
+      type: object
+      required: [retried]
+      properties:
+        retried: {type: integer}
+
+    Discarded:
+      type: object
+      required: [discarded]
+      properties:
+        discarded: {type: integer, format: int64}
+
+    Replayed:
+      type: object
+      required: [replayed, passedOver]
+      properties:
+        replayed: {type: integer, format: int64}
+        passedOver: {type: integer, format: int64}
+
+    Progress:
+      type: object
+      required: [act, done]
+      properties:
+        act: {type: string}
+        done: {type: integer, format: int64}
+
+    Content:
+      type: object
+      required: [state, bytes, headers]
+      properties:
+        state: {type: string}
+        bytes: {type: integer}
+        headers: {type: object}
+        body: {description: "The published JSON, digit for digit."}
+        bodyBase64: {type: string, description: Any other body.}
+
+    Act:
+      type: object
+      required: [at, who, act, subject, reason, result, node]
+      properties:
+        at: {type: string, format: date-time}
+        who: {type: string}
+        act: {type: string}
+        subject: {type: string}
+        reason: {type: [string, "null"]}
+        result: {type: [string, "null"], description: "Null while it runs, or if its node has died."}
+        node: {type: string}
+
+    MessagePage:
+      type: object
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Message"}}
+        next: {$ref: "#/components/schemas/Next"}
+
+    ActPage:
+      type: object
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Act"}}
+        next: {$ref: "#/components/schemas/Next"}
 
     TopicPage:
       type: object

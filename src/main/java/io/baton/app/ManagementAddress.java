@@ -42,7 +42,7 @@ final class ManagementAddress {
    */
   static void requireLoopbackOrToken(
       String setting, @Nullable InetAddress address, Settings settings, String harm) {
-    if (settings.api().token() == null && (address == null || !address.isLoopbackAddress())) {
+    if (!settings.api().hasToken() && (address == null || !address.isLoopbackAddress())) {
       throw new Refusal(
           setting + " is not a loopback address, and baton.api.token is not set.",
           "Set baton.api.token to a long random text, or anyone who reaches the port can "

@@ -64,6 +64,6 @@ class StandaloneConfiguration {
 
   @Bean
   ApiGuard batonApiGuard(Settings settings, ObjectMapper json) {
-    return new ApiGuard(settings.api().token(), "", json);
+    return new ApiGuard(settings.api(), "", json);
   }
 }

@@ -1,5 +1,6 @@
 package io.baton.config;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.support.Ip;
@@ -33,7 +34,9 @@ final class SettingRules {
   static void check(Settings settings) {
     SettingRules rules = new SettingRules();
     rules.node(settings);
+    rules.tokens(settings.api());
     rules.topicNames(settings);
+    settings.allTopics().forEach(topic -> rules.archive(topic, settings.retentionOf(topic)));
     settings.allTopics().forEach(rules::topic);
     settings.allTopics().forEach(rules::strategy);
     settings.allTopics().forEach(rules::rounds);
@@ -64,19 +67,6 @@ final class SettingRules {
         management == null || management.matches("https?://[\\w.:\\[\\]-]+(/[\\w./~-]*)?"),
         "baton.management-url",
         "must be like http://broker:15672. Baton logs in with spring.rabbitmq.username and .password.");
-    String token = settings.api().token();
-    require(
-        token == null || token.matches("[!-~]{1,1024}"),
-        "baton.api.token",
-        "must be 1 to 1024 printable ASCII characters without spaces.");
-    require(
-        token == null || !token.contains("${"),
-        "baton.api.token",
-        "holds a placeholder whose variable is not set, and would be easy to guess.");
-    require(
-        token != null || !settings.api().enabled(),
-        "baton.api.enabled is true,",
-        "so baton.api.token must be a long random text.");
     Settings.Datasource own = settings.datasource();
     require(
         own.url() != null || (own.username() == null && own.password() == null),
@@ -93,6 +83,48 @@ final class SettingRules {
         ip == null || Ip.parse(ip).isPresent(),
         "baton.node.ip is '" + ip + "'.",
         "It must be an IPv4 or IPv6 address, such as 10.0.0.7, and not a host name.");
+  }
+
+  private void tokens(Settings.Api api) {
+    Map<String, String> seen = new HashMap<>();
+    if (api.token() != null) {
+      token("baton.api.token", api.token(), seen);
+    }
+    api.tokens()
+        .forEach(
+            (name, one) -> {
+              String at = "baton.api.tokens." + name;
+              require(NODE.matcher(name).matches(), at, "needs a name of 1 to 100 ASCII letters, digits and '-'.");
+              require(one.role() != null, at + ".role", "must be metrics, read, publish or operate.");
+              token(at + ".token", requireNonNullElse(one.token(), ""), seen);
+            });
+    require(
+        api.hasToken() || !api.enabled(),
+        "baton.api.enabled is true,",
+        "so baton.api.token must be a long random text.");
+  }
+
+  private void token(String setting, String token, Map<String, String> seen) {
+    require(
+        token.matches("[!-~]{1,1024}"),
+        setting,
+        "must be 1 to 1024 printable ASCII characters without spaces.");
+    require(
+        !token.contains("${"),
+        setting,
+        "holds a placeholder whose variable is not set, and would be easy to guess.");
+    String twin = seen.put(token, setting);
+    require(twin == null, setting + " is the same as " + twin + ".", "Give each its own.");
+  }
+
+  private void archive(Topic topic, Duration retention) {
+    Duration archive = topic.settings().archive();
+    if (archive != null) {
+      require(
+          archive.compareTo(Duration.ofSeconds(1)) >= 0 && archive.compareTo(retention) <= 0,
+          topic.setting("archive") + " is " + text(archive) + ".",
+          "It must be from 1s to the topic's retention, which is " + text(retention) + ".");
+    }
   }
 
   private void topicNames(Settings settings) {

@@ -54,14 +54,43 @@ public record Settings(
   /**
    * Who may call the HTTP API.
    *
-   * @param token Bearer token. Required if server.address is not a loopback address.
+   * @param token Bearer token with every right. Any address but loopback needs some token.
+   * @param tokens Further tokens, each with a role. The audit shows their names.
    * @param enabled Whether an application serves the API and the console under /baton.
    */
-  public record Api(@Nullable String token, @DefaultValue("false") boolean enabled) {
+  public record Api(
+      @Nullable String token,
+      @DefaultValue Map<String, Token> tokens,
+      @DefaultValue("false") boolean enabled) {
+    public boolean hasToken() {
+      return token != null || !tokens.isEmpty();
+    }
+
     @Override
     public String toString() {
       return "Api";
     }
+  }
+
+  /**
+   * A bearer token with some of the rights.
+   *
+   * @param token A long random text.
+   * @param role What it may do.
+   */
+  public record Token(@Nullable String token, @Nullable Role role) {
+    @Override
+    public String toString() {
+      return "Token";
+    }
+  }
+
+  /** What a token may do. */
+  public enum Role {
+    METRICS,
+    READ,
+    PUBLISH,
+    OPERATE
   }
 
   /**

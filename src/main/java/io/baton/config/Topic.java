@@ -112,6 +112,7 @@ public record Topic(String name, TopicSettings settings) {
                 settings.outage().batches(),
                 settings.outage().max(),
                 settings.rate(),
+                settings.archive(),
                 settings.retention())
             .anyMatch(Objects::nonNull)
         || settings.onMissingBatch() != TopicSettings.OnMissingBatch.ALONE

@@ -35,6 +35,7 @@ import org.springframework.util.unit.DataSize;
  * @param filter A Camel simple predicate. What it turns down is not stored.
  * @param notBefore Where the time is before which a message is not handled: a key.
  * @param retention How long a message's id is kept after it finishes. Defaults to baton.retention.
+ * @param archive How long finished messages are kept, to look at and replay. At most retention.
  * @param maxBacklog With about this many unfinished in the ledger, the rest waits in the intake.
  * @param startAfresh Start on this ledger even if the last one may hold unfinished messages.
  */
@@ -65,6 +66,7 @@ public record TopicSettings(
     @Nullable String filter,
     @Nullable String notBefore,
     @Nullable Duration retention,
+    @Nullable Duration archive,
     @DefaultValue Hooks hooks,
     @DefaultValue Sequence sequence,
     @Nullable Long maxBacklog,

@@ -1,5 +1,8 @@
 package io.baton.dead;
 
+import io.baton.message.Ids;
+import io.baton.message.Identity;
+import java.util.function.IntConsumer;
 import io.baton.broker.DeadQueue;
 import io.baton.broker.DeadQueueLock;
 import io.baton.broker.Topology;
@@ -20,7 +23,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lists and redrives dead messages. Both read the ledger's copies, and first pass through the queue
+ * Lists, corrects, redrives and deletes dead messages. Listing and redriving read the ledger's copies, and first pass through the queue
  * if that has changed in a way that the ledger cannot know of. While the database is away, both
  * work on the queue alone.
  */
@@ -137,15 +140,16 @@ public final class DeadLetterBrowser {
    * Moves the chosen messages to the intake, oldest first, and returns their number. Any that die
    * again meanwhile are not taken a second time.
    */
-  public int redrive(Predicate<Envelope> chosen) throws IOException, InterruptedException {
-    Redrive redrive = new Redrive(topic, queue);
+  public int redrive(Predicate<Envelope> chosen, IntConsumer progress)
+      throws IOException, InterruptedException {
+    Redrive redrive = new Redrive(topic, queue::revive, progress);
     try (DeadQueueLock lock = queue.lock()) {
       running = redrive;
       try {
         if (ledger.outage().cause().isPresent()) {
           lock.pass(messages -> redrive.moveOut(messages, chosen));
         } else {
-          redriveCopies(lock, redrive, chosen);
+          moveCopies(lock, redrive, chosen);
         }
       } finally {
         running = null;
@@ -154,7 +158,50 @@ public final class DeadLetterBrowser {
     return redrive.result();
   }
 
-  private void redriveCopies(DeadQueueLock lock, Redrive redrive, Predicate<Envelope> chosen)
+  /** Removes the chosen messages for good, and returns their number. */
+  public int delete(Predicate<Envelope> chosen, IntConsumer progress)
+      throws IOException, InterruptedException {
+    Redrive nowhere = new Redrive(topic, List::forEach, progress);
+    try (DeadQueueLock lock = queue.lock()) {
+      moveCopies(lock, nowhere, chosen);
+    }
+    return nowhere.result();
+  }
+
+  /** Replaces a body in the ledger and in the queue. Returns false if the message is not dead. */
+  public boolean correct(String deadId, byte[] body) throws IOException, InterruptedException {
+    try (DeadQueueLock lock = queue.lock()) {
+      if (copies.look(deadId, false).isEmpty()) {
+        return false;
+      }
+      copies.correct(deadId, body);
+      pass(
+          lock,
+          messages ->
+              messages.stream()
+                  .map(one -> one.deadId().equals(deadId) ? new Envelope(one.properties(), body) : one)
+                  .toList());
+      return copies.look(deadId, false).isPresent();
+    }
+  }
+
+  /** The dead ids of the newest messages with this msgID. It makes no pass. */
+  public List<String> withMsgId(String msgId, int limit) {
+    noteIds();
+    return msgId.isEmpty() ? List.of() : copies.withMsgId(msgId, limit);
+  }
+
+  /** Brings the index of msgIDs up to date. */
+  void noteIds() {
+    Identity identity = topic.identity();
+    while (copies.noteIds(message -> identity.idsOfDead(message).map(Ids::msgId).orElse(""))) {
+      if (Thread.currentThread().isInterrupted()) {
+        return;
+      }
+    }
+  }
+
+  private void moveCopies(DeadQueueLock lock, Redrive redrive, Predicate<Envelope> chosen)
       throws IOException, InterruptedException {
     pass(lock, messages -> messages); // Even a queue of the expected length may hold others.
     Set<String> onlyInQueue = new HashSet<>(); // Their bodies were too large to copy.

@@ -33,6 +33,7 @@ public final class DeadUpkeep implements Loop.Step {
       }
       if (next.passed() || dead.wereRefused()) {
         dead.tidy(retention);
+        browser.noteIds();
         next = Deadline.in(pace.inLedger(Duration.ZERO));
       }
     } catch (IOException | DataAccessException e) {

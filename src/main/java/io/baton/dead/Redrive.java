@@ -1,5 +1,7 @@
 package io.baton.dead;
 
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import io.baton.broker.DeadQueue;
 import io.baton.config.Topic;
 import io.baton.message.Envelope;
@@ -28,14 +30,21 @@ final class Redrive {
 
   private final Topic topic;
   private final Identity identity;
-  private final DeadQueue queue;
+  private final Destination destination;
+  private final IntConsumer progress;
   private final AtomicInteger moved = new AtomicInteger();
   private Deadline nextLog = Deadline.in(LOG_EVERY);
   private @Nullable IOException failure;
 
-  Redrive(Topic topic, DeadQueue queue) {
+  /** The intake, or nowhere. It tells of each message that it has taken. */
+  interface Destination {
+    void take(List<Envelope> messages, Consumer<Envelope> taken) throws IOException, InterruptedException;
+  }
+
+  Redrive(Topic topic, Destination destination, IntConsumer progress) {
     this.topic = topic;
-    this.queue = queue;
+    this.destination = destination;
+    this.progress = progress;
     identity = topic.identity();
   }
 
@@ -59,7 +68,7 @@ final class Redrive {
     if (nextLog.passed()) {
       nextLog = Deadline.in(LOG_EVERY);
       LoggerFactory.getLogger(Redrive.class)
-          .info("Redriving; {} messages so far. topic={}", moved(), topic.name());
+          .info("{} messages have left the dead queue so far. topic={}", moved(), topic.name());
     }
     return taken;
   }
@@ -67,11 +76,11 @@ final class Redrive {
   private void send(List<Envelope> run, Set<String> taken) throws InterruptedException {
     try {
       if (failure == null && !run.isEmpty()) {
-        queue.revive(
+        destination.take(
             run,
             message -> {
               taken.add(message.deadId());
-              moved.incrementAndGet();
+              progress.accept(moved.incrementAndGet());
             });
       }
     } catch (IOException e) {

@@ -71,7 +71,7 @@ final class Committer implements LedgerRetry.Policy {
   /** The feed whose groups are being stored. */
   private volatile @Nullable Feed feed;
 
-  private Arrivals.Term term = new Arrivals.Term(0, 0);
+  private Arrivals.Term term = new Arrivals.Term(0, 0, 0);
   private AckPolicy acks = group -> {};
 
   Committer(
@@ -213,7 +213,7 @@ final class Committer implements LedgerRetry.Policy {
       throw new CannotStore();
     }
     result.ifPresent(placed -> refuse(placed.refused(), routed.members()));
-    term = term.next();
+    term = result.isPresent() ? term.after(result.get().group()) : term.next();
     commits.add(new Commit(term.group(), result.map(Arrivals.Result::stored).orElse(null)));
     return true;
   }

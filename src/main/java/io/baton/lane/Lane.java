@@ -1,5 +1,6 @@
 package io.baton.lane;
 
+import io.baton.ledger.Claims;
 import io.baton.ledger.model.BatchHead;
 import io.baton.ledger.model.FailureHistory;
 import io.baton.ledger.model.StoredMessage;
@@ -38,7 +39,7 @@ public final class Lane {
   final String batch;
   final long epoch;
 
-  /** An announcement from before this group may be of an earlier, purged run of the batch. */
+  /** An announcement from before this group may be of a purged run of the batch, or have a body that has been corrected. */
   final long firstGroup;
 
   final ArrayDeque<StoredMessage> cache = new ArrayDeque<>(2);
@@ -81,10 +82,11 @@ public final class Lane {
   /**
    * @param perRound how many of its messages may have been running, if its last owner has crashed
    */
-  Lane(BatchHead head, long epoch, int perRound) {
+  Lane(Claims.Claim claim, int perRound) {
+    BatchHead head = claim.head();
     this.batch = head.batch();
-    this.epoch = epoch;
-    this.firstGroup = head.group();
+    this.epoch = claim.epoch();
+    this.firstGroup = Math.max(head.group(), claim.editedGroup() + 1);
     this.position = head.position();
     this.history = head.history();
     int afterCrash = history.crashes() < FailureHistory.WATCHED ? (perRound + 1) / 2 : 1;

@@ -145,7 +145,7 @@ public final class Lanes {
    */
   synchronized void open(List<Claims.Claim> claims, boolean announced) {
     for (Claims.Claim claim : closed ? List.<Claims.Claim>of() : claims) {
-      Lane lane = new Lane(claim.head(), claim.epoch(), perRound);
+      Lane lane = new Lane(claim, perRound);
       lanes.put(lane.batch, lane);
       places.set(lanes.size());
       idle++;

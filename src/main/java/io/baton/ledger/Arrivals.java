@@ -21,13 +21,13 @@ public final class Arrivals {
   /**
    * A message to store.
    *
-   * @param redriven it replaces the dead message with its id
+   * @param again it is redriven or replayed, and replaces the finished message with its id
    * @param number its place in its batch, where the topic is resequenced
    */
-  public record Arrival(Ids ids, Payload payload, boolean redriven, @Nullable Long number) {
-    /** A redriven message's number has passed, and it joins the end of its batch. */
+  public record Arrival(Ids ids, Payload payload, boolean again, @Nullable Long number) {
+    /** The number of one that comes again has passed, and it joins the end of its batch. */
     boolean isNumbered() {
-      return number != null && !redriven;
+      return number != null && !again;
     }
   }
 
@@ -37,12 +37,22 @@ public final class Arrivals {
    * @param stored what has got a position, early messages of earlier groups included
    * @param refused by msgID, why a message was not stored
    */
-  public record Result(List<StoredMessage> stored, Map<String, String> refused) {}
+  public record Result(long group, List<StoredMessage> stored, Map<String, String> refused) {}
 
-  /** A storer's right to store, and the number of the last group that was stored. */
-  public record Term(long number, long group) {
+  /**
+   * A storer's right to store.
+   *
+   * @param group the last that was stored, as far as the storer knows
+   * @param own how many groups storers have stored. The others are a {@link Replay}'s.
+   */
+  public record Term(long number, long group, long own) {
     public Term next() {
-      return new Term(number, group + 1);
+      return after(group + 1);
+    }
+
+    /** The term once its next group is stored, under this number. */
+    public Term after(long stored) {
+      return new Term(number, stored, own + 1);
     }
   }
 
@@ -75,8 +85,9 @@ public final class Arrivals {
 
   private Term currentTerm() {
     return sql.first(
-            "SELECT term, group_no FROM baton_topic WHERE topic_id = $topic",
-            (row, i) -> new Term(row.getLong(1), row.getLong(2)))
+            "SELECT term, group_no, group_no - replay_groups FROM baton_topic t"
+                + " JOIN baton_repair r ON r.topic_id = t.topic_id WHERE t.topic_id = $topic",
+            (row, i) -> new Term(row.getLong(1), row.getLong(2), row.getLong(3)))
         .orElseThrow();
   }
 
@@ -126,7 +137,12 @@ public final class Arrivals {
             }
             return Optional.of(result);
           }
-          if (currentTerm().equals(term.next())) {
+          lock(sql);
+          Term now = currentTerm();
+          if (now.number() == term.number() && now.own() == term.own()) { // A replay came between.
+            return store(now, group, numbering, counts);
+          }
+          if (now.number() == term.number() && now.own() == term.own() + 1) {
             return Optional.empty();
           }
           throw new Fenced("Another node has become the storer");

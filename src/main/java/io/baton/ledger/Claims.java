@@ -16,8 +16,12 @@ import java.util.function.Predicate;
 
 /** Who owns which batch. A claim holds until its member releases it or is expelled. */
 public final class Claims {
-  /** A batch that was won, and where to go on with it. */
-  public record Claim(BatchHead head, long epoch) {}
+  /**
+   * A batch that was won, and where to go on with it.
+   *
+   * @param editedGroup up to this group, an announcement may have a body that has been corrected
+   */
+  public record Claim(BatchHead head, long epoch, long editedGroup) {}
 
   /**
    * What became of a request.
@@ -53,7 +57,8 @@ public final class Claims {
           if (!live.contains(member.id())) {
             throw Fenced.expelled();
           }
-          if (new OperatorCommands(sql).pause().on()) {
+          Orders orders = orders();
+          if (orders.paused()) {
             return new Result(List.of(), Set.of());
           }
           Set<String> free = new HashSet<>(batches);
@@ -82,8 +87,18 @@ public final class Claims {
                       .text("node_ip", some, head -> member.nodeIp())
                       .number("epoch", some, head -> epoch));
           return new Result(
-              blame(won, orphans).stream().map(head -> new Claim(head, epoch)).toList(), free);
+              blame(won, orphans).stream().map(head -> new Claim(head, epoch, orders.editedGroup())).toList(), free);
         });
+  }
+
+  private record Orders(boolean paused, long editedGroup) {}
+
+  private Orders orders() {
+    return sql.first(
+            "SELECT paused, edited_group FROM baton_epoch e"
+                + " JOIN baton_repair r ON r.topic_id = e.topic_id WHERE e.topic_id = $topic",
+            (row, i) -> new Orders(row.getBoolean(1), row.getLong(2)))
+        .orElseThrow();
   }
 
   /** Counts a crash against the heads that were taken from a dead member. */

@@ -1,5 +1,8 @@
 package io.baton.ledger;
 
+import java.util.function.Function;
+import java.util.Comparator;
+import java.time.Instant;
 import io.baton.ledger.dialect.Rows;
 import io.baton.message.Envelope;
 import io.baton.message.Limits;
@@ -30,7 +33,7 @@ public final class DeadCopies {
   /** The queue has yet to take it. */
   private static final int UNSENT = 2;
 
-  /** It is back in the intake, and the next pass takes it out of the queue. */
+  /** It is back in the intake or deleted, and the next pass takes it out of the queue. */
   private static final int REDRIVEN = 3;
 
   /** Of a body that is too large for the ledger, a copy has this much, for a preview. */
@@ -125,6 +128,47 @@ public final class DeadCopies {
         deadIds);
   }
 
+  /** Replaces a copy's body. Its msgID is read afresh. */
+  public void correct(String deadId, byte[] body) {
+    sql.update(
+        "UPDATE baton_dead SET body = ?, bytes = ?, whole = 1, msg_id = NULL" + ONE, body, body.length, deadId);
+  }
+
+  /** Notes the msgIDs of some copies that lack it. Returns whether there were any. */
+  public boolean noteIds(Function<Envelope, String> msgIdOrEmpty) {
+    List<List<String>> parts = inParts(" AND msg_id IS NULL LIMIT " + PART_MESSAGES);
+    for (List<String> part : parts) {
+      List<Object[]> ids =
+          read(part).stream()
+              .map(copy -> new Object[] {msgIdOrEmpty.apply(copy.message()), copy.message().deadId()})
+              .toList();
+      sql.transaction(() -> sql.batch("UPDATE baton_dead SET msg_id = ?" + ONE, ids));
+    }
+    return !parts.isEmpty();
+  }
+
+  /** The dead ids of the newest dead messages with this noted msgID, the newest first. */
+  public List<String> withMsgId(String msgId, int limit) {
+    return ids("SELECT dead_id" + FROM + " AND msg_id = ?" + SHOWN + " LIMIT 1000", msgId).stream()
+        .sorted(Comparator.reverseOrder())
+        .limit(limit)
+        .toList();
+  }
+
+  /** A message that is dead, and when the ledger got its copy. */
+  public record Look(Copy copy, Instant since) {}
+
+  /** Empty unless it is dead. The copy's body is empty unless it is asked for. */
+  public Optional<Look> look(String deadId, boolean withBody) {
+    return sql.first(
+        "SELECT properties, bytes, died_at" + (withBody ? ", body" : "") + " FROM baton_dead" + ONE + SHOWN,
+        (row, i) ->
+            new Look(
+                new Copy(Envelope.unpack(row.getBytes(1), withBody ? row.getBytes(4) : new byte[0]), row.getInt(2)),
+                Instant.ofEpochMilli(row.getLong(3))),
+        deadId);
+  }
+
   public void remove(String deadId) {
     sql.update("DELETE FROM baton_dead" + ONE, deadId);
   }
@@ -179,11 +223,15 @@ public final class DeadCopies {
 
   /** The ids of all of those, oldest first, in parts that are small enough to be read at once. */
   public List<List<String>> inParts() {
+    return inParts(SHOWN + " ORDER BY dead_id");
+  }
+
+  private List<List<String>> inParts(String selection) {
     List<List<String>> parts = new ArrayList<>();
     long bytes = PART_BYTES;
     for (Map.Entry<String, Long> copy :
         sql.query(
-            "SELECT dead_id, bytes + OCTET_LENGTH(properties)" + FROM + SHOWN + " ORDER BY dead_id",
+            "SELECT dead_id, bytes + OCTET_LENGTH(properties)" + FROM + selection,
             (row, i) -> Map.entry(row.getString(1), row.getLong(2)))) {
       long size = Math.max(copy.getValue(), PART_BYTES / PART_MESSAGES);
       if (bytes + size > PART_BYTES) {

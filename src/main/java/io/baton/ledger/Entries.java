@@ -15,6 +15,9 @@ final class Entries {
   static final String WAITING_ROW =
       " WHERE topic_id = $topic AND state = $waiting AND batch = ? AND pos = ? AND msg_id = ?";
 
+  /** The same for a message that may be early. The code of its state comes first. */
+  static final String UNFINISHED_ROW = WAITING_ROW.replace("$waiting", "?");
+
   /** An id that the ledger holds. */
   record Entry(
       String msgId,

@@ -19,9 +19,11 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Leases {
   private static final String ROLL =
       "SELECT n.member, n.node_id, n.node_ip, n.process, n.beats, $now - n.seen_at, n.will, n.accepting, t.group_no, e.nudges, e.paused,"
-          + " h.member, h.down, h.asking, h.loan, i.reader, t.topic_id"
+          + " h.member, h.down, h.asking, h.loan, i.reader, t.topic_id,"
+          + " CASE WHEN r.held_until > $now THEN r.held_batch END"
           + " FROM baton_topic t JOIN baton_epoch e ON e.topic_id = t.topic_id"
           + " LEFT JOIN baton_intake i ON i.topic_id = t.topic_id"
+          + " LEFT JOIN baton_repair r ON r.topic_id = t.topic_id"
           + " LEFT JOIN baton_node n ON n.topic_id = t.topic_id"
           + " LEFT JOIN baton_handler h ON h.topic_id = n.topic_id AND h.member = n.member"
           + " WHERE t.topic_id IN ($topics) ORDER BY t.topic_id, n.member";
@@ -88,7 +90,8 @@ public final class Leases {
                     row.getLong(9),
                     row.getLong(10),
                     row.getBoolean(11),
-                    row.getLong(16));
+                    row.getLong(16),
+ row.getString(18));
             rolls.put(topic, roll);
           }
           if (row.getLong(1) != 0) {

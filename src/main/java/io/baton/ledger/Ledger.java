@@ -1,5 +1,6 @@
 package io.baton.ledger;
 
+import java.time.Instant;
 import io.baton.support.Outage;
 import io.baton.support.Problems;
 import io.baton.support.Refusal;
@@ -35,6 +36,8 @@ public final class Ledger {
   private final Retention retention;
   private final Replica replica;
   private final OperatorCommands commands;
+  private final Sql sql;
+  private final Archive archive;
   private final Outcomes outcomes;
   private final Outcomes transactionalOutcomes;
   private final HandlerSession handlerSession;
@@ -61,8 +64,10 @@ public final class Ledger {
     retention = new Retention(sql, backlog);
     replica = new Replica(sql, backlog);
     commands = new OperatorCommands(sql);
-    outcomes = new Outcomes(sql);
-    transactionalOutcomes = new Outcomes(sql.within(database.handlerPool()));
+    this.sql = sql;
+    archive = new Archive(sql);
+    outcomes = new Outcomes(sql, archive);
+    transactionalOutcomes = new Outcomes(sql.within(database.handlerPool()), archive);
     handlerSession = database.handlerSession();
   }
 
@@ -95,6 +100,7 @@ public final class Ledger {
     Sql sql = forTopic.apply((int) any.number(find, topic));
     new IntakeState(sql).addIfMissing();
     new CallSlots(sql).addIfMissing();
+    sql.addTopicRow("baton_repair");
     if (new Reports(sql).counts().waiting() == 0) { // A version stays for as long as its messages.
       sql.update(
           "UPDATE baton_topic SET strategy = ? WHERE topic_id = $topic AND strategy <> ?",
@@ -259,6 +265,27 @@ public final class Ledger {
 
   public OperatorCommands commands() {
     return commands;
+  }
+
+  public Archive archive() {
+    return archive;
+  }
+
+  public Contents contents() {
+    return new Contents(sql, archive);
+  }
+
+  public Repairs repairs() {
+    return new Repairs(sql, archive);
+  }
+
+  /** Begins a replay of what finished in that time, in one batch or in all. */
+  public Replay replay(Instant since, @Nullable Instant until, @Nullable String batch) {
+    return new Replay(sql, since, until, batch);
+  }
+
+  public Audit audit() {
+    return new Audit(sql);
   }
 
   public Outcomes outcomes() {

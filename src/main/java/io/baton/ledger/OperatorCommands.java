@@ -1,5 +1,6 @@
 package io.baton.ledger;
 
+import java.util.function.IntConsumer;
 import java.util.List;
 
 /**
@@ -13,6 +14,9 @@ public final class OperatorCommands {
    * @param version tells the later of two commands, where nodes share no ledger
    */
   public record Pause(boolean on, long version) {}
+
+  private static final String RETRY = "UPDATE baton_waiting SET due_at = 0" + Entries.WAITING_ROW;
+  private static final int STEP = 200;
 
   private final Sql sql;
 
@@ -36,7 +40,26 @@ public final class OperatorCommands {
   }
 
   public void retryNow(String msgId) {
-    order(msgId, "UPDATE baton_waiting SET due_at = 0" + Entries.WAITING_ROW);
+    order(msgId, RETRY);
+  }
+
+  /** Makes every head that has failed due, and returns how many they are. */
+  public int retryAll(IntConsumer progress) {
+    List<Object[]> heads =
+        sql.query(
+            "SELECT batch, pos, msg_id FROM baton_waiting WHERE topic_id = $topic AND due_at IS NOT NULL"
+                + " AND (attempts > 0 OR failed_at IS NOT NULL) AND NOT bury",
+            (row, i) -> new Object[] {row.getString(1), row.getLong(2), row.getString(3)});
+    for (int done = 0; done < heads.size(); done += STEP) {
+      progress.accept(done);
+      List<Object[]> some = heads.subList(done, Math.min(heads.size(), done + STEP));
+      sql.transaction(
+          () -> {
+            nudge(sql);
+            return sql.batch(RETRY, some);
+          });
+    }
+    return heads.size();
   }
 
   /** Marks a batch's head for the dead queue. It remains the head until it has been moved. */

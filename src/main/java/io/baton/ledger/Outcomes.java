@@ -23,15 +23,17 @@ import org.springframework.dao.ConcurrencyFailureException;
 public final class Outcomes {
   private static final String SLOT = " WHERE topic_id = $topic AND member = ? AND slot = ?";
 
-  private static final String FAILED = "failed_at = COALESCE(failed_at, $now), ";
+  private static final String FAILED = "failed_at = COALESCE(failed_at, $now), failed_on = ?, ";
   private static final String ATTEMPT =
       FAILED
           + "last_error = CASE WHEN bury THEN last_error ELSE ? END, attempts = ?, crashes = ?,"
           + " bury = (bury OR ?), due_at = $now + ?, avoid = ?";
 
   private final Sql sql;
+  private final Archive archive;
 
-  Outcomes(Sql sql) {
+  Outcomes(Sql sql, Archive archive) {
+    this.archive = archive;
     this.sql = sql;
   }
 
@@ -84,7 +86,7 @@ public final class Outcomes {
   private int handled(
       Member member, int slot, List<StoredMessage> messages, List<StoredMessage> failedBefore) {
     OptionalInt atOnce =
-        failedBefore.isEmpty() ? sql.finishAtOnce(member, slot, messages) : OptionalInt.empty();
+        failedBefore.isEmpty() ? sql.finishAtOnce(member, slot, messages, archive.isOn()) : OptionalInt.empty();
     return atOnce.orElseGet(
         () ->
             fenced(
@@ -93,7 +95,7 @@ public final class Outcomes {
                 () -> {
                   failedBefore.forEach(
                       message -> keepHistory(member, slot, message, MessageState.HANDLED));
-                  return finish(member, slot, messages, "handled");
+                  return finish(member, slot, messages, MessageState.HANDLED);
                 }));
   }
 
@@ -104,12 +106,12 @@ public final class Outcomes {
         0,
         () ->
             keepHistory(member, 0, message, MessageState.DEAD)
-                ? finish(member, 0, List.of(message), "dead")
+                ? finish(member, 0, List.of(message), MessageState.DEAD)
                 : 0);
   }
 
   /** Copies the attempts and last error to baton_message. False if the message is not waiting. */
-  private boolean keepHistory(Member member, int slot, StoredMessage message, MessageState end) {
+  boolean keepHistory(Member member, int slot, StoredMessage message, MessageState end) {
     record Kept(int attempts, @Nullable String error, boolean parked) {}
     Optional<Kept> found =
         sql.first(
@@ -142,11 +144,12 @@ public final class Outcomes {
     }
   }
 
-  private int finish(Member member, int slot, List<StoredMessage> messages, String counter) {
+  private int finish(Member member, int slot, List<StoredMessage> messages, MessageState end) {
+    archive.add(sql, messages, end, member);
     int finished = new Entries(sql).deleteWaiting(messages);
     if (finished > 0) {
       new Finishes(sql).write(messages, member.nodeId(), member.nodeIp());
-      count(member, slot, counter, finished);
+      count(member, slot, end == MessageState.DEAD ? "dead" : "handled", finished);
     }
     return finished;
   }
@@ -163,7 +166,7 @@ public final class Outcomes {
       switch (one.kind()) {
         case NOT_DUE -> notDue.add(Entries.key(one.message(), delay));
         case EXCUSED ->
-            excused.add(Entries.key(one.message(), one.error(), history.crashes(), delay));
+            excused.add(Entries.key(one.message(), member.nodeId(), one.error(), history.crashes(), delay));
         case COUNTED, MOVED -> {
           if (history.parked()) {
             parked.add(Entries.key(one.message()));
@@ -171,6 +174,7 @@ public final class Outcomes {
           counted.add(
               Entries.key(
                   one.message(),
+                  member.nodeId(),
                   one.error(),
                   history.attempts(),
                   history.crashes(),

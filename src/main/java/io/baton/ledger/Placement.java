@@ -86,7 +86,7 @@ final class Placement {
             .toList());
     batches.forEach(this::advance);
     write(batches, gaps);
-    return new Arrivals.Result(stored, refused);
+    return new Arrivals.Result(groupNo, stored, refused);
   }
 
   /**
@@ -242,17 +242,18 @@ final class Placement {
   private void write(Set<String> numbered, Map<String, Gap> gaps) {
     sql.replaceTails(tails(true, !numbered.isEmpty()));
     sql.insert("baton_batch", tails(false, !numbered.isEmpty()));
-    sql.updateEach(
-        "DELETE FROM baton_message WHERE topic_id = $topic AND state = $dead AND msg_id",
-        rows.stream()
-            .map(Row::arrival)
-            .filter(Arrival::redriven)
-            .map(arrival -> arrival.ids().msgId())
-            .toList());
+    Map<String, Entries.Entry> replaced =
+        new Entries(sql)
+            .byId(
+                rows.stream()
+                    .map(Row::arrival)
+                    .filter(Arrival::again)
+                    .map(arrival -> arrival.ids().msgId())
+                    .toList());
+    replaced.values().removeIf(entry -> !entry.state().isFinished());
+    sql.updateEach("DELETE FROM baton_message WHERE topic_id = $topic AND msg_id", replaced.keySet());
     Rows placed = placed();
-    sql.insert(
-        "baton_message",
-        placed.number("digest", rows, row -> Payload.digest(row.arrival().payload().body())));
+    sql.insert("baton_message", placed.number("digest", rows, row -> digest(row.arrival(), replaced)));
     sql.insert(
         "baton_waiting",
         placed
@@ -268,6 +269,12 @@ final class Placement {
             .filter(batch -> gaps.containsKey(batch) || !end(batch).arrived.isEmpty())
             .toList(),
         gaps);
+  }
+
+  /** An id keeps its first digest, so that a resend of a corrected message is no conflict. */
+  private static int digest(Arrival arrival, Map<String, Entries.Entry> replaced) {
+    Entries.Entry before = replaced.get(arrival.ids().msgId());
+    return before == null ? Payload.digest(arrival.payload().body()) : before.digest();
   }
 
   private Rows tails(boolean known, boolean numbered) {

@@ -35,6 +35,7 @@ public final class Reports {
       int attempts,
       boolean parked,
       @Nullable String lastError,
+      @Nullable String failedOn,
       Instant storedAt,
       @Nullable Instant dueAt,
       @Nullable Instant finishedAt,
@@ -52,7 +53,7 @@ public final class Reports {
       String batch, @Nullable Row head, long backlog, @Nullable Owner owner, @Nullable Gap gap) {}
 
   private static final String ROW =
-      "t.msg_id, t.batch, t.state, t.pos, t.attempts, t.parked, t.last_error, t.stored_at, t.due_at";
+      "t.msg_id, t.batch, t.state, t.pos, t.attempts, t.parked, t.last_error, t.failed_on, t.stored_at, t.due_at";
 
   /** Parked messages are counted up to this number, since the tally can be off by one. */
   private static final int EXACT = 200;
@@ -61,6 +62,20 @@ public final class Reports {
 
   Reports(Sql sql) {
     this.sql = sql;
+  }
+
+  /** A batch's first waiting messages behind that position, or its early ones behind that number. */
+  List<Row> unfinished(MessageState state, String batch, long after, int limit) {
+    return sql.query(
+        "SELECT "
+            + ROW
+            + " FROM baton_waiting t WHERE topic_id = $topic AND state = ? AND batch = ? AND pos > ?"
+            + " ORDER BY topic_id, state, batch, pos LIMIT ?",
+        Reports::row,
+        state.code(),
+        batch,
+        after,
+        limit);
   }
 
   public Counts counts() {
@@ -122,7 +137,7 @@ public final class Reports {
             .findAny()
             .flatMap(
                 entry ->
-                    entry.state() == MessageState.HANDLED || entry.state() == MessageState.DEAD
+                    entry.state().isFinished()
                         ? finished(entry)
                         // Without a waiting row, it has just moved on and is read again.
                         : unfinished(entry).or(() -> message(msgId)));
@@ -138,9 +153,7 @@ public final class Reports {
 
   private Optional<Row> unfinished(Entries.Entry entry) {
     return sql.first(
-        "SELECT "
-            + ROW
-            + " FROM baton_waiting t WHERE topic_id = $topic AND state = ? AND batch = ? AND pos = ? AND msg_id = ?",
+        "SELECT " + ROW + " FROM baton_waiting t" + Entries.UNFINISHED_ROW,
         Reports::row,
         Entries.key(entry.stored(), entry.state().code()));
   }
@@ -160,6 +173,7 @@ public final class Reports {
                             row.getInt(1) + (entry.state() == MessageState.HANDLED ? 1 : 0),
                             false,
                             row.getString(2),
+                            null,
                             Instant.ofEpochMilli(row.getLong(3)),
                             null,
                             Instant.ofEpochMilli(finish.at()),
@@ -254,6 +268,7 @@ public final class Reports {
         row.getInt("attempts"),
         row.getBoolean("parked"),
         row.getString("last_error"),
+        row.getString("failed_on"),
         Instant.ofEpochMilli(row.getLong("stored_at")),
         time(row, "due_at"),
         null,

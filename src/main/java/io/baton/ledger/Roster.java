@@ -41,8 +41,9 @@ public final class Roster {
    * @param group the last group stored
    * @param nudges rises when members should look for work that no announcement brings
    * @param reader the member that reads the source queue, if there is such a member
+   * @param held the batch that an operator is repairing, which no member should own
    */
-  public record Roll(List<Lease> leases, long group, long nudges, boolean paused, long reader) {
+  public record Roll(List<Lease> leases, long group, long nudges, boolean paused, long reader, @Nullable String held) {
     public boolean has(long member) {
       return leases.stream().anyMatch(lease -> lease.member().id() == member);
     }

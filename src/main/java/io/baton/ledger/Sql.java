@@ -207,14 +207,15 @@ final class Sql {
         .sum();
   }
 
-  OptionalInt finishAtOnce(Member member, int slot, List<StoredMessage> messages) {
+  OptionalInt finishAtOnce(Member member, int slot, List<StoredMessage> messages, boolean archive) {
     return dialect.finishAtOnce(
         jdbc,
         this::expand,
         member,
         slot,
         messages,
-        () -> Finishes.rows(messages, member.nodeId(), member.nodeIp()));
+        () -> Finishes.rows(messages, member.nodeId(), member.nodeIp()),
+        archive);
   }
 
   List<String> waitingBatches(String after, int limit) {

@@ -1,5 +1,6 @@
 package io.baton.message;
 
+import java.util.TreeMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -92,6 +93,11 @@ public final class Headers {
     showIn(message.getHeaders());
     showProducersOn(exchange);
     exchange.setProperty(SHOWN, this);
+  }
+
+  /** Every header and shown property, also those that are kept from routes. */
+  public Map<String, @Nullable Object> all() {
+    return new TreeMap<>(shown);
   }
 
   void showIn(Map<String, @Nullable Object> headers) {

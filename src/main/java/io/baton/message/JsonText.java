@@ -1,5 +1,8 @@
 package io.baton.message;
 
+import org.apache.camel.Exchange;
+import java.util.Objects;
+import java.util.Map;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
@@ -22,12 +25,28 @@ public final class JsonText {
 
   private final Envelope message;
 
-  public JsonText(byte[] body, @Nullable String contentType) {
+  /**
+   * Writes the field "body" if it is JSON, and otherwise "bodyBase64". A compressed body stays so,
+   * since inflating it would break every bound in bytes.
+   *
+   * @param headers as a route sees them
+   */
+  public static void writeBody(byte[] body, Map<String, ?> headers, JsonGenerator json) throws IOException {
+    JsonText text = new JsonText(body, Objects.toString(headers.get(Exchange.CONTENT_TYPE), null));
+    if (!headers.containsKey(Exchange.CONTENT_ENCODING) && text.isValid()) {
+      json.writeFieldName("body");
+      text.copyTo(json);
+    } else {
+      json.writeBinaryField("bodyBase64", body);
+    }
+  }
+
+  private JsonText(byte[] body, @Nullable String contentType) {
     message = new Envelope(new BasicProperties.Builder().contentType(contentType).build(), body);
   }
 
   /** Whether the body is exactly one JSON value. */
-  public boolean isValid() {
+  private boolean isValid() {
     try {
       return message.read(JsonText::isOneValue);
     } catch (Unreadable noText) {
@@ -44,7 +63,7 @@ public final class JsonText {
   }
 
   /** Writes a valid body as the generator's next value. */
-  public void copyTo(JsonGenerator json) throws IOException {
+  private void copyTo(JsonGenerator json) throws IOException {
     json.writeRawValue("");
     char[] buffer = new char[Math.min(message.body().length, 4096)];
     message.read(

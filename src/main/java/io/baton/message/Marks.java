@@ -16,6 +16,9 @@ public final class Marks {
   /** With generated ids: the broker had delivered it before, so it may be stored already. */
   public static final String REDELIVERED = "batonRedelivered";
 
+  /** On a message that an operator has replayed from the archive. */
+  public static final String REPLAY = "batonReplay";
+
   /** On a message that died in the handler: the ids that it had there. */
   static final String STORED_MSG_ID = "batonStoredMsgID";
 
@@ -57,6 +60,7 @@ public final class Marks {
         headers -> {
           FOR_REDRIVE.forEach(headers::remove);
           headers.remove(REDELIVERED);
+          headers.remove(REPLAY);
           headers.compute(EXCHANGE, (name, old) -> exchange.isEmpty() ? null : exchange);
           headers.compute(ROUTING_KEY, (name, old) -> routingKey.isEmpty() ? null : routingKey);
         });
@@ -94,6 +98,10 @@ public final class Marks {
   public static Envelope dead(Envelope message, String reason, String intake) {
     return message.withHeaders(
         headers -> headers.putAll(Map.of(Envelope.REASON, reason, DIED_IN, intake)));
+  }
+
+  public static Envelope replayed(Envelope message) {
+    return message.withHeaders(headers -> headers.put(REPLAY, true));
   }
 
   private static boolean isRedrive(String exchange, String routingKey, String intake) {

@@ -23,13 +23,14 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.context.request.WebRequest;
 import org.springframework.web.server.ResponseStatusException;
 
-/** The HTTP API. Ids go in the query, since they can hold '/'. */
+/** The HTTP calls on topics and batches. Ids go in the query, since they can hold '/'. */
 @RestController
-@RequestMapping("/api/topics")
-final class Api {
+final class Api extends TopicController {
   private final Operations operations;
+  private final Acts acts;
 
-  Api(Operations operations) {
+  Api(Operations operations, Acts acts) {
+    this.acts = acts;
     this.operations = operations;
   }
 
@@ -49,24 +50,19 @@ final class Api {
   }
 
   @PostMapping("/{topic}/pause")
-  TopicView pause(@PathVariable String topic) throws IOException, InterruptedException {
-    return operations.pause(topic, true);
+  TopicView pause(@PathVariable String topic, WebRequest request) throws IOException, InterruptedException {
+    return operations.pause(topic, true, caller(request));
   }
 
   @PostMapping("/{topic}/resume")
-  TopicView resume(@PathVariable String topic) throws IOException, InterruptedException {
-    return operations.pause(topic, false);
+  TopicView resume(@PathVariable String topic, WebRequest request) throws IOException, InterruptedException {
+    return operations.pause(topic, false, caller(request));
   }
 
   @PostMapping("/{topic}/pin")
-  Views.PinView pin(@PathVariable String topic, @RequestParam String ip)
+  Views.PinView pin(@PathVariable String topic, @RequestParam String ip, WebRequest request)
       throws IOException, InterruptedException {
-    return operations.pin(topic, ip);
-  }
-
-  @GetMapping("/{topic}/message")
-  MessageView message(@PathVariable String topic, @RequestParam String msgID) {
-    return operations.message(topic, msgID);
+    return operations.pin(topic, ip, caller(request));
   }
 
   @GetMapping("/{topic}/batches")
@@ -91,65 +87,35 @@ final class Api {
   BatchView retry(
       @PathVariable String topic,
       @RequestParam(required = false) @Nullable String batchNo,
-      @RequestParam(required = false) @Nullable String msgID) {
-    return operations.retry(topic, batchNo, msgID);
+      @RequestParam(required = false) @Nullable String msgID, WebRequest request) throws IOException, InterruptedException {
+    return operations.retry(topic, batchNo, msgID, caller(request));
+  }
+
+  @PostMapping("/{topic}/batches/retry")
+  Views.Retried retryAll(@PathVariable String topic, WebRequest request) throws IOException, InterruptedException {
+    allowOnly(request);
+    return operations.retryAll(topic, caller(request));
   }
 
   @PostMapping("/{topic}/batch/skip")
   ResponseEntity<MessageView> skip(
       @PathVariable String topic,
       @RequestParam(required = false) @Nullable String batchNo,
-      @RequestParam String msgID)
-      throws InterruptedException {
-    MessageView message = operations.skip(topic, batchNo, msgID);
+      @RequestParam String msgID, WebRequest request)
+      throws IOException, InterruptedException {
+    MessageView message = operations.skip(topic, batchNo, msgID, caller(request));
     return ResponseEntity.status(message.finishedAt() == null ? HttpStatus.ACCEPTED : HttpStatus.OK)
         .body(message);
   }
 
   @PostMapping("/{topic}/batch/skip-gap")
   BatchView skipGap(
-      @PathVariable String topic, @RequestParam String batchNo, @RequestParam long missing) {
-    return operations.skipGap(topic, batchNo, missing);
+      @PathVariable String topic, @RequestParam String batchNo, @RequestParam long missing, WebRequest request) throws IOException, InterruptedException {
+    return operations.skipGap(topic, batchNo, missing, caller(request));
   }
 
-  @GetMapping("/{topic}/dead")
-  Views.DeadPage dead(
-      @PathVariable String topic,
-      @RequestParam(defaultValue = "0") int after,
-      @RequestParam(defaultValue = "100") int limit)
-      throws IOException, InterruptedException {
-    return operations.dead(topic, after, limit);
-  }
-
-  @PostMapping("/{topic}/dead/redrive")
-  Views.Redriven redrive(
-      @PathVariable String topic,
-      @RequestParam(required = false) @Nullable String msgID,
-      WebRequest request)
-      throws IOException, InterruptedException {
-    if (!Set.of("msgID")
-        // A mistyped parameter would otherwise redrive every message.
-        .containsAll(request.getParameterMap().keySet())) {
-      throw new ResponseStatusException(
-          HttpStatus.BAD_REQUEST, "The only parameter is msgID. Leave it out to redrive all.");
-    }
-    return operations.redrive(topic, msgID);
-  }
-
-  @ExceptionHandler(DeadQueueLock.Busy.class)
-  ProblemDetail deadQueueBusy(DeadQueueLock.Busy error) {
-    return ProblemDetail.forStatusAndDetail(HttpStatus.CONFLICT, error.getMessage());
-  }
-
-  @ExceptionHandler(IOException.class)
-  ProblemDetail brokerAway(IOException error) {
-    return ProblemDetail.forStatusAndDetail(
-        HttpStatus.SERVICE_UNAVAILABLE, "The broker is unavailable: " + Text.cause(error));
-  }
-
-  @ExceptionHandler(DataAccessException.class)
-  ProblemDetail databaseAway(RuntimeException error) {
-    return ProblemDetail.forStatusAndDetail(
-        HttpStatus.SERVICE_UNAVAILABLE, "The database is unavailable: " + Text.cause(error));
+  @GetMapping("/{topic}/audit")
+  Page<Views.ActView> audit(@PathVariable String topic, @RequestParam(defaultValue = "") String after, @RequestParam(defaultValue = "100") int limit) {
+    return acts.audit(topic, after, limit);
   }
 }

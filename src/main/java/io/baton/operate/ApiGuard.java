@@ -1,5 +1,7 @@
 package io.baton.operate;
 
+import io.baton.config.Settings;
+import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -20,6 +22,9 @@ import org.springframework.web.filter.OncePerRequestFilter;
 
 /** Keeps other machines, and other web sites in the operator's browser, away from the API. */
 public final class ApiGuard extends OncePerRequestFilter {
+  /** The request's attribute with the name that the audit gives its caller. */
+  static final String WHO = "batonWho";
+
   private static final Pattern LOOPBACK_NAME =
       Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[(::1|0:0:0:0:0:0:0:1)]");
   private static final Pattern PROBE = Pattern.compile("/actuator/health(/readiness|/liveness)?");
@@ -48,15 +53,15 @@ public final class ApiGuard extends OncePerRequestFilter {
           "Referrer-Policy", "same-origin",
           "Cache-Control", "no-store");
 
-  private final @Nullable String token;
+  private final List<Bearer> bearers;
   private final String base;
   private final ObjectMapper json;
 
   /**
    * @param base where an application has mounted the API, or empty in a node, whose probes are open
    */
-  public ApiGuard(@Nullable String token, String base, ObjectMapper json) {
-    this.token = token;
+  public ApiGuard(Settings.Api api, String base, ObjectMapper json) {
+    bearers = Bearer.all(api);
     this.base = base;
     this.json = json;
   }
@@ -70,18 +75,40 @@ public final class ApiGuard extends OncePerRequestFilter {
       refuse(response, HttpStatus.FORBIDDEN, "Another web site may not call Baton.");
     } else if (base.isEmpty() && PROBE.matcher(path(request)).matches()) {
       chain.doFilter(request, response);
-    } else if (token == null && !LOOPBACK_NAME.matcher(request.getServerName()).matches()) {
+    } else if (bearers.isEmpty() && !LOOPBACK_NAME.matcher(request.getServerName()).matches()) {
       // A site can point its own name at 127.0.0.1, and is then the same origin to the browser.
       refuse(response, HttpStatus.FORBIDDEN, "Call Baton as localhost, or set baton.api.token.");
-    } else if (token != null && !isStaticFile(request) && !bears(request, token)) {
+    } else if (isStaticFile(request) || admits(request, response)) {
+      chain.doFilter(request, response);
+    }
+  }
+
+  /** Answers the request if it does not. */
+  private boolean admits(HttpServletRequest request, HttpServletResponse response) throws IOException {
+    String shown = requireNonNullElse(request.getHeader("Authorization"), "");
+    Bearer bearer =
+        bearers.isEmpty()
+            ? Bearer.ANYONE
+            : bearers.stream().filter(one -> one.isShownBy(shown)).findAny().orElse(null);
+    if (bearer == null) {
       response.setHeader("WWW-Authenticate", "Bearer");
       refuse(
           response,
           HttpStatus.UNAUTHORIZED,
-          "Send the header Authorization: Bearer and the value of baton.api.token.");
-    } else {
-      chain.doFilter(request, response);
+          "Send the header Authorization: Bearer and the value of baton.api.token, or of one of baton.api.tokens.");
+      return false;
     }
+    response.setHeader("Baton-Role", bearer.roleName());
+    request.setAttribute(WHO, bearer.name());
+    String path = path(request);
+    if (bearer.may(request.getMethod(), path.startsWith(base) ? path.substring(base.length()) : "")) {
+      return true;
+    }
+    refuse(
+        response,
+        HttpStatus.FORBIDDEN,
+        "The token " + bearer.name() + " has the role " + bearer.roleName() + ", which may not make this call.");
+    return false;
   }
 
   private static boolean isFromAnotherSite(HttpServletRequest request) {
@@ -108,12 +135,6 @@ public final class ApiGuard extends OncePerRequestFilter {
     return ("GET".equals(request.getMethod()) || "HEAD".equals(request.getMethod()))
         && path(request).startsWith(base)
         && STATIC_FILE.matcher(path(request).substring(base.length())).matches();
-  }
-
-  private static boolean bears(HttpServletRequest request, String token) {
-    String given = requireNonNullElse(request.getHeader("Authorization"), "");
-    return given.regionMatches(true, 0, "Bearer ", 0, 7)
-        && MessageDigest.isEqual(given.substring(7).getBytes(UTF_8), token.getBytes(UTF_8));
   }
 
   private void refuse(HttpServletResponse response, HttpStatus status, String detail)

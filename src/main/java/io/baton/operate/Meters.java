@@ -156,7 +156,7 @@ final class Meters implements MeterBinder {
 
     private TopicView view(RunningTopic topic) {
       Census.Entry state = census.of(topic.ledger());
-      return TopicView.of(topic, state.counts(), state.paused(), List.of());
+      return TopicView.of(topic, state.counts(), state.paused(), List.of(), List.of());
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.baton.operate;
 
+import java.util.function.Supplier;
 import io.baton.config.Settings;
 import io.baton.support.Scheduler;
 import jakarta.servlet.DispatcherType;
@@ -57,12 +58,13 @@ final class MountedApi implements Filter {
    * waits for the first request.
    */
   MountedApi(Settings settings, ApplicationContext beans) {
-    guard = new ApiGuard(settings.api().token(), BASE, OperateConfiguration.json());
+    guard = new ApiGuard(settings.api(), BASE, OperateConfiguration.json());
     mvc.setClassLoader(getClass().getClassLoader());
-    mvc.registerBean(Api.class, () -> new Api(beans.getBean(Operations.class)));
-    mvc.registerBean(
-        PublishApi.class,
-        () -> new PublishApi(beans.getBean(Operations.class), beans.getBean(Scheduler.class)));
+    Supplier<Services> all = () -> beans.getBean(Services.class);
+    mvc.registerBean(Api.class, () -> new Api(all.get().topics(), all.get().acts()));
+    mvc.registerBean(MessageApi.class, () -> new MessageApi(all.get().messages(), all.get().repairs()));
+    mvc.registerBean(DeadApi.class, () -> new DeadApi(all.get().dead()));
+    mvc.registerBean(PublishApi.class, () -> new PublishApi(all.get().lookup(), beans.getBean(Scheduler.class)));
     mvc.registerBean(Console.class, () -> new Console(beans.getBean(NodeHealth.class)));
     new AnnotatedBeanDefinitionReader(mvc).register(Mvc.class, Errors.class);
   }

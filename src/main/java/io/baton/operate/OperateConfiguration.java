@@ -11,7 +11,13 @@ import org.springframework.http.converter.json.Jackson2ObjectMapperBuilder;
 
 /** What shows the topics in JMX, the metrics and health. */
 @Import({
+  Lookup.class,
+  Acts.class,
   Operations.class,
+  MessageOperations.class,
+  RepairOperations.class,
+  DeadOperations.class,
+  Services.class,
   Meters.class,
   TopicBeans.class,
   NodeHealth.class,

@@ -1,5 +1,6 @@
 package io.baton.operate;
 
+import io.baton.operate.Acts.Caller;
 import static org.springframework.http.HttpStatus.BAD_REQUEST;
 import static org.springframework.http.HttpStatus.CONFLICT;
 import static org.springframework.http.HttpStatus.NOT_FOUND;
@@ -35,37 +36,35 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.web.server.ResponseStatusException;
 
-/** Everything that an operator can ask or order, whichever way it arrives. */
+/** What an operator can ask of a topic and its batches or order, whichever way it arrives. */
 final class Operations {
-  static final int MAX_PAGE = 1000;
-
-  private static final Logger LOG = LoggerFactory.getLogger(Operations.class);
-
   /** How long to wait for an owner to act. It needs 200 ms, or more while the message runs. */
   private static final Duration PATIENCE = Duration.ofSeconds(5);
 
-  private final Node node;
+  private final Lookup lookup;
+  private final Acts acts;
 
-  Operations(Node node) {
-    this.node = node;
+  Operations(Lookup lookup, Acts acts) {
+    this.lookup = lookup;
+    this.acts = acts;
   }
 
   TopicView counts(String topic) {
-    return TopicView.of(running(topic), problems(topic));
+    return TopicView.of(lookup.running(topic), problems(topic), acts.progress(topic));
   }
 
   /** These can be read even while the ledger cannot. */
   List<String> problems(String topic) {
-    return runner(topic).problems();
+    return lookup.runner(topic).problems();
   }
 
   /** Lists the topics that have started on this node. */
   Page<TopicView> topics() {
     return new Page<>(
-        node.topics().stream()
+        lookup.all().stream()
             .flatMap(
                 runner ->
-                    runner.running().map(topic -> TopicView.of(topic, runner.problems())).stream())
+                    runner.running().map(topic -> counts(topic.topic().name())).stream())
             .toList(),
         null);
   }
@@ -73,7 +72,7 @@ final class Operations {
   Page<Views.NodeView> nodes(String topic) {
     Map<String, NodeStatus> byId =
         new TreeMap<>(); // For a moment, a node that has restarted is heard twice.
-    running(topic)
+    lookup.running(topic)
         .cluster()
         .nodes()
         .forEach(
@@ -83,20 +82,27 @@ final class Operations {
   }
 
   /** A pause waits a while for the running calls. It stands even if they outlast that. */
-  TopicView pause(String topic, boolean on) throws IOException, InterruptedException {
-    running(topic).cluster().pause(on);
-    LOG.info("An operator has {} the topic. topic={}", on ? "paused" : "resumed", topic);
+  TopicView pause(String topic, boolean on, Caller caller) throws IOException, InterruptedException {
+    return acts.run(topic, caller, on ? "pause" : "resume", "", progress -> pause(topic, on));
+  }
+
+  private TopicView pause(String topic, boolean on) throws IOException, InterruptedException {
+    lookup.running(topic).cluster().pause(on);
     Deadline deadline = Deadline.in(PATIENCE);
-    while (on && !running(topic).ledger().reports().claims().isEmpty() && !deadline.passed()) {
+    while (on && !lookup.running(topic).ledger().reports().claims().isEmpty() && !deadline.passed()) {
       Thread.sleep(50);
     }
     return counts(topic);
   }
 
   /** A pin that no live node has is accepted, since its node may be about to start. */
-  Views.PinView pin(String topic, String ip) throws IOException, InterruptedException {
+  Views.PinView pin(String topic, String ip, Caller caller) throws IOException, InterruptedException {
+    return acts.run(topic, caller, "pin", Acts.subject("ip", ip), progress -> pin(topic, ip));
+  }
+
+  private Views.PinView pin(String topic, String ip) throws IOException, InterruptedException {
     Leadership leadership =
-        running(topic)
+        lookup.running(topic)
             .cluster()
             .leadership()
             .filter(lead -> lead.pin().isPresent())
@@ -111,18 +117,10 @@ final class Operations {
     return new Views.PinView(address.toString(), leadership.movePin(address).orElse(null));
   }
 
-  MessageView message(String topic, String msgId) {
-    return MessageView.of(row(topic, msgId));
-  }
-
   Page<BatchView> batches(
       String topic, String state, @Nullable String owner, String after, int limit) {
-    if (limit < 1 || limit > MAX_PAGE || after.indexOf(0) >= 0) {
-      throw new ResponseStatusException(
-          BAD_REQUEST,
-          "limit must be from 1 to " + MAX_PAGE + ", and after must be a page's next.");
-    }
-    Ledger ledger = ledger(topic);
+    Lookup.checkPage(limit, after.indexOf(0) < 0);
+    Ledger ledger = lookup.ledger(topic);
     if (owner != null && !state.equals("waiting")) {
       throw new ResponseStatusException(BAD_REQUEST, "Give state or owner, and not both.");
     }
@@ -132,7 +130,7 @@ final class Operations {
           case "waiting" ->
               owner == null
                   ? ledger.backlog().batches(after, limit + 1)
-                  : ledger.reports().ownedBatches(checked("owner", owner), after, limit + 1);
+                  : ledger.reports().ownedBatches(Lookup.checked("owner", owner), after, limit + 1);
           default ->
               throw new ResponseStatusException(BAD_REQUEST, "state must be parked or waiting.");
         };
@@ -143,19 +141,29 @@ final class Operations {
   }
 
   BatchView batch(String topic, @Nullable String batchNo, @Nullable String msgId) {
-    return BatchView.of(find(topic, batchNo, msgId));
+    return BatchView.of(lookup.find(topic, batchNo, msgId));
   }
 
-  BatchView retry(String topic, @Nullable String batchNo, @Nullable String msgId) {
-    Reports.Batch batch = find(topic, batchNo, msgId);
-    ledger(topic).commands().retryNow(head(batch).ids().msgId());
+  BatchView retry(String topic, @Nullable String batchNo, @Nullable String msgId, Caller caller) throws IOException, InterruptedException {
+    return acts.run(topic, caller, "retry", Acts.subject("batchNo", batchNo, "msgID", msgId), progress -> {
+    Reports.Batch batch = lookup.find(topic, batchNo, msgId);
+    lookup.ledger(topic).commands().retryNow(head(batch).ids().msgId());
     return BatchView.of(batch);
+    });
+  }
+
+  Views.Retried retryAll(String topic, Caller caller) throws IOException, InterruptedException {
+    return acts.run(topic, caller, "retry-all", "", progress -> new Views.Retried(lookup.ledger(topic).commands().retryAll(progress::accept)));
   }
 
   /** Shows the message as waiting if the owner has not acted in time. The command stands. */
-  MessageView skip(String topic, @Nullable String batchNo, String msgId)
+  MessageView skip(String topic, @Nullable String batchNo, String msgId, Caller caller) throws IOException, InterruptedException {
+    return acts.run(topic, caller, "skip", Acts.subject("batchNo", batchNo, "msgID", msgId), progress -> skip(topic, batchNo, msgId));
+  }
+
+  private MessageView skip(String topic, @Nullable String batchNo, String msgId)
       throws InterruptedException {
-    Reports.Row head = head(find(topic, batchNo, msgId));
+    Reports.Row head = head(lookup.find(topic, batchNo, msgId));
     if (!head.ids().msgId().equals(msgId)) {
       throw new ResponseStatusException(
           CONFLICT,
@@ -163,74 +171,38 @@ final class Operations {
               + Text.quote(head.ids().msgId())
               + ", and only the head can be skipped.");
     }
-    ledger(topic)
+    lookup.ledger(topic)
         .commands()
         .bury(
             msgId,
             "Skipped by an operator"
                 + (head.lastError() == null ? "" : " after: " + head.lastError()));
     Deadline deadline = Deadline.in(PATIENCE);
-    Reports.Row row = row(topic, msgId);
+    Reports.Row row = lookup.row(topic, msgId);
     while (row.state() == MessageState.WAITING && !deadline.passed()) {
       Thread.sleep(50);
-      row = row(topic, msgId);
+      row = lookup.row(topic, msgId);
     }
-    if (row.state() == MessageState.HANDLED) {
+    if (row.state().isFinished() && row.state() != MessageState.DEAD) {
       throw new ResponseStatusException(
-          CONFLICT, "The message was handled before it could be skipped.");
+          CONFLICT, "The message was " + Views.name(row.state()) + " before it could be skipped.");
     }
     return MessageView.of(row);
   }
 
-  BatchView skipGap(String topic, String batchNo, long missing) {
-    Reports.Batch batch = find(topic, batchNo, null);
-    if (!ledger(topic)
+  BatchView skipGap(String topic, String batchNo, long missing, Caller caller) throws IOException, InterruptedException {
+    return acts.run(topic, caller, "skip-gap", Acts.subject("batchNo", batchNo, "missing", missing), progress -> skipGap(topic, batchNo, missing));
+  }
+
+  private BatchView skipGap(String topic, String batchNo, long missing) {
+    Reports.Batch batch = lookup.find(topic, batchNo, null);
+    if (!lookup.ledger(topic)
         .gaps()
-        .skip(batch.batch(), missing, Storer.numbering(runner(topic).topic()))) {
+        .skip(batch.batch(), missing, Storer.numbering(lookup.runner(topic).topic()))) {
       throw new ResponseStatusException(
           CONFLICT, "The batch does not wait for the sequence number " + missing + ".");
     }
     return batch(topic, batchNo, null);
-  }
-
-  Views.DeadPage dead(String topic, int after, int limit) throws IOException, InterruptedException {
-    if (limit < 1 || limit > MAX_PAGE || after < 0) {
-      throw new ResponseStatusException(
-          BAD_REQUEST, "limit must be from 1 to " + MAX_PAGE + ", and after must be 0 or more.");
-    }
-    Identity identity = running(topic).topic().identity();
-    DeadLetterBrowser.Seen<Views.DeadView> seen =
-        running(topic)
-            .dead()
-            .list(
-                after, limit, copy -> Views.DeadView.of(copy, identity.idsOfDead(copy.message())));
-    long end = (long) after + limit;
-    return new Views.DeadPage(
-        seen.items(),
-        end < seen.total() ? Long.toString(end) : null,
-        seen.total(),
-        running(topic).dead().redriving());
-  }
-
-  /** Redrives the dead message with this msgID, or all dead messages if it is null. */
-  Views.Redriven redrive(String topic, @Nullable String msgId)
-      throws IOException, InterruptedException {
-    Identity identity = running(topic).topic().identity();
-    int moved =
-        running(topic)
-            .dead()
-            .redrive(
-                message ->
-                    msgId == null
-                        || identity
-                            .idsOfDead(message)
-                            .filter(ids -> ids.msgId().equals(msgId))
-                            .isPresent());
-    if (moved == 0 && msgId != null) {
-      throw new ResponseStatusException(
-          NOT_FOUND, "The dead queue has no message " + Text.quote(msgId) + ".");
-    }
-    return new Views.Redriven(moved);
   }
 
   private static Reports.Row head(Reports.Batch batch) {
@@ -244,84 +216,5 @@ final class Operations {
                   + ". Publish it, or use skip-gap.");
     }
     return batch.head();
-  }
-
-  /** A message without a batchNo is a batch of one, found by its msgID. */
-  private Reports.Batch find(String topic, @Nullable String batchNo, @Nullable String msgId) {
-    String key;
-    if (batchNo != null && !batchNo.isEmpty()) {
-      key = Ids.batchOf(checked(Ids.BATCH_NO, batchNo));
-    } else if (msgId != null) {
-      key = row(topic, msgId).ids().batch();
-    } else {
-      throw new ResponseStatusException(
-          BAD_REQUEST, "Give a batchNo, or the msgID of a message that has none.");
-    }
-    return ledger(topic).reports().batches(List.of(key)).stream()
-        .findAny()
-        .or(
-            () ->
-                Ids.isLone(key)
-                    ? Optional.of(new Reports.Batch(key, null, 0, null, null))
-                    : Optional.empty())
-        .orElseThrow(
-            () ->
-                new ResponseStatusException(
-                    NOT_FOUND, "The ledger has no batch " + Text.quote(batchNo) + "."));
-  }
-
-  private Reports.Row row(String topic, String msgId) {
-    return ledger(topic)
-        .reports()
-        .message(checked(Ids.MSG_ID, msgId))
-        .orElseThrow(
-            () ->
-                new ResponseStatusException(
-                    NOT_FOUND, "The ledger has no message " + Text.quote(msgId) + "."));
-  }
-
-  private static String checked(String name, String id) {
-    if (id.indexOf(0) >= 0 || id.codePointCount(0, id.length()) > Ids.MAX_CHARACTERS) {
-      throw new ResponseStatusException(
-          BAD_REQUEST,
-          name + " can have " + Ids.MAX_CHARACTERS + " characters at most, and no NUL.");
-    }
-    return id;
-  }
-
-  /** The ledger that knows the topic's batches, which a standby's does not. */
-  private Ledger ledger(String topic) {
-    Optional<Leadership> leadership = running(topic).cluster().leadership();
-    if (leadership.isPresent() && !leadership.get().isMine()) {
-      throw new ResponseStatusException(
-          CONFLICT,
-          "This node is a standby. "
-              + leadership
-                  .get()
-                  .leader()
-                  .map(leader -> "Ask the leader, " + leader + ".")
-                  .orElse("No node leads now."));
-    }
-    return running(topic).ledger();
-  }
-
-  RunningTopic running(String topic) {
-    return runner(topic)
-        .running()
-        .orElseThrow(
-            () ->
-                new ResponseStatusException(
-                    SERVICE_UNAVAILABLE,
-                    "The topic has not started on this node. /actuator/health says why."));
-  }
-
-  private TopicRunner runner(String topic) {
-    return node.topics().stream()
-        .filter(runner -> runner.topic().name().equals(topic))
-        .findAny()
-        .orElseThrow(
-            () ->
-                new ResponseStatusException(
-                    NOT_FOUND, "This node has no topic " + Text.quote(topic) + "."));
   }
 }

@@ -1,5 +1,13 @@
 package io.baton.operate;
 
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
+import io.baton.ledger.model.Payload;
+import io.baton.ledger.model.MessageState;
+import io.baton.ledger.Arrivals;
+import io.baton.config.TopicSettings;
+import io.baton.config.Topic;
+import static org.springframework.http.HttpStatus.CONFLICT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.springframework.http.HttpStatus.BAD_REQUEST;
 import static org.springframework.http.HttpStatus.PAYLOAD_TOO_LARGE;
@@ -49,7 +57,7 @@ final class PublishApi {
       Pattern.compile(
           "(?i)host|connection|keep-alive|te|trailer|transfer-encoding|upgrade|http2-settings|expect|content-(length|type|encoding)"
               + "|authorization|cookie|origin|referer|user-agent|accept(-.*)?|sec-.*|proxy-.*|forwarded|x-forwarded-.*|b?cc"
-              + "|baton(Reason|Exchange|Redelivered|Stored(MsgID|BatchNo)|DiedIn|Element(Of|BatchNo|Time)?)");
+              + "|baton(Reason|Exchange|Redelivered|Replay|Stored(MsgID|BatchNo)|DiedIn|Element(Of|BatchNo|Time)?)");
 
   private static final Pattern ESCAPE = Pattern.compile("%(\\p{XDigit}{2})");
 
@@ -62,11 +70,11 @@ final class PublishApi {
 
   private final Uploads uploads = new Uploads();
   private final Map<String, Workers> workers = new ConcurrentHashMap<>();
-  private final Operations operations;
+  private final Lookup lookup;
   private final Scheduler scheduler;
 
-  PublishApi(Operations operations, Scheduler scheduler) {
-    this.operations = operations;
+  PublishApi(Lookup lookup, Scheduler scheduler) {
+    this.lookup = lookup;
     this.scheduler = scheduler;
   }
 
@@ -75,7 +83,7 @@ final class PublishApi {
   @ResponseStatus(HttpStatus.ACCEPTED)
   WebAsyncTask<ResponseEntity<Void>> publish(
       @PathVariable String topic, HttpServletRequest request) {
-    RunningTopic running = operations.running(topic);
+    RunningTopic running = lookup.running(topic);
     Uploads.requireFits(request.getContentLengthLong());
     BasicProperties properties = properties(request);
     Deadline late = Deadline.in(PATIENCE);
@@ -90,11 +98,41 @@ final class PublishApi {
             throw new ResponseStatusException(
                 SERVICE_UNAVAILABLE, "Too many messages are on their way. Try again.");
           }
-          uploads.read(
+          return uploads.read(
               request.getInputStream(),
-              body -> submit(running.submitter(), new Envelope(properties, body)));
-          return ResponseEntity.accepted().build();
+              body -> {
+                Envelope message = new Envelope(properties, body);
+                refuseIfMeantAsCorrection(running, message);
+                submit(running.submitter(), message);
+                return ResponseEntity.accepted().build();
+              });
         });
+  }
+
+  /** Another body under a dead message's id would be dropped, although 202 looks like success. */
+  private static void refuseIfMeantAsCorrection(RunningTopic on, Envelope message) {
+    Topic topic = on.topic();
+    Long dead = on.health().inDeadQueue();
+    if (dead == null
+        || dead == 0
+        || topic.hasLeader()
+        || topic.settings().onConflict() != TopicSettings.OnConflict.DROP
+        || on.ledger().outage().cause().isPresent()) {
+      return;
+    }
+    List<String> id = topic.identity().idsOfDead(message).map(Ids::msgId).stream().toList();
+    try {
+      for (Arrivals.Known known : on.ledger().arrivals().known(id)) {
+        if (known.state() == MessageState.DEAD && known.digest() != Payload.digest(message.body())) {
+          throw new ResponseStatusException(
+              CONFLICT,
+              "A dead message has this msgID and another body, so this one would be dropped. Correct"
+                  + " that one with PUT /message/body, and redrive it.");
+        }
+      }
+    } catch (DataAccessException e) { // Publishing needs only the broker.
+      LoggerFactory.getLogger(PublishApi.class).debug("Could not look for a dead message", e);
+    }
   }
 
   private static void submit(Submitter submitter, Envelope message) {

@@ -1,5 +1,9 @@
 package io.baton.operate;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import io.baton.operate.MessageOperations.Name;
+import io.baton.operate.DeadOperations.Choice;
+import io.baton.operate.Acts.Caller;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -22,6 +26,14 @@ import org.springframework.web.server.ResponseStatusException;
 public final class TopicBean {
   private static final String BATCH_NO = "The batch, or empty for a message that has none";
 
+  private static final String REASON = "Why, for the audit";
+  private static final String MSG_ID = "The message, or empty if its deadID is given";
+  private static final String DEAD_ID = "A dead message's deadID, or empty";
+  private static final String DIED_OF = "A text that the reason of their death contains, or empty";
+  private static final String AFTER = "The next of the page before, or empty";
+  private static final int PAGE = 100;
+  private static final Caller JMX = because(null);
+
   private record Parked(
       String batchNo, String msgID, long backlog, int attempts, String owner, String error) {
     static Parked of(BatchView batch) {
@@ -42,12 +54,14 @@ public final class TopicBean {
   }
 
   private final String topic;
+  private final Services services;
   private final Operations operations;
   private final ObjectMapper json;
 
-  TopicBean(String topic, Operations operations, ObjectMapper json) {
+  TopicBean(String topic, Services services, ObjectMapper json) {
     this.topic = topic;
-    this.operations = operations;
+    this.services = services;
+    operations = services.topics();
     this.json = json;
   }
 
@@ -134,7 +148,7 @@ public final class TopicBean {
             Tables.of(
                 Parked.class,
                 2,
-                operations.batches(topic, "parked", null, "", Operations.MAX_PAGE).items().stream()
+                operations.batches(topic, "parked", null, "", Lookup.MAX_PAGE).items().stream()
                     .map(Parked::of)
                     .toList()));
   }
@@ -151,7 +165,7 @@ public final class TopicBean {
 
   @ManagedAttribute(description = "up, or down while this node's calls show an outage")
   public String getHandler() {
-    return ask(() -> operations.running(topic)).health().isHandlerDown() ? "down" : "up";
+    return ask(() -> services.lookup().running(topic)).health().isHandlerDown() ? "down" : "up";
   }
 
   @ManagedAttribute(description = "Why work is held up. Empty while the topic is idle or flowing")
@@ -167,7 +181,7 @@ public final class TopicBean {
   @ManagedOperation(description = "A message's state, as JSON")
   @ManagedOperationParameter(name = "msgID", description = "The message")
   public String message(String msgId) {
-    return answer(() -> operations.message(topic, msgId));
+    return answer(() -> services.messages().message(topic, new Name(msgId, null)));
   }
 
   @ManagedOperation(description = "A batch's state, as JSON")
@@ -179,55 +193,144 @@ public final class TopicBean {
   @ManagedOperation(description = "Tries a batch's head now")
   @ManagedOperationParameter(name = "batchNo", description = "The batch")
   public String retry(String batchNo) {
-    return answer(() -> operations.retry(topic, batchNo, null));
+    return answer(() -> operations.retry(topic, batchNo, null, JMX));
   }
 
   @ManagedOperation(description = "Tries the head of a message's batch now")
   @ManagedOperationParameter(name = "msgID", description = "A message, which may have no batchNo")
   public String retryMessage(String msgId) {
-    return answer(() -> operations.retry(topic, null, msgId));
+    return answer(() -> operations.retry(topic, null, msgId, JMX));
   }
 
   @ManagedOperation(description = "Moves a batch's head to the dead queue")
   @ManagedOperationParameter(name = "batchNo", description = BATCH_NO)
   @ManagedOperationParameter(name = "msgID", description = "Must be the head")
   public String skip(String batchNo, String msgId) {
-    return answer(() -> operations.skip(topic, batchNo, msgId));
+    return answer(() -> operations.skip(topic, batchNo, msgId, JMX));
   }
 
   @ManagedOperation(description = "Goes on without a missing sequence number")
   @ManagedOperationParameter(name = "batchNo", description = "The batch")
   @ManagedOperationParameter(name = "missing", description = "The number that it waits for")
   public String skipGap(String batchNo, long missing) {
-    return answer(() -> operations.skipGap(topic, batchNo, missing));
+    return answer(() -> operations.skipGap(topic, batchNo, missing, JMX));
   }
 
   @ManagedOperation(
       description = "Moves the dead messages with this id to the intake, and counts them")
   @ManagedOperationParameter(name = "msgID", description = "The message")
   public int redrive(String msgId) {
-    return ask(() -> operations.redrive(topic, requireNonNull(msgId, "Give a msgID.")).redriven());
+    return ask(() -> services.dead().redrive(topic, new Choice(requireNonNull(msgId, "Give a msgID."), null, null), JMX).redriven());
   }
 
   @ManagedOperation(description = "Moves the whole dead queue to the intake, and counts it")
   public int redriveAll() {
-    return ask(() -> operations.redrive(topic, null).redriven());
+    return ask(() -> services.dead().redrive(topic, Choice.ALL, JMX).redriven());
   }
 
   @ManagedOperation(description = "Stops the handlers on all nodes, between two messages")
   public void pause() {
-    ask(() -> operations.pause(topic, true));
+    ask(() -> operations.pause(topic, true, JMX));
   }
 
   @ManagedOperation(description = "Ends a pause")
   public void resume() {
-    ask(() -> operations.pause(topic, false));
+    ask(() -> operations.pause(topic, false, JMX));
   }
 
   @ManagedOperation(description = "Moves the pin")
   @ManagedOperationParameter(name = "ip", description = "The address that should lead")
   public String pin(String ip) {
-    return answer(() -> operations.pin(topic, ip));
+    return answer(() -> operations.pin(topic, ip, JMX));
+  }
+
+  @ManagedAttribute(description = "The long acts that run on this node, and how far each has come")
+  public String[] getActs() {
+    return services.acts().progress(topic).stream().map(act -> act.act() + ": " + act.done()).toArray(String[]::new);
+  }
+
+  @ManagedOperation(description = "A message's headers and body, as JSON")
+  @ManagedOperationParameter(name = "msgID", description = MSG_ID)
+  @ManagedOperationParameter(name = "deadID", description = DEAD_ID)
+  public String content(String msgId, String deadId) {
+    return answer(() -> new ContentView(services.messages().content(topic, new Name(given(msgId), given(deadId)), true), true));
+  }
+
+  @ManagedOperation(description = "A page of a batch's archived and waiting messages, as JSON")
+  @ManagedOperationParameter(name = "batchNo", description = "The batch")
+  @ManagedOperationParameter(name = "after", description = AFTER)
+  public String batchMessages(String batchNo, String after) {
+    return answer(() -> services.messages().ofBatch(topic, batchNo, null, requireNonNullElse(after, ""), PAGE));
+  }
+
+  @ManagedOperation(description = "The first 100 dead messages, as JSON")
+  public String deadMessages() {
+    return answer(() -> services.dead().list(topic, 0, PAGE));
+  }
+
+  @ManagedOperation(description = "A page of operators' acts, the newest first, as JSON")
+  @ManagedOperationParameter(name = "after", description = AFTER)
+  public String audit(String after) {
+    return answer(() -> services.acts().audit(topic, requireNonNullElse(after, ""), PAGE));
+  }
+
+  @ManagedOperation(description = "Replaces the body of a waiting or dead message")
+  @ManagedOperationParameter(name = "msgID", description = MSG_ID)
+  @ManagedOperationParameter(name = "deadID", description = DEAD_ID)
+  @ManagedOperationParameter(name = "body", description = "The new body, which is stored in UTF-8")
+  @ManagedOperationParameter(name = "reason", description = REASON)
+  public String correct(String msgId, String deadId, String body, String reason) {
+    return answer(() -> services.repairs().correct(topic, new Name(given(msgId), given(deadId)), body.getBytes(UTF_8), because(reason)));
+  }
+
+  @ManagedOperation(description = "Tries every parked and retrying batch now, and counts them")
+  @ManagedOperationParameter(name = "reason", description = REASON)
+  public int retryAll(String reason) {
+    return ask(() -> operations.retryAll(topic, because(reason)).retried());
+  }
+
+  @ManagedOperation(description = "Finishes a batch's messages up to one without a call, and counts them")
+  @ManagedOperationParameter(name = "batchNo", description = BATCH_NO)
+  @ManagedOperationParameter(name = "through", description = "The msgID of the last")
+  @ManagedOperationParameter(name = "reason", description = REASON)
+  public long discard(String batchNo, String through, String reason) {
+    return ask(() -> services.repairs().discard(topic, given(batchNo), through, because(reason)).discarded());
+  }
+
+  @ManagedOperation(description = "Moves the chosen dead messages to the intake, and counts them")
+  @ManagedOperationParameter(name = "msgID", description = MSG_ID)
+  @ManagedOperationParameter(name = "deadID", description = DEAD_ID)
+  @ManagedOperationParameter(name = "diedOf", description = DIED_OF)
+  @ManagedOperationParameter(name = "reason", description = REASON)
+  public int redriveDead(String msgId, String deadId, String diedOf, String reason) {
+    return ask(() -> services.dead().redrive(topic, new Choice(given(msgId), given(deadId), given(diedOf)), because(reason)).redriven());
+  }
+
+  @ManagedOperation(description = "Removes the chosen dead messages for good, and counts them")
+  @ManagedOperationParameter(name = "msgID", description = MSG_ID)
+  @ManagedOperationParameter(name = "deadID", description = DEAD_ID)
+  @ManagedOperationParameter(name = "diedOf", description = DIED_OF)
+  @ManagedOperationParameter(name = "reason", description = REASON)
+  public int deleteDead(String msgId, String deadId, String diedOf, String reason) {
+    return ask(() -> services.dead().delete(topic, new Choice(given(msgId), given(deadId), given(diedOf)), because(reason)).deleted());
+  }
+
+  @ManagedOperation(description = "Has archived messages handled again, and counts them")
+  @ManagedOperationParameter(name = "since", description = "Such as 2026-01-31T09:30:00Z")
+  @ManagedOperationParameter(name = "until", description = "The same, or empty for now")
+  @ManagedOperationParameter(name = "batchNo", description = "One batch, or empty for all")
+  @ManagedOperationParameter(name = "reason", description = REASON)
+  public long replay(String since, String until, String batchNo, String reason) {
+    return ask(() -> services.repairs().replay(topic, RepairOperations.time("since", since), given(until) == null ? null : RepairOperations.time("until", until), given(batchNo), because(reason)).replayed());
+  }
+
+  /** JConsole cannot leave a parameter out. */
+  private static @Nullable String given(@Nullable String text) {
+    return text == null || text.isEmpty() ? null : text;
+  }
+
+  private static Caller because(@Nullable String reason) {
+    return new Caller("jmx", given(reason));
   }
 
   private TopicView counts() {

@@ -18,7 +18,7 @@ import org.springframework.jmx.export.annotation.AnnotationMBeanExporter;
 final class TopicBeans implements SmartInitializingSingleton, DisposableBean {
   private final AnnotationMBeanExporter exporter = new AnnotationMBeanExporter();
 
-  TopicBeans(Node node, Operations operations, EngineCamel camel) {
+  TopicBeans(Node node, Services services, EngineCamel camel) {
     ObjectMapper json = OperateConfiguration.json();
     Map<String, Object> beans = new HashMap<>();
     for (TopicRunner runner : node.topics()) {
@@ -28,7 +28,7 @@ final class TopicBeans implements SmartInitializingSingleton, DisposableBean {
               + camel.context().getName()
               + ",type=topics,name="
               + ObjectName.quote(topic),
-          new TopicBean(topic, operations, json));
+          new TopicBean(topic, services, json));
     }
     exporter.setAutodetect(false);
     exporter.setNamingStrategy((bean, key) -> new ObjectName(key));

@@ -25,7 +25,7 @@ import org.springframework.web.server.ResponseStatusException;
  */
 final class Uploads {
   /** Bodies this small go straight to memory. */
-  private static final int SMALL_BYTES = 32 << 10;
+  static final int SMALL_BYTES = 32 << 10;
 
   /** Larger bodies in memory at once, in bytes. */
   private final Semaphore memory = new Semaphore(Limits.BODY_BYTES, true);
@@ -37,12 +37,16 @@ final class Uploads {
     }
   }
 
+  /** Does something with a body. */
+  interface Use<T> {
+    T on(byte[] body) throws IOException, InterruptedException;
+  }
+
   /** The body counts as in memory until {@code use} returns. */
-  void read(InputStream in, Consumer<byte[]> use) throws IOException, InterruptedException {
+  <T> T read(InputStream in, Use<T> use) throws IOException, InterruptedException {
     byte[] start = in.readNBytes(SMALL_BYTES + 1);
     if (start.length <= SMALL_BYTES) {
-      use.accept(start);
-      return;
+      return use.on(start);
     }
     try (FileChannel file =
         FileChannel.open(
@@ -57,7 +61,7 @@ final class Uploads {
             SERVICE_UNAVAILABLE, "Too many large messages are on their way. Try again.");
       }
       try {
-        use.accept(Channels.newInputStream(file.position(0)).readNBytes(size));
+        return use.on(Channels.newInputStream(file.position(0)).readNBytes(size));
       } finally {
         memory.release(size);
       }

@@ -1,5 +1,7 @@
 package io.baton.operate;
 
+import java.util.function.Function;
+import io.baton.ledger.Audit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.broker.DeadQueue;
@@ -24,6 +26,17 @@ import org.jspecify.annotations.Nullable;
 final class Views {
   private Views() {}
 
+  static String name(MessageState state) {
+    return state.name().toLowerCase(Locale.ROOT);
+  }
+
+  /** An answer that the audit can sum up. */
+  interface Result {
+    String result();
+  }
+
+  record Progress(String act, long done) {}
+
   record TopicView(
       String topic,
       String strategy,
@@ -44,14 +57,15 @@ final class Views {
       @Nullable Long queued,
       @Nullable Long inDeadQueue,
       String handler,
-      List<String> problems) {
-    static TopicView of(RunningTopic running, List<String> problems) {
+      List<String> problems,
+      List<Progress> acts) {
+    static TopicView of(RunningTopic running, List<String> problems, List<Progress> acts) {
       Ledger ledger = running.ledger();
-      return of(running, ledger.reports().counts(), ledger.commands().pause().on(), problems);
+      return of(running, ledger.reports().counts(), ledger.commands().pause().on(), problems, acts);
     }
 
     static TopicView of(
-        RunningTopic running, Reports.Counts counts, boolean paused, List<String> problems) {
+        RunningTopic running, Reports.Counts counts, boolean paused, List<String> problems, List<Progress> acts) {
       Optional<Leadership> leadership = running.cluster().leadership();
 
       Topic topic = running.topic();
@@ -76,7 +90,8 @@ final class Views {
           running.health().queued(),
           running.health().inDeadQueue(),
           running.health().isHandlerDown() ? "down" : "up",
-          problems);
+          problems,
+          acts);
     }
   }
 
@@ -87,19 +102,46 @@ final class Views {
       @Nullable Long position,
       int attempts,
       @Nullable String lastError,
+      @Nullable String failedOn,
+      @Nullable String deadID,
       @Nullable String node,
       @Nullable String nodeIp,
       Instant storedAt,
       @Nullable Instant nextAttemptAt,
       @Nullable Instant finishedAt) {
     static MessageView of(Reports.Row row) {
+      return of(row, null);
+    }
+
+    /** A dead message of which the ledger has only the copy. */
+    static MessageView of(DeadCopies.Look dead, Optional<Ids> ids) {
+      Envelope message = dead.copy().message();
+      return new MessageView(
+          ids.map(Ids::msgId).orElse(""),
+          ids.map(Ids::batchNo).orElse(null),
+          name(MessageState.DEAD),
+          null,
+          0,
+          DeadQueue.reason(message),
+          null,
+          message.deadId(),
+          null,
+          null,
+          dead.since(),
+          null,
+          dead.since());
+    }
+
+    static MessageView of(Reports.Row row, @Nullable String deadId) {
       return new MessageView(
           row.ids().msgId(),
           row.ids().batchNo(),
-          row.state().name().toLowerCase(Locale.ROOT),
+          name(row.state()),
           row.state() == MessageState.EARLY ? null : row.position(),
           row.attempts(),
           row.lastError(),
+          row.failedOn(),
+          deadId,
           row.nodeId(),
           row.nodeIp(),
           row.storedAt(),
@@ -147,6 +189,7 @@ final class Views {
   record GapView(long missing, String error, long firstEarly, String firstEarlyMsgID) {}
 
   record DeadView(
+      String deadID,
       @Nullable String msgID,
       @Nullable String batchNo,
       String reason,
@@ -159,6 +202,7 @@ final class Views {
       Envelope message = copy.message();
       byte[] body = message.body();
       return new DeadView(
+          message.deadId(),
           ids.map(Ids::msgId).orElse(null),
           ids.map(Ids::batchNo).orElse(null),
           DeadQueue.reason(message),
@@ -182,10 +226,57 @@ final class Views {
     }
   }
 
-  record Redriven(int redriven) {}
+  record Redriven(int redriven) implements Result {
+    @Override
+    public String result() {
+      return redriven + " redriven";
+    }
+  }
+
+  record Deleted(int deleted) implements Result {
+    @Override
+    public String result() {
+      return deleted + " deleted";
+    }
+  }
+
+  record Retried(int retried) implements Result {
+    @Override
+    public String result() {
+      return retried + " retried";
+    }
+  }
+
+  record Discarded(long discarded) implements Result {
+    @Override
+    public String result() {
+      return discarded + " discarded";
+    }
+  }
+
+  record Replayed(long replayed, long passedOver) implements Result {
+    @Override
+    public String result() {
+      return replayed + " replayed, " + passedOver + " passed over";
+    }
+  }
+
+  record ActView(Instant at, String who, String act, String subject, @Nullable String reason, @Nullable String result, String node) {
+    static ActView of(Audit.Entry entry) {
+      Audit.Act act = entry.act();
+      return new ActView(entry.at(), act.who(), act.act(), act.subject(), act.reason(), entry.result(), act.node());
+    }
+  }
 
   record PinView(String pin, @Nullable String warning) {}
 
   /** Pass {@code next} as {@code after} for the following page. It is null on the last. */
-  record Page<T>(List<T> items, @Nullable String next) {}
+  record Page<T>(List<T> items, @Nullable String next) {
+    /** Takes one row more than the limit if a page follows. */
+    static <R, T> Page<T> of(List<R> rows, int limit, Function<R, String> cursor, Function<R, T> view) {
+      return new Page<>(
+          rows.stream().limit(limit).map(view).toList(),
+          rows.size() > limit ? cursor.apply(rows.get(limit - 1)) : null);
+    }
+  }
 }

@@ -1,5 +1,6 @@
 package io.baton.runtime;
 
+import io.baton.ledger.Ledger;
 import io.baton.ledger.Retention;
 import io.baton.support.Durations;
 import io.baton.support.Loop;
@@ -12,9 +13,10 @@ import org.springframework.dao.DataAccessException;
 /**
  * Purges what is past its retention, in steps that take at most half of the storer's time.
  *
+ * @param archive at most the retention. The archive goes first, since it is found by the ids.
  * @param myTurn whether it is for this node to do so
  */
-record Purger(Retention ledger, Duration retention, BooleanSupplier myTurn, Pace pace)
+record Purger(Ledger ledger, Duration archive, Duration retention, BooleanSupplier myTurn, Pace pace)
     implements Loop.Step {
   private static final Duration USUAL_PAUSE = Duration.ofSeconds(5);
 
@@ -22,12 +24,12 @@ record Purger(Retention ledger, Duration retention, BooleanSupplier myTurn, Pace
   public Duration run() {
     long start = System.nanoTime();
     try {
-      if (myTurn.getAsBoolean() && ledger.purgeStep(retention)) {
+      if (myTurn.getAsBoolean() && (ledger.archive().purgeStep(archive) || ledger.retention().purgeStep(retention))) {
         return Durations.min(Duration.ofNanos(System.nanoTime() - start), USUAL_PAUSE);
       }
     } catch (DataAccessException e) {
       LoggerFactory.getLogger(Purger.class).debug("Could not purge; trying again", e);
     }
-    return Durations.min(retention.dividedBy(4), pace.inLedger(USUAL_PAUSE));
+    return Durations.min(archive.dividedBy(4), pace.inLedger(USUAL_PAUSE));
   }
 }

@@ -66,6 +66,6 @@ final class RetiredTopics implements Loop.Step {
       }
     }
     ledger.deadCopies().purge(retention, false);
-    return ledger.retention().purgeStep(retention);
+    return ledger.archive().purgeStep(retention) || ledger.retention().purgeStep(retention);
   }
 }

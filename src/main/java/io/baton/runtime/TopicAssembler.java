@@ -82,6 +82,9 @@ final class TopicAssembler {
     ServerWait.Reached reached = servers.await(topology);
     NodeIdentity self = reached.self();
     Ledger ledger = reached.ledger();
+    if (topic.settings().archive() != null) {
+      ledger.archive().turnOn();
+    }
     TopicRoutes routes = templates.of(topic, self.id());
 
     topology.explainLimits();
@@ -160,7 +163,7 @@ final class TopicAssembler {
     var submitter =
         new Submitter(
             routes.client("publish"), new Screening(routes), new ExchangePublisher(broker, topic));
-    return new RunningTopic(topic, ledger, cluster.view(), health, submitter, browser);
+    return new RunningTopic(topic, self, ledger, cluster.view(), health, submitter, browser);
   }
 
   private void meetOtherNodes(Topology topology, NodeLinks links, StartupHandshake handshake)

@@ -1,5 +1,6 @@
 package io.baton.runtime;
 
+import static java.util.Objects.requireNonNullElse;
 import io.baton.broker.Bindings;
 import io.baton.broker.Broker;
 import io.baton.broker.ManagementClient;
@@ -140,7 +141,9 @@ final class Upkeep {
           new GapWatch(topic, ledger, () -> health.whyNotReady().isEmpty() && health.isConsumed());
       stop.start(scheduler.loop(topic.id("gaps"), gaps), Duration.ZERO);
     }
-    var purger = new Purger(ledger.retention(), settings.retentionOf(topic), cluster::purges, pace);
+    Duration retention = settings.retentionOf(topic);
+    Duration archive = requireNonNullElse(topic.settings().archive(), retention);
+    var purger = new Purger(ledger, archive, retention, cluster::purges, pace);
     stop.start(scheduler.loop(topic.id("purger"), purger), Duration.ofSeconds(1));
 
     stop.start(

@@ -1,5 +1,9 @@
 package io.baton.app;
 
+import org.yaml.snakeyaml.Yaml;
+import java.util.Locale;
+import java.util.List;
+import java.util.HashMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -34,7 +38,7 @@ class ApiGuardTest {
             .bindOrCreate("baton", Settings.class);
     new ManagementAddress(
         bound, server, new ManagementServerProperties(), new StandardEnvironment());
-    return new ApiGuard(bound.api().token(), "", new ObjectMapper());
+    return new ApiGuard(bound.api(), "", new ObjectMapper());
   }
 
   private static int status(Map<String, String> settings, String path, String... headers)
@@ -72,6 +76,43 @@ class ApiGuardTest {
     assertThat(status(TOKEN, "/actuator/health/../../api/topics/a")).isEqualTo(401);
     assertThat(status(TOKEN, "/api/topics/a", "Authorization", "Bearer s3cret")).isEqualTo(200);
     assertThat(status(TOKEN, "/actuator/health/readiness")).isEqualTo(200);
+  }
+
+  @Test
+  void eachRoleIsRefusedWhatItLacksOnEveryCall() throws Exception {
+    List<String> roles = List.of("metrics", "read", "publish", "operate");
+    Map<String, String> settings = new HashMap<>(TOKEN);
+    for (String role : roles) {
+      settings.put("baton.api.tokens.the-" + role + ".token", role + "-secret");
+      settings.put("baton.api.tokens.the-" + role + ".role", role);
+    }
+    Map<String, List<String>> allowed = new HashMap<>();
+    allowed.put("GET /actuator/prometheus", List.of("metrics", "read", "operate"));
+    for (String odd : List.of("GET /actuator/env", "POST /api/topics/a/messages;x", "POST /api/topics/a/%6dessages", "GET /api/topics/../../actuator/env", "GET /actuator/metrics/../env")) {
+      allowed.put(odd, List.of());
+    }
+    Map<String, Map<String, Map<String, ?>>> api = new Yaml().load(getClass().getResourceAsStream("/baton/static/openapi.yaml"));
+    api.get("paths")
+        .forEach(
+            (path, calls) ->
+                calls.keySet().stream()
+                    .filter(key -> !key.equals("parameters"))
+                    .forEach(
+                        method ->
+                            allowed.put(
+                                method.toUpperCase(Locale.ROOT) + " " + path.replace("{topic}", "a"),
+                                method.equals("get") ? List.of("read", "operate") : List.of("operate"))));
+    assertThat(allowed.replace("POST /api/topics/a/messages", List.of("publish"))).isNotNull();
+
+    for (var call : allowed.entrySet()) {
+      String[] words = call.getKey().split(" ");
+      for (String role : roles) {
+        assertThat(answer(words[0], settings, words[1], "Authorization", "Bearer " + role + "-secret").getStatus())
+            .as("%s as %s", call.getKey(), role)
+            .isEqualTo(call.getValue().contains(role) ? 200 : 403);
+      }
+      assertThat(answer(words[0], settings, words[1], "Authorization", "Bearer s3cret").getStatus()).isEqualTo(200);
+    }
   }
 
   @Test

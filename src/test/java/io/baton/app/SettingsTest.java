@@ -126,6 +126,7 @@ class SettingsTest {
           hopeless=                   | For no failure, write none
           outage.failures=none,503    | It must stand alone
           outage.batches=0            | set outage.failures to none
+          archive=8d                  | retention, which is 7d
           per-call=0                  | must be from 1 to 2000
           per-transaction=2001        | must be from 1 to 2000
           per-transaction=2           | needs baton.topics.a.transactional to be true
@@ -140,6 +141,13 @@ class SettingsTest {
     return Stream.of(settings.split(" "))
         .map(setting -> "--baton.topics.a." + setting)
         .toArray(String[]::new);
+  }
+
+  @Test
+  void refusesATokenWithoutARoleOrWithAnothersValue() {
+    assertThat(refusal(flags("--baton.api.token=s3cret", "--baton.api.tokens.ci.token=s3cret")))
+        .contains("baton.api.tokens.ci.role", "is the same as baton.api.token")
+        .doesNotContain("s3cret");
   }
 
   @Test
@@ -158,6 +166,7 @@ class SettingsTest {
     "rate=5/s,true",
     "per-call=1,false",
     "per-call=2,true",
+    "archive=1h,true",
     "transactional=true per-transaction=2,true",
     "hopeless=404,true",
     "outage.batches=3,true",

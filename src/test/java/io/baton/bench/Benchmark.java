@@ -380,6 +380,12 @@ class Benchmark {
     new StartTime(rig, RESULTS).measure();
   }
 
+  @Test
+  @Order(17)
+  void archive() throws Exception {
+    new ArchiveCosts(rig, RESULTS).measure();
+  }
+
   /** The median. The pause outlasts the time for which a node reuses a scrape's counts. */
   static double millis(Attached node, String path, int times, int pauseMillis)
       throws InterruptedException {

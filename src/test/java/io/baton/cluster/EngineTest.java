@@ -88,6 +88,20 @@ class EngineTest extends CoreFixture {
   }
 
   @Test
+  void aLateAnnouncementBringsNoCorrectedOrDiscardedMessage() throws Exception {
+    List<String> bodies = new CopyOnWriteArrayList<>();
+    tenure.wanted = (batch, avoid) -> false;
+    start(exchange -> bodies.add(exchange.getMessage().getBody(String.class)));
+    Announcement late = store("a1", "a2", "a3");
+    ledger.repairs().discardStep("a", 1, tenure.member());
+    ledger.repairs().correct("a", "a3", "mended".getBytes(UTF_8));
+    tenure.wanted = (batch, avoid) -> true;
+    engine.claim(late).orElseThrow().offerOwned();
+    awaitHandled("a3");
+    assertThat(bodies).containsExactly("a2", "mended");
+  }
+
+  @Test
   void aFailureUsesAnAttemptAndHoldsItsBatchBack() throws Exception {
     start(exchange -> failIf(calls.size() < 3), "retry.delay=1ms");
     send("a1", "a2");

@@ -249,7 +249,7 @@ final class LanesModel implements Lanes.Needs {
       if (tenure.wants(head.batch(), head.avoid())) {
         claims.add(head.batch());
         releases.remove(head.batch());
-        won.add(new Claims.Claim(head, 1));
+        won.add(new Claims.Claim(head, 1, 0));
       }
     }
     lanes.open(won, announced);

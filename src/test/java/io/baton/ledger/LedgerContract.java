@@ -36,7 +36,7 @@ import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 
 /** What every database must do to hold the ledger. */
-abstract class LedgerContract extends TimelineContract {
+abstract class LedgerContract extends RepairsContract {
   private Roster.Lease lease(Member member) {
     return ledger.roster().roll().leases().stream()
         .filter(lease -> lease.member().equals(member))

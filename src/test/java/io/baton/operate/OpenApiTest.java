@@ -1,5 +1,6 @@
 package io.baton.operate;
 
+import org.springframework.core.io.Resource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.springframework.core.annotation.AnnotatedElementUtils.findMergedAnnotation;
 
@@ -105,10 +106,13 @@ class OpenApiTest {
   @Test
   void hasTheSameParameters() {
     SERVED.forEach(
-        (call, method) ->
-            assertThat(inputs(DESCRIBED.get(call)))
-                .as(call)
-                .containsExactlyInAnyOrderElementsOf(inputs(method)));
+        (call, method) -> {
+          List<Input> taken = inputs(method);
+          if (!call.startsWith("get ") && !call.endsWith("/messages")) {
+            taken.add(new Input("reason", "query", "string", false, null));
+          }
+          assertThat(inputs(DESCRIBED.get(call))).as(call).containsExactlyInAnyOrderElementsOf(taken);
+        });
   }
 
   @Test
@@ -176,8 +180,8 @@ class OpenApiTest {
 
   private static void assertSameShape(
       String where, JsonNode given, ResolvableType type, boolean nullable) {
-    if (type.toClass() == Void.class) {
-      assertThat(given.isMissingNode()).as("%s has no body", where).isTrue();
+    if (type.toClass() == Void.class || type.toClass() == Resource.class) {
+      assertThat(given.isMissingNode()).as("%s has no JSON", where).isTrue();
       return;
     }
     List<JsonNode> choices =
@@ -191,7 +195,7 @@ class OpenApiTest {
     JsonNode schema = choices.get(0);
     if (type.toClass() == List.class) {
       assertSameShape(where + "[]", schema.path("items"), type.getGeneric(), false);
-    } else if (expected.equals("object")) {
+    } else if (expected.equals("object") && type.toClass() != ContentView.class) {
       assertSameFields(where, schema, type);
     }
   }

@@ -132,7 +132,7 @@ class DeadLettersIT {
     Queues.fill(rig.broker(), topology.dead(), count, DeadLettersIT::numbered, "{}");
 
     browser.copyUnknown();
-    assertThat(browser.redrive(message -> number(message).equals("10001"))).isOne();
+    assertThat(browser.redrive(message -> number(message).equals("10001"), moved -> {})).isOne();
 
     List<String> rest = numbers(count).stream().filter(id -> !id.equals("10001")).toList();
     assertThat(queue.depth().messages()).isEqualTo(rest.size());
@@ -143,7 +143,7 @@ class DeadLettersIT {
 
   private void assertAllAreListedAndRedriven(int count) throws Exception {
     assertThat(listed()).isEqualTo(numbers(count));
-    assertThat(browser.redrive(message -> true)).isEqualTo(count);
+    assertThat(browser.redrive(message -> true, moved -> {})).isEqualTo(count);
     assertThat(takeIntake()).isEqualTo(numbers(count));
     assertThat(listed()).isEmpty();
     assertThat(queue.depth().messages()).isZero();

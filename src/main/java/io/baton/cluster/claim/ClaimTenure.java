@@ -1,5 +1,7 @@
 package io.baton.cluster.claim;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 import io.baton.cluster.Freshness;
 import io.baton.lane.Tenure;
 import io.baton.ledger.Roster;
@@ -16,6 +18,7 @@ final class ClaimTenure implements Tenure {
   private volatile RendezvousHash owners = new RendezvousHash(List.of());
   private volatile boolean leaving;
   private volatile boolean paused;
+  private volatile @Nullable String held;
   private int members;
   private final AtomicLong outages = new AtomicLong();
 
@@ -24,18 +27,20 @@ final class ClaimTenure implements Tenure {
     this.member = member;
   }
 
-  /** Returns whether a member has come, gone or begun to leave, or a pause has begun or ended. */
+  /** Returns whether a member has come, gone or begun to leave, or a pause or hold has begun or ended. */
   boolean see(Roster.Roll roll) {
     List<Roster.Lease> leases = roll.leases();
     boolean pausedBefore = paused;
     paused = roll.paused();
+    boolean holdChanged = !Objects.equals(held, roll.held());
+    held = roll.held();
     RendezvousHash before = owners;
     int countBefore = members;
     owners =
         new RendezvousHash(
             leases.stream().filter(Roster.Lease::accepting).map(Roster.Lease::member).toList());
     members = leases.size();
-    return !owners.equals(before) || members != countBefore || paused != pausedBefore;
+    return !owners.equals(before) || members != countBefore || paused != pausedBefore || holdChanged;
   }
 
   void beginLeaving() {
@@ -75,6 +80,7 @@ final class ClaimTenure implements Tenure {
     Long borrower = loans.borrower(batch);
     return !leaving
         && !paused
+        && !batch.equals(held)
         && (borrower == null ? owners.owner(batch, avoid) : borrower) == member.id();
   }
 

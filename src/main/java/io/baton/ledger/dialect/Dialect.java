@@ -23,6 +23,13 @@ public interface Dialect {
   /** A look-up with such a condition can take its keys as one list. */
   Pattern BY_EQUAL_KEY = Pattern.compile("[^(]* = k");
 
+  /** Copies rows of baton_waiting, given the state, the clock and their source. It takes a node. */
+  String ARCHIVE =
+      "INSERT INTO baton_archive (topic_id, batch, pos, group_no, msg_id, attempts, last_error, stored_at,"
+          + " bytes, properties, body, state, finished_at, node_id, node_ip)"
+          + " SELECT topic_id, batch, pos, group_no, msg_id, attempts, last_error, stored_at,"
+          + " bytes, properties, body, %s, %s, ?, ? FROM %s";
+
   static Dialect of(String url) {
     if (url.startsWith("jdbc:postgresql:")) {
       return new PostgresDialect();
@@ -170,7 +177,8 @@ public interface Dialect {
       Member member,
       int slot,
       List<StoredMessage> messages,
-      Supplier<Rows> log) {
+      Supplier<Rows> log,
+      boolean archive) {
     return OptionalInt.empty();
   }
 }

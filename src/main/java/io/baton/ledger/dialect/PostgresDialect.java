@@ -269,8 +269,9 @@ final class PostgresDialect implements Dialect {
       Member member,
       int slot,
       List<StoredMessage> messages,
-      Supplier<Rows> log) {
-    return OptionalInt.of(new PostgresFinish(jdbc, expand, member, slot).of(messages, log.get()));
+      Supplier<Rows> log,
+      boolean archive) {
+    return OptionalInt.of(new PostgresFinish(jdbc, expand, member, slot, archive).of(messages, log.get()));
   }
 
   /** Unnests in the select list, since in FROM each column would first be copied. */

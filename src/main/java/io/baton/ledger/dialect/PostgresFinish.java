@@ -1,5 +1,6 @@
 package io.baton.ledger.dialect;
 
+import io.baton.ledger.model.MessageState;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.ledger.model.Fenced;
@@ -13,7 +14,7 @@ import java.util.function.UnaryOperator;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /** Fences, deletes, logs and counts a member's handled messages in one round trip. */
-record PostgresFinish(JdbcTemplate jdbc, UnaryOperator<String> expand, Member member, int slot) {
+record PostgresFinish(JdbcTemplate jdbc, UnaryOperator<String> expand, Member member, int slot, boolean archive) {
   private static final String LOG =
       "logged AS (INSERT INTO baton_finish (topic_id, group_no, nonce, messages, node_id, node_ip, msg_ids)";
 
@@ -56,6 +57,14 @@ record PostgresFinish(JdbcTemplate jdbc, UnaryOperator<String> expand, Member me
       """
           .formatted(FENCE, LOG, COUNT);
 
+  private static final String ONE_ARCHIVED = archived(ONE);
+  private static final String MANY_ARCHIVED = archived(MANY);
+
+  private static String archived(String statement) {
+    String copy = Dialect.ARCHIVE.formatted(MessageState.HANDLED.code(), "$now", "gone");
+    return statement.replace("RETURNING 1),", "RETURNING *),").replace(COUNT, ", kept AS (" + copy + ") " + COUNT);
+  }
+
   private record Counts(int deleted, int found) {}
 
   /** Returns how many of them were still waiting. */
@@ -70,9 +79,13 @@ record PostgresFinish(JdbcTemplate jdbc, UnaryOperator<String> expand, Member me
     for (Rows rows : List.of(keys, log)) {
       rows.columns().forEach(column -> arguments.add(one ? column.values()[0] : column.values()));
     }
+    if (archive) {
+      arguments.addAll(List.of(member.nodeId(), member.nodeIp()));
+    }
     arguments.addAll(List.of(member.id(), slot));
 
-    Counts counts = execute(one ? ONE : MANY, arguments);
+    String sql = archive ? (one ? ONE_ARCHIVED : MANY_ARCHIVED) : (one ? ONE : MANY);
+    Counts counts = execute(sql, arguments);
     // A row that an operator's command changed meanwhile has a new address, so try again.
     return counts.deleted() + (counts.deleted() < counts.found() ? of(messages, log) : 0);
   }

@@ -7,7 +7,9 @@ public enum MessageState {
   HANDLED(0),
   DEAD(2),
   /** Waiting for an earlier number of its batch. */
-  EARLY(3);
+  EARLY(3),
+  /** Finished by an operator, without a call. Release 0.1 reads it as handled. */
+  DISCARDED(4);
 
   private final int code;
 
@@ -21,6 +23,15 @@ public enum MessageState {
   }
 
   public static MessageState of(int code) {
-    return code == DEAD.code ? DEAD : code == EARLY.code ? EARLY : WAITING;
+    for (MessageState state : values()) {
+      if (state.code == code) {
+        return state;
+      }
+    }
+    return WAITING;
+  }
+
+  public boolean isFinished() {
+    return this != WAITING && this != EARLY;
   }
 }

@@ -77,16 +77,7 @@ final class ItemsEntity extends AbstractHttpEntity {
       }
     }
     json.writeEndObject();
-    // A compressed body stays so, since inflating it would break the call's bound in bytes.
-    JsonText text =
-        new JsonText(
-            item.body(), Objects.toString(item.headers().get(Exchange.CONTENT_TYPE), null));
-    if (!item.headers().containsKey(Exchange.CONTENT_ENCODING) && text.isValid()) {
-      json.writeFieldName("body");
-      text.copyTo(json);
-    } else {
-      json.writeBinaryField("bodyBase64", item.body());
-    }
+    JsonText.writeBody(item.body(), item.headers(), json);
     json.writeEndObject();
   }
 
