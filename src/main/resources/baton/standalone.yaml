@@ -14,6 +14,7 @@ spring:
   mvc.problemdetails.enabled: true
   # The console comes first, and then Spring Boot's own places.
   web.resources.static-locations: classpath:/baton/static/,classpath:/META-INF/resources/,classpath:/resources/,classpath:/static/,classpath:/public/
+  mvc.formcontent.filter.enabled: false # It would read a corrected body as a form.
   servlet.multipart.enabled: false # A posted message is passed on as it is.
 server:
   address: 127.0.0.1

@@ -1,7 +1,7 @@
 package io.baton.config;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.baton.support.Ip;
 import io.baton.support.Refusal;
@@ -94,8 +94,12 @@ final class SettingRules {
         .forEach(
             (name, one) -> {
               String at = "baton.api.tokens." + name;
-              require(NODE.matcher(name).matches(), at, "needs a name of 1 to 100 ASCII letters, digits and '-'.");
-              require(one.role() != null, at + ".role", "must be metrics, read, publish or operate.");
+              require(
+                  NODE.matcher(name).matches(),
+                  at,
+                  "needs a name of 1 to 100 ASCII letters, digits and '-'.");
+              require(
+                  one.role() != null, at + ".role", "must be metrics, read, publish or operate.");
               token(at + ".token", requireNonNullElse(one.token(), ""), seen);
             });
     require(

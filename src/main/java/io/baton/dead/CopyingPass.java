@@ -19,17 +19,18 @@ import org.springframework.dao.DataAccessException;
  */
 final class CopyingPass implements DeadQueueLock.Visitor {
   private final DeadCopies copies;
-  private final boolean ledgerIsShared;
+  private final boolean ledgerMayStandIn;
   private final DeadQueueLock.Visitor first;
   private final Set<String> seen = new HashSet<>();
   private @Nullable DataAccessException failure;
 
   /**
+   * @param ledgerMayStandIn whether it may keep what the queue does not take back
    * @param first sees the messages before the ledger does, and may take some out
    */
-  CopyingPass(DeadCopies copies, boolean ledgerIsShared, DeadQueueLock.Visitor first) {
+  CopyingPass(DeadCopies copies, boolean ledgerMayStandIn, DeadQueueLock.Visitor first) {
     this.copies = copies;
-    this.ledgerIsShared = ledgerIsShared;
+    this.ledgerMayStandIn = ledgerMayStandIn;
     this.first = first;
   }
 
@@ -77,7 +78,7 @@ final class CopyingPass implements DeadQueueLock.Visitor {
 
   @Override
   public boolean keepsInstead(List<Envelope> refused) {
-    return ledgerIsShared
+    return ledgerMayStandIn
         && failure == null
         && refused.stream().allMatch(one -> copies.keepUnsent(one.deadId()));
   }

@@ -1,8 +1,5 @@
 package io.baton.dead;
 
-import io.baton.message.Ids;
-import io.baton.message.Identity;
-import java.util.function.IntConsumer;
 import io.baton.broker.DeadQueue;
 import io.baton.broker.DeadQueueLock;
 import io.baton.broker.Topology;
@@ -10,6 +7,8 @@ import io.baton.config.Topic;
 import io.baton.ledger.DeadCopies;
 import io.baton.ledger.Ledger;
 import io.baton.message.Envelope;
+import io.baton.message.Identity;
+import io.baton.message.Ids;
 import io.baton.support.Deadline;
 import java.io.IOException;
 import java.time.Duration;
@@ -19,13 +18,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lists, corrects, redrives and deletes dead messages. Listing and redriving read the ledger's copies, and first pass through the queue
- * if that has changed in a way that the ledger cannot know of. While the database is away, both
- * work on the queue alone.
+ * Lists, corrects, redrives and deletes dead messages. Listing and redriving read the ledger's
+ * copies, and first pass through the queue if that has changed in a way that the ledger cannot know
+ * of. While the database is away, both work on the queue alone.
  */
 public final class DeadLetterBrowser {
   /** What a look saw, and how many messages are dead. */
@@ -174,13 +174,16 @@ public final class DeadLetterBrowser {
       if (copies.look(deadId, false).isEmpty()) {
         return false;
       }
-      copies.correct(deadId, body);
-      pass(
-          lock,
+      DeadQueueLock.Visitor replacing =
           messages ->
               messages.stream()
-                  .map(one -> one.deadId().equals(deadId) ? new Envelope(one.properties(), body) : one)
-                  .toList());
+                  .map(
+                      one ->
+                          one.deadId().equals(deadId) ? new Envelope(one.properties(), body) : one)
+                  .toList();
+      // If the queue does not take the new body, the pass fails, and both keep the old one.
+      new CopyingPass(copies, false, replacing).run(lock);
+      copies.correct(deadId, body);
       return copies.look(deadId, false).isPresent();
     }
   }

@@ -1,8 +1,5 @@
 package io.baton.dead;
 
-import java.util.function.Consumer;
-import java.util.function.IntConsumer;
-import io.baton.broker.DeadQueue;
 import io.baton.config.Topic;
 import io.baton.message.Envelope;
 import io.baton.message.Identity;
@@ -16,6 +13,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -38,7 +37,8 @@ final class Redrive {
 
   /** The intake, or nowhere. It tells of each message that it has taken. */
   interface Destination {
-    void take(List<Envelope> messages, Consumer<Envelope> taken) throws IOException, InterruptedException;
+    void take(List<Envelope> messages, Consumer<Envelope> taken)
+        throws IOException, InterruptedException;
   }
 
   Redrive(Topic topic, Destination destination, IntConsumer progress) {

@@ -39,7 +39,10 @@ public final class Lane {
   final String batch;
   final long epoch;
 
-  /** An announcement from before this group may be of a purged run of the batch, or have a body that has been corrected. */
+  /**
+   * An announcement from before this group may be of a purged run of the batch, or have a body that
+   * has been corrected.
+   */
   final long firstGroup;
 
   final ArrayDeque<StoredMessage> cache = new ArrayDeque<>(2);

@@ -9,7 +9,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 
-/** Finished messages with their bodies. A row is written in the commit that finishes its message. */
+/**
+ * Finished messages with their bodies. A row is written in the commit that finishes its message.
+ */
 public final class Archive {
   static final String ROW = " WHERE topic_id = $topic AND batch = ? AND pos = ? AND group_no = ?";
 

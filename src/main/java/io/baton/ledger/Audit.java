@@ -51,7 +51,8 @@ public final class Audit {
   }
 
   public void end(String id, String result) {
-    sql.update("UPDATE baton_audit SET result = ? WHERE topic_id = $topic AND act_id = ?", result, id);
+    sql.update(
+        "UPDATE baton_audit SET result = ? WHERE topic_id = $topic AND act_id = ?", result, id);
   }
 
   /** The newest acts before the one with that id, or of all if it is empty. */
@@ -62,7 +63,12 @@ public final class Audit {
         (row, i) ->
             new Entry(
                 row.getString(1),
-                new Act(row.getString(2), row.getString(3), row.getString(4), row.getString(5), row.getString(6)),
+                new Act(
+                    row.getString(2),
+                    row.getString(3),
+                    row.getString(4),
+                    row.getString(5),
+                    row.getString(6)),
                 row.getString(7)),
         before.isEmpty() ? "~" : before,
         limit);

@@ -87,7 +87,10 @@ public final class Claims {
                       .text("node_ip", some, head -> member.nodeIp())
                       .number("epoch", some, head -> epoch));
           return new Result(
-              blame(won, orphans).stream().map(head -> new Claim(head, epoch, orders.editedGroup())).toList(), free);
+              blame(won, orphans).stream()
+                  .map(head -> new Claim(head, epoch, orders.editedGroup()))
+                  .toList(),
+              free);
         });
   }
 

@@ -63,7 +63,8 @@ public final class Contents {
   /** A batch's first archived and waiting messages behind that position. */
   public List<Reports.Row> ofBatch(String batch, long after, int limit) {
     // In this order, a message that finishes meanwhile is read twice, and is never missed.
-    List<Reports.Row> waiting = new Reports(sql).unfinished(MessageState.WAITING, batch, after, limit);
+    List<Reports.Row> waiting =
+        new Reports(sql).unfinished(MessageState.WAITING, batch, after, limit);
     List<Reports.Row> archived = archive.rows(batch, after, limit);
     return Stream.concat(
             archived.stream(),

@@ -1,21 +1,21 @@
 package io.baton.ledger;
 
-import java.util.function.Function;
-import java.util.Comparator;
-import java.time.Instant;
 import io.baton.ledger.dialect.Rows;
 import io.baton.message.Envelope;
 import io.baton.message.Limits;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
@@ -131,7 +131,10 @@ public final class DeadCopies {
   /** Replaces a copy's body. Its msgID is read afresh. */
   public void correct(String deadId, byte[] body) {
     sql.update(
-        "UPDATE baton_dead SET body = ?, bytes = ?, whole = 1, msg_id = NULL" + ONE, body, body.length, deadId);
+        "UPDATE baton_dead SET body = ?, bytes = ?, whole = 1, msg_id = NULL" + ONE,
+        Sql.streamed(body),
+        body.length,
+        deadId);
   }
 
   /** Notes the msgIDs of some copies that lack it. Returns whether there were any. */
@@ -140,7 +143,9 @@ public final class DeadCopies {
     for (List<String> part : parts) {
       List<Object[]> ids =
           read(part).stream()
-              .map(copy -> new Object[] {msgIdOrEmpty.apply(copy.message()), copy.message().deadId()})
+              .map(
+                  copy ->
+                      new Object[] {msgIdOrEmpty.apply(copy.message()), copy.message().deadId()})
               .toList();
       sql.transaction(() -> sql.batch("UPDATE baton_dead SET msg_id = ?" + ONE, ids));
     }
@@ -161,10 +166,16 @@ public final class DeadCopies {
   /** Empty unless it is dead. The copy's body is empty unless it is asked for. */
   public Optional<Look> look(String deadId, boolean withBody) {
     return sql.first(
-        "SELECT properties, bytes, died_at" + (withBody ? ", body" : "") + " FROM baton_dead" + ONE + SHOWN,
+        "SELECT properties, bytes, died_at"
+            + (withBody ? ", body" : "")
+            + " FROM baton_dead"
+            + ONE
+            + SHOWN,
         (row, i) ->
             new Look(
-                new Copy(Envelope.unpack(row.getBytes(1), withBody ? row.getBytes(4) : new byte[0]), row.getInt(2)),
+                new Copy(
+                    Envelope.unpack(row.getBytes(1), withBody ? row.getBytes(4) : new byte[0]),
+                    row.getInt(2)),
                 Instant.ofEpochMilli(row.getLong(3))),
         deadId);
   }

@@ -91,7 +91,7 @@ public final class Leases {
                     row.getLong(10),
                     row.getBoolean(11),
                     row.getLong(16),
- row.getString(18));
+                    row.getString(18));
             rolls.put(topic, roll);
           }
           if (row.getLong(1) != 0) {

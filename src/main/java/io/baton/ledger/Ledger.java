@@ -1,9 +1,9 @@
 package io.baton.ledger;
 
-import java.time.Instant;
 import io.baton.support.Outage;
 import io.baton.support.Problems;
 import io.baton.support.Refusal;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;

@@ -1,7 +1,8 @@
 package io.baton.ledger;
 
-import java.util.function.IntConsumer;
+import io.baton.ledger.model.StoredMessage;
 import java.util.List;
+import java.util.function.IntConsumer;
 
 /**
  * What an operator tells a batch's owner. A command is written on the message and the members are
@@ -16,7 +17,6 @@ public final class OperatorCommands {
   public record Pause(boolean on, long version) {}
 
   private static final String RETRY = "UPDATE baton_waiting SET due_at = 0" + Entries.WAITING_ROW;
-  private static final int STEP = 200;
 
   private final Sql sql;
 
@@ -43,23 +43,43 @@ public final class OperatorCommands {
     order(msgId, RETRY);
   }
 
-  /** Makes every head that has failed due, and returns how many they are. */
+  /**
+   * Makes every head that has failed due, and returns how many they are. Each has a commit of its
+   * own, since the owners lock several at once, in any order.
+   */
   public int retryAll(IntConsumer progress) {
-    List<Object[]> heads =
-        sql.query(
-            "SELECT batch, pos, msg_id FROM baton_waiting WHERE topic_id = $topic AND due_at IS NOT NULL"
-                + " AND (attempts > 0 OR failed_at IS NOT NULL) AND NOT bury",
-            (row, i) -> new Object[] {row.getString(1), row.getLong(2), row.getString(3)});
-    for (int done = 0; done < heads.size(); done += STEP) {
-      progress.accept(done);
-      List<Object[]> some = heads.subList(done, Math.min(heads.size(), done + STEP));
-      sql.transaction(
-          () -> {
-            nudge(sql);
-            return sql.batch(RETRY, some);
-          });
+    record Head(long dueAt, StoredMessage message) {}
+    String dated = " FROM baton_waiting WHERE topic_id = $topic AND due_at IS NOT NULL";
+    long last =
+        sql.number("SELECT due_at" + dated + " ORDER BY topic_id DESC, due_at DESC LIMIT 1");
+    int done = 0;
+    try {
+      for (long from = 1; ; ) {
+        progress.accept(done);
+        List<Head> heads =
+            sql.query(
+                "SELECT due_at, batch, pos, msg_id"
+                    + dated
+                    + " AND due_at >= ? AND due_at <= ? AND (attempts > 0 OR failed_at IS NOT NULL)"
+                    + " ORDER BY topic_id, due_at LIMIT 500",
+                (row, i) ->
+                    new Head(
+                        row.getLong(1),
+                        new StoredMessage(
+                            row.getString(2), row.getLong(3), row.getString(4), 0, 0, null)),
+                from,
+                last);
+        if (heads.isEmpty()) {
+          return done;
+        }
+        for (Head head : heads) {
+          done += sql.update(RETRY, Entries.key(head.message()));
+          from = head.dueAt();
+        }
+      }
+    } finally {
+      nudge(sql);
     }
-    return heads.size();
   }
 
   /** Marks a batch's head for the dead queue. It remains the head until it has been moved. */

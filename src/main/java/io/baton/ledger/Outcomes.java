@@ -86,7 +86,9 @@ public final class Outcomes {
   private int handled(
       Member member, int slot, List<StoredMessage> messages, List<StoredMessage> failedBefore) {
     OptionalInt atOnce =
-        failedBefore.isEmpty() ? sql.finishAtOnce(member, slot, messages, archive.isOn()) : OptionalInt.empty();
+        failedBefore.isEmpty()
+            ? sql.finishAtOnce(member, slot, messages, archive.isOn())
+            : OptionalInt.empty();
     return atOnce.orElseGet(
         () ->
             fenced(
@@ -166,7 +168,8 @@ public final class Outcomes {
       switch (one.kind()) {
         case NOT_DUE -> notDue.add(Entries.key(one.message(), delay));
         case EXCUSED ->
-            excused.add(Entries.key(one.message(), member.nodeId(), one.error(), history.crashes(), delay));
+            excused.add(
+                Entries.key(one.message(), member.nodeId(), one.error(), history.crashes(), delay));
         case COUNTED, MOVED -> {
           if (history.parked()) {
             parked.add(Entries.key(one.message()));

@@ -36,6 +36,9 @@ final class Placement {
 
   private record Gap(String batch, long missing, long dueAt, boolean parked) {}
 
+  /** The first and the latest position that a replayed message has had. */
+  record Past(long origin, long latest) {}
+
   private record Row(Arrival arrival, long position, MessageState state) {}
 
   /** One batch's end, and its messages that have yet to get a position. */
@@ -54,12 +57,18 @@ final class Placement {
   private final List<Row> rows = new ArrayList<>();
   private final List<Object[]> promotions = new ArrayList<>();
   private final List<StoredMessage> stored = new ArrayList<>();
+  private final Map<String, Past> pasts = new HashMap<>();
   private final Map<String, String> refused = new HashMap<>();
 
   Placement(Sql sql, Numbering numbering, long groupNo) {
     this.groupNo = groupNo;
     this.sql = sql;
     this.numbering = numbering;
+  }
+
+  void replay(List<Arrival> group, Map<String, Past> byMsgId) {
+    pasts.putAll(byMsgId);
+    place(group);
   }
 
   Arrivals.Result place(List<Arrival> group) {
@@ -191,7 +200,9 @@ final class Placement {
 
   private void take(Arrival arrival) {
     if (!arrival.isNumbered()) {
-      append(arrival, arrival.ids().batchNo() == null ? 1 : ++end(arrival.ids().batch()).tail);
+      Past past = pasts.get(arrival.ids().msgId());
+      long alone = past == null ? 1 : past.latest() + 1; // Or a repeated finish would take it.
+      append(arrival, arrival.ids().batchNo() == null ? alone : ++end(arrival.ids().batch()).tail);
       return;
     }
     End end = end(arrival.ids().batch());
@@ -251,12 +262,14 @@ final class Placement {
                     .map(arrival -> arrival.ids().msgId())
                     .toList());
     replaced.values().removeIf(entry -> !entry.state().isFinished());
-    sql.updateEach("DELETE FROM baton_message WHERE topic_id = $topic AND msg_id", replaced.keySet());
+    sql.updateEach(
+        "DELETE FROM baton_message WHERE topic_id = $topic AND msg_id", replaced.keySet());
     Rows placed = placed();
-    sql.insert("baton_message", placed.number("digest", rows, row -> digest(row.arrival(), replaced)));
+    sql.insert(
+        "baton_message", placed.number("digest", rows, row -> digest(row.arrival(), replaced)));
     sql.insert(
         "baton_waiting",
-        placed
+        withOrigins(placed)
             .number("bytes", rows, row -> row.arrival().payload().bytes())
             .bytes("properties", rows, row -> row.arrival().payload().properties())
             .bytes("body", rows, row -> row.arrival().payload().body()));
@@ -275,6 +288,13 @@ final class Placement {
   private static int digest(Arrival arrival, Map<String, Entries.Entry> replaced) {
     Entries.Entry before = replaced.get(arrival.ids().msgId());
     return before == null ? Payload.digest(arrival.payload().body()) : before.digest();
+  }
+
+  private Rows withOrigins(Rows placed) {
+    return pasts.isEmpty()
+        ? placed
+        : placed.number(
+            "origin", rows, row -> requireNonNull(pasts.get(row.arrival().ids().msgId())).origin());
   }
 
   private Rows tails(boolean known, boolean numbered) {

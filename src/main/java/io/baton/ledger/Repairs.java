@@ -66,7 +66,7 @@ public final class Repairs {
               "UPDATE baton_waiting SET body = ?, bytes = OCTET_LENGTH(properties) + ?,"
                   + " due_at = due_at * 0"
                   + Entries.UNFINISHED_ROW,
-              Entries.key(entry.stored(), body, body.length, entry.state().code()));
+              Entries.key(entry.stored(), Sql.streamed(body), body.length, entry.state().code()));
           sql.update(
               "UPDATE baton_repair SET edited_group = ?" + TOPIC,
               sql.number("SELECT group_no FROM baton_topic" + TOPIC));
@@ -113,7 +113,8 @@ public final class Repairs {
     archive.add(sql, messages, MessageState.DISCARDED, by);
     new Entries(sql).deleteWaiting(messages);
     new Finishes(sql).write(messages, by.nodeId(), by.nodeIp());
-    Arrivals.received(sql, -messages.size()); // They wait no more, and are neither handled nor dead.
+    Arrivals.received(
+        sql, -messages.size()); // They wait no more, and are neither handled nor dead.
   }
 
   private <T> Optional<T> whileFree(String batch, Supplier<T> change) {

@@ -11,16 +11,15 @@ import io.baton.message.Marks;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.RowMapper;
 
 /**
  * Puts archived messages at the ends of their batches, in steps. It reads the archive by batch and
- * position, which no clock can disorder.
+ * <em>origin</em>, a message's first position, which neither a clock nor an earlier replay can
+ * disorder.
  *
  * <p>Each step is a group like the storer's, so that everything which watches the groups sees it.
  * It is also counted among the <em>replay groups</em>, by which the storer tells it from its own.
@@ -30,13 +29,15 @@ public final class Replay {
   private static final int STEP_BYTES = 4 << 20;
 
   private static final String KEYS =
-      "SELECT batch, pos, group_no, msg_id, finished_at FROM baton_archive WHERE topic_id = $topic AND ";
-  private static final String IN_ORDER = " ORDER BY topic_id, batch, pos, group_no LIMIT " + STEP;
+      "SELECT batch, origin, group_no, msg_id, finished_at, state FROM baton_archive WHERE topic_id = $topic AND origin > 0 AND ";
+  private static final String IN_ORDER =
+      " ORDER BY topic_id, batch, origin, group_no LIMIT " + STEP;
 
   /** Selects an entry's latest row, which has its body as it was last corrected. */
   private static final String LATEST = "t.batch = k AND t.pos = k_pos AND t.group_no = k_group";
 
-  private record Key(String batch, long position, long group, String msgId, long finishedAt) {}
+  private record Key(
+      String batch, long origin, long group, String msgId, long finishedAt, boolean dead) {}
 
   /** What a step has done with its first keys. */
   private record Step(int keys, int replayed, int passedOver) {}
@@ -63,7 +64,7 @@ public final class Replay {
     lastGroup = now.group();
     oneBatch = batch != null;
     maxBytes = Math.min(STEP_BYTES, sql.maxBodyBytes() / 2);
-    cursor = new Key(batch == null ? "" : batch, 0, 0, "", 0);
+    cursor = new Key(batch == null ? "" : batch, 0, 0, "", 0, true);
   }
 
   public long replayed() {
@@ -91,15 +92,21 @@ public final class Replay {
   private boolean readOn() {
     RowMapper<Key> key =
         (row, i) ->
-            new Key(row.getString(1), row.getLong(2), row.getLong(3), row.getString(4), row.getLong(5));
+            new Key(
+                row.getString(1),
+                row.getLong(2),
+                row.getLong(3),
+                row.getString(4),
+                row.getLong(5),
+                row.getInt(6) == MessageState.DEAD.code());
     List<Key> keys =
         new ArrayList<>(
             sql.query(
-                KEYS + "batch = ? AND pos >= ? AND (pos > ? OR group_no > ?)" + IN_ORDER,
+                KEYS + "batch = ? AND origin >= ? AND (origin > ? OR group_no > ?)" + IN_ORDER,
                 key,
                 cursor.batch(),
-                cursor.position(),
-                cursor.position(),
+                cursor.origin(),
+                cursor.origin(),
                 cursor.group()));
     if (keys.size() < STEP && !oneBatch) {
       keys.addAll(sql.query(KEYS + "batch > ?" + IN_ORDER, key, cursor.batch()));
@@ -108,7 +115,9 @@ public final class Replay {
       return false;
     }
     cursor = keys.get(keys.size() - 1);
-    keys.stream().filter(one -> one.finishedAt() >= since && one.finishedAt() <= until).forEach(ahead::add);
+    keys.stream()
+        .filter(one -> one.finishedAt() >= since && one.finishedAt() <= until)
+        .forEach(ahead::add);
     return true;
   }
 
@@ -117,34 +126,42 @@ public final class Replay {
     Map<String, Entries.Entry> entries =
         new Entries(sql).byId(ahead.stream().map(Key::msgId).distinct().toList());
     entries.values().removeIf(entry -> !mayGoAgain(entry));
-    Map<String, Integer> sizes = latest(List.copyOf(entries.values()), "t.bytes", (row, i) -> row.getInt(2));
+    Map<String, Integer> sizes =
+        latest(List.copyOf(entries.values()), "t.bytes", (row, i) -> row.getInt(2));
     List<Entries.Entry> taken = new ArrayList<>();
-    Set<String> seen = new HashSet<>();
+    Map<String, Placement.Past> pasts = new HashMap<>();
     int keys = 0;
     for (long bytes = 0; keys < ahead.size(); keys++) {
-      String msgId = ahead.get(keys).msgId();
-      Integer size = sizes.get(msgId);
-      if (size != null && seen.add(msgId)) {
+      Key key = ahead.get(keys);
+      Integer size = sizes.get(key.msgId());
+      if (size != null && !key.dead() && !pasts.containsKey(key.msgId())) {
         bytes += size;
         if (bytes > maxBytes && !taken.isEmpty()) {
           break;
         }
-        taken.add(requireNonNull(entries.get(msgId)));
+        Entries.Entry entry = requireNonNull(entries.get(key.msgId()));
+        taken.add(entry);
+        pasts.put(key.msgId(), new Placement.Past(key.origin(), entry.position()));
       }
     }
-    int stored = store(taken);
+    int stored = store(taken, pasts);
     return new Step(keys, stored, keys - stored);
   }
 
   /** A dead message comes back by a redrive, since the dead queue may have it corrected. */
   private boolean mayGoAgain(Entries.Entry entry) {
-    return entry.state().isFinished() && entry.state() != MessageState.DEAD && entry.group() <= lastGroup;
+    return entry.state().isFinished()
+        && entry.state() != MessageState.DEAD
+        && entry.group() <= lastGroup;
   }
 
   /** Returns how many were still in the archive. */
-  private int store(List<Entries.Entry> entries) {
+  private int store(List<Entries.Entry> entries, Map<String, Placement.Past> pasts) {
     Map<String, Payload> payloads =
-        latest(entries, "t.properties, t.body", (row, i) -> new Payload(row.getBytes(2), row.getBytes(3)));
+        latest(
+            entries,
+            "t.properties, t.body",
+            (row, i) -> new Payload(row.getBytes(2), row.getBytes(3)));
     List<Arrival> group = new ArrayList<>();
     for (Entries.Entry entry : entries) {
       Payload payload = payloads.get(entry.msgId());
@@ -158,14 +175,16 @@ public final class Replay {
           "UPDATE baton_topic SET group_no = group_no + 1, received = received + ? WHERE topic_id = $topic",
           group.size());
       OperatorCommands.nudge(sql);
-      sql.update("UPDATE baton_repair SET replay_groups = replay_groups + 1 WHERE topic_id = $topic");
-      new Placement(sql, Numbering.OFF, new Timeline(sql).now().group()).place(group);
+      sql.update(
+          "UPDATE baton_repair SET replay_groups = replay_groups + 1 WHERE topic_id = $topic");
+      new Placement(sql, Numbering.OFF, new Timeline(sql).now().group()).replay(group, pasts);
     }
     return group.size();
   }
 
   /** Some columns of these entries' latest rows, by msgID. */
-  private <T> Map<String, T> latest(List<Entries.Entry> entries, String columns, RowMapper<T> value) {
+  private <T> Map<String, T> latest(
+      List<Entries.Entry> entries, String columns, RowMapper<T> value) {
     Rows keys =
         new Rows()
             .text("k", entries, Entries.Entry::batch)

@@ -64,7 +64,9 @@ public final class Reports {
     this.sql = sql;
   }
 
-  /** A batch's first waiting messages behind that position, or its early ones behind that number. */
+  /**
+   * A batch's first waiting messages behind that position, or its early ones behind that number.
+   */
   List<Row> unfinished(MessageState state, String batch, long after, int limit) {
     return sql.query(
         "SELECT "

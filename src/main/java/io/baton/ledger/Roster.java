@@ -43,7 +43,13 @@ public final class Roster {
    * @param reader the member that reads the source queue, if there is such a member
    * @param held the batch that an operator is repairing, which no member should own
    */
-  public record Roll(List<Lease> leases, long group, long nudges, boolean paused, long reader, @Nullable String held) {
+  public record Roll(
+      List<Lease> leases,
+      long group,
+      long nudges,
+      boolean paused,
+      long reader,
+      @Nullable String held) {
     public boolean has(long member) {
       return leases.stream().anyMatch(lease -> lease.member().id() == member);
     }

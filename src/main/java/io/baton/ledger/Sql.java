@@ -7,6 +7,7 @@ import io.baton.ledger.dialect.Rows;
 import io.baton.ledger.model.Member;
 import io.baton.ledger.model.MessageState;
 import io.baton.ledger.model.StoredMessage;
+import java.io.ByteArrayInputStream;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -27,6 +28,7 @@ import org.springframework.dao.RecoverableDataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.core.RowMapper;
+import org.springframework.jdbc.core.support.SqlBinaryValue;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.TransactionException;
 import org.springframework.transaction.support.TransactionOperations;
@@ -224,6 +226,11 @@ final class Sql {
 
   void compact() {
     dialect.compact(jdbc);
+  }
+
+  /** A body as an argument. H2 would copy an array, and keep it with the statement. */
+  static Object streamed(byte[] body) {
+    return new SqlBinaryValue(new ByteArrayInputStream(body), body.length);
   }
 
   boolean goesOnAfterRollback() {

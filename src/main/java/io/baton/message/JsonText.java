@@ -1,8 +1,5 @@
 package io.baton.message;
 
-import org.apache.camel.Exchange;
-import java.util.Objects;
-import java.util.Map;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
@@ -11,6 +8,9 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import java.io.IOException;
 import java.io.Reader;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 
 /** A body that may be JSON, and may then stand inside other JSON just as it was written. */
@@ -31,7 +31,8 @@ public final class JsonText {
    *
    * @param headers as a route sees them
    */
-  public static void writeBody(byte[] body, Map<String, ?> headers, JsonGenerator json) throws IOException {
+  public static void writeBody(byte[] body, Map<String, ?> headers, JsonGenerator json)
+      throws IOException {
     JsonText text = new JsonText(body, Objects.toString(headers.get(Exchange.CONTENT_TYPE), null));
     if (!headers.containsKey(Exchange.CONTENT_ENCODING) && text.isValid()) {
       json.writeFieldName("body");

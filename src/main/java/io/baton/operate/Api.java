@@ -1,27 +1,19 @@
 package io.baton.operate;
 
-import io.baton.broker.DeadQueueLock;
 import io.baton.operate.Views.BatchView;
 import io.baton.operate.Views.MessageView;
 import io.baton.operate.Views.Page;
 import io.baton.operate.Views.TopicView;
-import io.baton.support.Text;
 import java.io.IOException;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.springframework.dao.DataAccessException;
 import org.springframework.http.HttpStatus;
-import org.springframework.http.ProblemDetail;
 import org.springframework.http.ResponseEntity;
-import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
-import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.context.request.WebRequest;
-import org.springframework.web.server.ResponseStatusException;
 
 /** The HTTP calls on topics and batches. Ids go in the query, since they can hold '/'. */
 @RestController
@@ -50,12 +42,14 @@ final class Api extends TopicController {
   }
 
   @PostMapping("/{topic}/pause")
-  TopicView pause(@PathVariable String topic, WebRequest request) throws IOException, InterruptedException {
+  TopicView pause(@PathVariable String topic, WebRequest request)
+      throws IOException, InterruptedException {
     return operations.pause(topic, true, caller(request));
   }
 
   @PostMapping("/{topic}/resume")
-  TopicView resume(@PathVariable String topic, WebRequest request) throws IOException, InterruptedException {
+  TopicView resume(@PathVariable String topic, WebRequest request)
+      throws IOException, InterruptedException {
     return operations.pause(topic, false, caller(request));
   }
 
@@ -87,12 +81,15 @@ final class Api extends TopicController {
   BatchView retry(
       @PathVariable String topic,
       @RequestParam(required = false) @Nullable String batchNo,
-      @RequestParam(required = false) @Nullable String msgID, WebRequest request) throws IOException, InterruptedException {
+      @RequestParam(required = false) @Nullable String msgID,
+      WebRequest request)
+      throws IOException, InterruptedException {
     return operations.retry(topic, batchNo, msgID, caller(request));
   }
 
   @PostMapping("/{topic}/batches/retry")
-  Views.Retried retryAll(@PathVariable String topic, WebRequest request) throws IOException, InterruptedException {
+  Views.Retried retryAll(@PathVariable String topic, WebRequest request)
+      throws IOException, InterruptedException {
     allowOnly(request);
     return operations.retryAll(topic, caller(request));
   }
@@ -101,7 +98,8 @@ final class Api extends TopicController {
   ResponseEntity<MessageView> skip(
       @PathVariable String topic,
       @RequestParam(required = false) @Nullable String batchNo,
-      @RequestParam String msgID, WebRequest request)
+      @RequestParam String msgID,
+      WebRequest request)
       throws IOException, InterruptedException {
     MessageView message = operations.skip(topic, batchNo, msgID, caller(request));
     return ResponseEntity.status(message.finishedAt() == null ? HttpStatus.ACCEPTED : HttpStatus.OK)
@@ -110,12 +108,19 @@ final class Api extends TopicController {
 
   @PostMapping("/{topic}/batch/skip-gap")
   BatchView skipGap(
-      @PathVariable String topic, @RequestParam String batchNo, @RequestParam long missing, WebRequest request) throws IOException, InterruptedException {
+      @PathVariable String topic,
+      @RequestParam String batchNo,
+      @RequestParam long missing,
+      WebRequest request)
+      throws IOException, InterruptedException {
     return operations.skipGap(topic, batchNo, missing, caller(request));
   }
 
   @GetMapping("/{topic}/audit")
-  Page<Views.ActView> audit(@PathVariable String topic, @RequestParam(defaultValue = "") String after, @RequestParam(defaultValue = "100") int limit) {
+  Page<Views.ActView> audit(
+      @PathVariable String topic,
+      @RequestParam(defaultValue = "") String after,
+      @RequestParam(defaultValue = "100") int limit) {
     return acts.audit(topic, after, limit);
   }
 }

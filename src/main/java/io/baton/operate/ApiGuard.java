@@ -1,20 +1,17 @@
 package io.baton.operate;
 
-import io.baton.config.Settings;
-import java.util.List;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.baton.config.Settings;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.security.MessageDigest;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.http.ProblemDetail;
@@ -84,7 +81,8 @@ public final class ApiGuard extends OncePerRequestFilter {
   }
 
   /** Answers the request if it does not. */
-  private boolean admits(HttpServletRequest request, HttpServletResponse response) throws IOException {
+  private boolean admits(HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
     String shown = requireNonNullElse(request.getHeader("Authorization"), "");
     Bearer bearer =
         bearers.isEmpty()
@@ -101,13 +99,18 @@ public final class ApiGuard extends OncePerRequestFilter {
     response.setHeader("Baton-Role", bearer.roleName());
     request.setAttribute(WHO, bearer.name());
     String path = path(request);
-    if (bearer.may(request.getMethod(), path.startsWith(base) ? path.substring(base.length()) : "")) {
+    if (bearer.may(
+        request.getMethod(), path.startsWith(base) ? path.substring(base.length()) : "")) {
       return true;
     }
     refuse(
         response,
         HttpStatus.FORBIDDEN,
-        "The token " + bearer.name() + " has the role " + bearer.roleName() + ", which may not make this call.");
+        "The token "
+            + bearer.name()
+            + " has the role "
+            + bearer.roleName()
+            + ", which may not make this call.");
     return false;
   }
 

@@ -33,7 +33,9 @@ record Bearer(String name, String token, @Nullable Role role) {
       all.add(new Bearer("baton.api.token", api.token(), null));
     }
     api.tokens()
-        .forEach((name, one) -> all.add(new Bearer(name, requireNonNull(one.token()), requireNonNull(one.role()))));
+        .forEach(
+            (name, one) ->
+                all.add(new Bearer(name, requireNonNull(one.token()), requireNonNull(one.role()))));
     return all;
   }
 

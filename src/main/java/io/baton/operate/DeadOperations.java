@@ -1,75 +1,17 @@
 package io.baton.operate;
 
 import static org.springframework.http.HttpStatus.BAD_REQUEST;
-import static org.springframework.http.HttpStatus.CONFLICT;
 import static org.springframework.http.HttpStatus.NOT_FOUND;
-import static org.springframework.http.HttpStatus.PAYLOAD_TOO_LARGE;
-import static org.springframework.http.HttpStatus.SERVICE_UNAVAILABLE;
-import io.baton.cluster.Leadership;
-import io.baton.dead.DeadLetterBrowser;
-import io.baton.ledger.Audit;
-import io.baton.ledger.Contents;
-import io.baton.ledger.DeadCopies;
-import io.baton.ledger.Ledger;
-import io.baton.ledger.Repairs;
-import io.baton.ledger.Replay;
-import io.baton.ledger.Reports;
-import io.baton.ledger.model.Member;
-import io.baton.ledger.model.MessageState;
+
 import io.baton.broker.DeadQueue;
-import io.baton.broker.DeadQueueLock;
+import io.baton.dead.DeadLetterBrowser;
 import io.baton.message.Envelope;
 import io.baton.message.Identity;
-import io.baton.message.Ids;
-import io.baton.operate.Views.MessageView;
-import io.baton.operate.Views.Page;
-import io.baton.runtime.Node;
 import io.baton.runtime.RunningTopic;
-import io.baton.runtime.TopicRunner;
-import io.baton.support.Deadline;
 import io.baton.support.Text;
 import java.io.IOException;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
-import java.util.function.LongConsumer;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import jakarta.servlet.http.HttpServletRequest;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.springframework.dao.DataAccessException;
-import org.springframework.http.HttpStatus;
-import org.springframework.http.MediaType;
-import org.springframework.http.ProblemDetail;
-import org.springframework.http.ResponseEntity;
-import org.springframework.core.io.ByteArrayResource;
-import org.springframework.core.io.Resource;
-import org.springframework.web.bind.annotation.DeleteMapping;
-import org.springframework.web.bind.annotation.ExceptionHandler;
-import org.springframework.web.bind.annotation.GetMapping;
-import org.springframework.web.bind.annotation.PathVariable;
-import org.springframework.web.bind.annotation.PostMapping;
-import org.springframework.web.bind.annotation.PutMapping;
-import org.springframework.web.bind.annotation.ModelAttribute;
-import org.springframework.web.bind.annotation.RequestMapping;
-import org.springframework.web.bind.annotation.RequestParam;
-import org.springframework.web.bind.annotation.RequestAttribute;
-import org.springframework.web.bind.annotation.RestController;
-import org.springframework.web.context.request.WebRequest;
 import org.springframework.web.server.ResponseStatusException;
 
 /** What an operator can do with dead messages as such. */
@@ -84,7 +26,8 @@ final class DeadOperations {
 
     Choice {
       if ("".equals(diedOf)) {
-        throw new ResponseStatusException(BAD_REQUEST, "diedOf is empty, and would match every message.");
+        throw new ResponseStatusException(
+            BAD_REQUEST, "diedOf is empty, and would match every message.");
       }
     }
 
@@ -93,7 +36,10 @@ final class DeadOperations {
           (deadId == null || deadId.equals(message.deadId()))
               && (diedOf == null || DeadQueue.reason(message).contains(diedOf))
               && (msgId == null
-                  || identity.idsOfDead(message).filter(ids -> ids.msgId().equals(msgId)).isPresent());
+                  || identity
+                      .idsOfDead(message)
+                      .filter(ids -> ids.msgId().equals(msgId))
+                      .isPresent());
     }
 
     String subject() {
@@ -117,7 +63,8 @@ final class DeadOperations {
   }
 
   static ResponseStatusException notDead(@Nullable String id) {
-    return new ResponseStatusException(NOT_FOUND, "The dead queue has no message " + Text.quote(id) + ".");
+    return new ResponseStatusException(
+        NOT_FOUND, "The dead queue has no message " + Text.quote(id) + ".");
   }
 
   Views.DeadPage list(String topic, int after, int limit) throws IOException, InterruptedException {
@@ -125,13 +72,19 @@ final class DeadOperations {
     RunningTopic on = lookup.running(topic);
     Identity identity = on.topic().identity();
     DeadLetterBrowser.Seen<Views.DeadView> seen =
-        on.dead().list(after, limit, copy -> Views.DeadView.of(copy, identity.idsOfDead(copy.message())));
+        on.dead()
+            .list(
+                after, limit, copy -> Views.DeadView.of(copy, identity.idsOfDead(copy.message())));
     long end = (long) after + limit;
     return new Views.DeadPage(
-        seen.items(), end < seen.total() ? Long.toString(end) : null, seen.total(), on.dead().redriving());
+        seen.items(),
+        end < seen.total() ? Long.toString(end) : null,
+        seen.total(),
+        on.dead().redriving());
   }
 
-  Views.Redriven redrive(String topic, Choice choice, Acts.Caller caller) throws IOException, InterruptedException {
+  Views.Redriven redrive(String topic, Choice choice, Acts.Caller caller)
+      throws IOException, InterruptedException {
     RunningTopic on = lookup.running(topic);
     return acts.run(
         topic,
@@ -145,7 +98,8 @@ final class DeadOperations {
         });
   }
 
-  Views.Deleted delete(String topic, Choice choice, Acts.Caller caller) throws IOException, InterruptedException {
+  Views.Deleted delete(String topic, Choice choice, Acts.Caller caller)
+      throws IOException, InterruptedException {
     if (choice.equals(Choice.ALL)) {
       throw new ResponseStatusException(BAD_REQUEST, "Give a deadID, a msgID or diedOf.");
     }

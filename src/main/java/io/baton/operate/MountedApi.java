@@ -1,6 +1,5 @@
 package io.baton.operate;
 
-import java.util.function.Supplier;
 import io.baton.config.Settings;
 import io.baton.support.Scheduler;
 import jakarta.servlet.DispatcherType;
@@ -17,6 +16,7 @@ import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.ApplicationContext;
@@ -62,9 +62,11 @@ final class MountedApi implements Filter {
     mvc.setClassLoader(getClass().getClassLoader());
     Supplier<Services> all = () -> beans.getBean(Services.class);
     mvc.registerBean(Api.class, () -> new Api(all.get().topics(), all.get().acts()));
-    mvc.registerBean(MessageApi.class, () -> new MessageApi(all.get().messages(), all.get().repairs()));
+    mvc.registerBean(
+        MessageApi.class, () -> new MessageApi(all.get().messages(), all.get().repairs()));
     mvc.registerBean(DeadApi.class, () -> new DeadApi(all.get().dead()));
-    mvc.registerBean(PublishApi.class, () -> new PublishApi(all.get().lookup(), beans.getBean(Scheduler.class)));
+    mvc.registerBean(
+        PublishApi.class, () -> new PublishApi(all.get().lookup(), beans.getBean(Scheduler.class)));
     mvc.registerBean(Console.class, () -> new Console(beans.getBean(NodeHealth.class)));
     new AnnotatedBeanDefinitionReader(mvc).register(Mvc.class, Errors.class);
   }

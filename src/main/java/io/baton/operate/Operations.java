@@ -1,27 +1,19 @@
 package io.baton.operate;
 
-import io.baton.operate.Acts.Caller;
 import static org.springframework.http.HttpStatus.BAD_REQUEST;
 import static org.springframework.http.HttpStatus.CONFLICT;
-import static org.springframework.http.HttpStatus.NOT_FOUND;
-import static org.springframework.http.HttpStatus.SERVICE_UNAVAILABLE;
 
 import io.baton.cluster.Leadership;
 import io.baton.cluster.NodeStatus;
-import io.baton.dead.DeadLetterBrowser;
 import io.baton.intake.Storer;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.Reports;
 import io.baton.ledger.model.MessageState;
-import io.baton.message.Identity;
-import io.baton.message.Ids;
+import io.baton.operate.Acts.Caller;
 import io.baton.operate.Views.BatchView;
 import io.baton.operate.Views.MessageView;
 import io.baton.operate.Views.Page;
 import io.baton.operate.Views.TopicView;
-import io.baton.runtime.Node;
-import io.baton.runtime.RunningTopic;
-import io.baton.runtime.TopicRunner;
 import io.baton.support.Deadline;
 import io.baton.support.Ip;
 import io.baton.support.Text;
@@ -29,11 +21,8 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.web.server.ResponseStatusException;
 
 /** What an operator can ask of a topic and its batches or order, whichever way it arrives. */
@@ -62,9 +51,7 @@ final class Operations {
   Page<TopicView> topics() {
     return new Page<>(
         lookup.all().stream()
-            .flatMap(
-                runner ->
-                    runner.running().map(topic -> counts(topic.topic().name())).stream())
+            .flatMap(runner -> runner.running().map(topic -> counts(topic.topic().name())).stream())
             .toList(),
         null);
   }
@@ -72,7 +59,8 @@ final class Operations {
   Page<Views.NodeView> nodes(String topic) {
     Map<String, NodeStatus> byId =
         new TreeMap<>(); // For a moment, a node that has restarted is heard twice.
-    lookup.running(topic)
+    lookup
+        .running(topic)
         .cluster()
         .nodes()
         .forEach(
@@ -82,27 +70,32 @@ final class Operations {
   }
 
   /** A pause waits a while for the running calls. It stands even if they outlast that. */
-  TopicView pause(String topic, boolean on, Caller caller) throws IOException, InterruptedException {
+  TopicView pause(String topic, boolean on, Caller caller)
+      throws IOException, InterruptedException {
     return acts.run(topic, caller, on ? "pause" : "resume", "", progress -> pause(topic, on));
   }
 
   private TopicView pause(String topic, boolean on) throws IOException, InterruptedException {
     lookup.running(topic).cluster().pause(on);
     Deadline deadline = Deadline.in(PATIENCE);
-    while (on && !lookup.running(topic).ledger().reports().claims().isEmpty() && !deadline.passed()) {
+    while (on
+        && !lookup.running(topic).ledger().reports().claims().isEmpty()
+        && !deadline.passed()) {
       Thread.sleep(50);
     }
     return counts(topic);
   }
 
   /** A pin that no live node has is accepted, since its node may be about to start. */
-  Views.PinView pin(String topic, String ip, Caller caller) throws IOException, InterruptedException {
+  Views.PinView pin(String topic, String ip, Caller caller)
+      throws IOException, InterruptedException {
     return acts.run(topic, caller, "pin", Acts.subject("ip", ip), progress -> pin(topic, ip));
   }
 
   private Views.PinView pin(String topic, String ip) throws IOException, InterruptedException {
     Leadership leadership =
-        lookup.running(topic)
+        lookup
+            .running(topic)
             .cluster()
             .leadership()
             .filter(lead -> lead.pin().isPresent())
@@ -144,21 +137,38 @@ final class Operations {
     return BatchView.of(lookup.find(topic, batchNo, msgId));
   }
 
-  BatchView retry(String topic, @Nullable String batchNo, @Nullable String msgId, Caller caller) throws IOException, InterruptedException {
-    return acts.run(topic, caller, "retry", Acts.subject("batchNo", batchNo, "msgID", msgId), progress -> {
-    Reports.Batch batch = lookup.find(topic, batchNo, msgId);
-    lookup.ledger(topic).commands().retryNow(head(batch).ids().msgId());
-    return BatchView.of(batch);
-    });
+  BatchView retry(String topic, @Nullable String batchNo, @Nullable String msgId, Caller caller)
+      throws IOException, InterruptedException {
+    return acts.run(
+        topic,
+        caller,
+        "retry",
+        Acts.subject("batchNo", batchNo, "msgID", msgId),
+        progress -> {
+          Reports.Batch batch = lookup.find(topic, batchNo, msgId);
+          lookup.ledger(topic).commands().retryNow(head(batch).ids().msgId());
+          return BatchView.of(batch);
+        });
   }
 
   Views.Retried retryAll(String topic, Caller caller) throws IOException, InterruptedException {
-    return acts.run(topic, caller, "retry-all", "", progress -> new Views.Retried(lookup.ledger(topic).commands().retryAll(progress::accept)));
+    return acts.run(
+        topic,
+        caller,
+        "retry-all",
+        "",
+        progress -> new Views.Retried(lookup.ledger(topic).commands().retryAll(progress::accept)));
   }
 
   /** Shows the message as waiting if the owner has not acted in time. The command stands. */
-  MessageView skip(String topic, @Nullable String batchNo, String msgId, Caller caller) throws IOException, InterruptedException {
-    return acts.run(topic, caller, "skip", Acts.subject("batchNo", batchNo, "msgID", msgId), progress -> skip(topic, batchNo, msgId));
+  MessageView skip(String topic, @Nullable String batchNo, String msgId, Caller caller)
+      throws IOException, InterruptedException {
+    return acts.run(
+        topic,
+        caller,
+        "skip",
+        Acts.subject("batchNo", batchNo, "msgID", msgId),
+        progress -> skip(topic, batchNo, msgId));
   }
 
   private MessageView skip(String topic, @Nullable String batchNo, String msgId)
@@ -171,7 +181,8 @@ final class Operations {
               + Text.quote(head.ids().msgId())
               + ", and only the head can be skipped.");
     }
-    lookup.ledger(topic)
+    lookup
+        .ledger(topic)
         .commands()
         .bury(
             msgId,
@@ -190,13 +201,20 @@ final class Operations {
     return MessageView.of(row);
   }
 
-  BatchView skipGap(String topic, String batchNo, long missing, Caller caller) throws IOException, InterruptedException {
-    return acts.run(topic, caller, "skip-gap", Acts.subject("batchNo", batchNo, "missing", missing), progress -> skipGap(topic, batchNo, missing));
+  BatchView skipGap(String topic, String batchNo, long missing, Caller caller)
+      throws IOException, InterruptedException {
+    return acts.run(
+        topic,
+        caller,
+        "skip-gap",
+        Acts.subject("batchNo", batchNo, "missing", missing),
+        progress -> skipGap(topic, batchNo, missing));
   }
 
   private BatchView skipGap(String topic, String batchNo, long missing) {
     Reports.Batch batch = lookup.find(topic, batchNo, null);
-    if (!lookup.ledger(topic)
+    if (!lookup
+        .ledger(topic)
         .gaps()
         .skip(batch.batch(), missing, Storer.numbering(lookup.runner(topic).topic()))) {
       throw new ResponseStatusException(

@@ -1,21 +1,19 @@
 package io.baton.operate;
 
-import org.slf4j.LoggerFactory;
-import org.springframework.dao.DataAccessException;
-import io.baton.ledger.model.Payload;
-import io.baton.ledger.model.MessageState;
-import io.baton.ledger.Arrivals;
-import io.baton.config.TopicSettings;
-import io.baton.config.Topic;
-import static org.springframework.http.HttpStatus.CONFLICT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.springframework.http.HttpStatus.BAD_REQUEST;
+import static org.springframework.http.HttpStatus.CONFLICT;
 import static org.springframework.http.HttpStatus.PAYLOAD_TOO_LARGE;
 import static org.springframework.http.HttpStatus.SERVICE_UNAVAILABLE;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import io.baton.broker.ExchangePublisher;
+import io.baton.config.Topic;
+import io.baton.config.TopicSettings;
 import io.baton.intake.Submitter;
+import io.baton.ledger.Arrivals;
+import io.baton.ledger.model.MessageState;
+import io.baton.ledger.model.Payload;
 import io.baton.message.Envelope;
 import io.baton.message.Headers;
 import io.baton.message.Ids;
@@ -39,7 +37,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import org.springframework.core.task.support.TaskExecutorAdapter;
+import org.springframework.dao.DataAccessException;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -123,7 +123,8 @@ final class PublishApi {
     List<String> id = topic.identity().idsOfDead(message).map(Ids::msgId).stream().toList();
     try {
       for (Arrivals.Known known : on.ledger().arrivals().known(id)) {
-        if (known.state() == MessageState.DEAD && known.digest() != Payload.digest(message.body())) {
+        if (known.state() == MessageState.DEAD
+            && known.digest() != Payload.digest(message.body())) {
           throw new ResponseStatusException(
               CONFLICT,
               "A dead message has this msgID and another body, so this one would be dropped. Correct"

@@ -1,77 +1,29 @@
 package io.baton.operate;
 
-import java.time.DateTimeException;
-import java.time.OffsetDateTime;
 import static org.springframework.http.HttpStatus.BAD_REQUEST;
 import static org.springframework.http.HttpStatus.CONFLICT;
-import static org.springframework.http.HttpStatus.NOT_FOUND;
 import static org.springframework.http.HttpStatus.PAYLOAD_TOO_LARGE;
-import static org.springframework.http.HttpStatus.SERVICE_UNAVAILABLE;
-import io.baton.cluster.Leadership;
-import io.baton.dead.DeadLetterBrowser;
-import io.baton.ledger.Audit;
-import io.baton.ledger.Contents;
-import io.baton.ledger.DeadCopies;
-import io.baton.ledger.Ledger;
+
 import io.baton.ledger.Repairs;
 import io.baton.ledger.Replay;
 import io.baton.ledger.Reports;
 import io.baton.ledger.model.Member;
 import io.baton.ledger.model.MessageState;
-import io.baton.broker.DeadQueue;
-import io.baton.broker.DeadQueueLock;
-import io.baton.message.Envelope;
-import io.baton.message.Identity;
 import io.baton.message.Ids;
 import io.baton.operate.Views.MessageView;
-import io.baton.operate.Views.Page;
-import io.baton.runtime.Node;
 import io.baton.runtime.RunningTopic;
-import io.baton.runtime.TopicRunner;
 import io.baton.support.Deadline;
 import io.baton.support.Text;
 import java.io.IOException;
+import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
+import java.time.OffsetDateTime;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
-import java.util.function.LongConsumer;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import jakarta.servlet.http.HttpServletRequest;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.springframework.dao.DataAccessException;
-import org.springframework.http.HttpStatus;
-import org.springframework.http.MediaType;
-import org.springframework.http.ProblemDetail;
-import org.springframework.http.ResponseEntity;
-import org.springframework.core.io.ByteArrayResource;
-import org.springframework.core.io.Resource;
-import org.springframework.web.bind.annotation.DeleteMapping;
-import org.springframework.web.bind.annotation.ExceptionHandler;
-import org.springframework.web.bind.annotation.GetMapping;
-import org.springframework.web.bind.annotation.PathVariable;
-import org.springframework.web.bind.annotation.PostMapping;
-import org.springframework.web.bind.annotation.PutMapping;
-import org.springframework.web.bind.annotation.ModelAttribute;
-import org.springframework.web.bind.annotation.RequestMapping;
-import org.springframework.web.bind.annotation.RequestParam;
-import org.springframework.web.bind.annotation.RequestAttribute;
-import org.springframework.web.bind.annotation.RestController;
-import org.springframework.web.context.request.WebRequest;
 import org.springframework.web.server.ResponseStatusException;
 
 /** The acts that change what a handler is going to get: correcting, discarding and replaying. */
@@ -81,6 +33,8 @@ final class RepairOperations {
 
   /** A hold is renewed well within this time, and so outlasts a node that dies only briefly. */
   private static final Duration HOLD = Duration.ofSeconds(3);
+
+  private static final int BROKERS_USUAL_LIMIT = 16 << 20;
 
   private final Lookup lookup;
   private final Acts acts;
@@ -97,7 +51,8 @@ final class RepairOperations {
 
   MessageView correct(String topic, MessageOperations.Name name, byte[] body, Acts.Caller caller)
       throws IOException, InterruptedException {
-    String subject = Acts.subject("msgID", name.msgId(), "deadID", name.deadId(), "bytes", body.length);
+    String subject =
+        Acts.subject("msgID", name.msgId(), "deadID", name.deadId(), "bytes", body.length);
     return acts.run(
         topic,
         caller,
@@ -108,7 +63,8 @@ final class RepairOperations {
           long most = on.ledger().arrivals().maxBodyBytes();
           if (body.length > most) {
             throw new ResponseStatusException(
-                PAYLOAD_TOO_LARGE, "The database takes " + most + " bytes. Raise its max_allowed_packet.");
+                PAYLOAD_TOO_LARGE,
+                "The database takes " + most + " bytes. Raise its max_allowed_packet.");
           }
           MessageView message = messages.message(topic, name);
           String deadId = message.deadID();
@@ -117,7 +73,14 @@ final class RepairOperations {
             return messages.message(topic, name);
           }
           if (name.msgId() != null && on.dead().withMsgId(message.msgID(), 2).size() > 1) {
-            throw new ResponseStatusException(CONFLICT, "Several dead messages have this msgID. Give a deadID.");
+            throw new ResponseStatusException(
+                CONFLICT, "Several dead messages have this msgID. Give a deadID.");
+          }
+          if (body.length
+              > Math.max(BROKERS_USUAL_LIMIT, messages.content(topic, name, false).bytes())) {
+            throw new ResponseStatusException(
+                PAYLOAD_TOO_LARGE,
+                "A dead message can grow to 16 MiB at most, since a broker may take no more.");
           }
           if (!on.dead().correct(deadId, body)) {
             throw DeadOperations.notDead(deadId);
@@ -126,7 +89,8 @@ final class RepairOperations {
         });
   }
 
-  private static void correctWaiting(RunningTopic on, Ids ids, byte[] body) throws InterruptedException {
+  private static void correctWaiting(RunningTopic on, Ids ids, byte[] body)
+      throws InterruptedException {
     Repairs repairs = on.ledger().repairs();
     Repairs.Corrected found;
     try {
@@ -143,7 +107,8 @@ final class RepairOperations {
     }
   }
 
-  Views.Discarded discard(String topic, @Nullable String batchNo, String through, Acts.Caller caller)
+  Views.Discarded discard(
+      String topic, @Nullable String batchNo, String through, Acts.Caller caller)
       throws IOException, InterruptedException {
     return acts.run(
         topic,
@@ -154,9 +119,13 @@ final class RepairOperations {
           RunningTopic on = lookup.editable(topic);
           Reports.Row last = lookup.row(topic, through);
           String batch = last.ids().batch();
-          if (!lookup.find(topic, batchNo, through).batch().equals(batch) || last.state() != MessageState.WAITING) {
+          if (!lookup.find(topic, batchNo, through).batch().equals(batch)
+              || last.state() != MessageState.WAITING) {
             throw new ResponseStatusException(
-                CONFLICT, "The message " + Text.quote(through) + " does not wait at a position of this batch.");
+                CONFLICT,
+                "The message "
+                    + Text.quote(through)
+                    + " does not wait at a position of this batch.");
           }
           Repairs repairs = on.ledger().repairs();
           Member self = new Member(0, on.self().id(), on.self().ip());
@@ -164,13 +133,15 @@ final class RepairOperations {
           try {
             for (int step = -1; step != 0; done += step) {
               progress.accept(done);
-              step = onceFree(repairs, batch, () -> repairs.discardStep(batch, last.position(), self));
+              step =
+                  onceFree(repairs, batch, () -> repairs.discardStep(batch, last.position(), self));
             }
           } finally {
             repairs.endHold(batch);
           }
           if (done == 0) {
-            throw new ResponseStatusException(CONFLICT, "The messages were finished before they could be discarded.");
+            throw new ResponseStatusException(
+                CONFLICT, "The messages were finished before they could be discarded.");
           }
           return new Views.Discarded(done);
         });
@@ -187,10 +158,15 @@ final class RepairOperations {
     }
     throw new ResponseStatusException(
         CONFLICT,
-        "The batch's owner has not let go within 5 s, as when a call is running. Try again, or pause the topic first.");
+        "The batch's owner has not let go within 5 s, as when a call or another repair is running. Try again, or pause the topic first.");
   }
 
-  Views.Replayed replay(String topic, Instant since, @Nullable Instant until, @Nullable String batchNo, Acts.Caller caller)
+  Views.Replayed replay(
+      String topic,
+      Instant since,
+      @Nullable Instant until,
+      @Nullable String batchNo,
+      Acts.Caller caller)
       throws IOException, InterruptedException {
     return acts.run(
         topic,
@@ -209,7 +185,8 @@ final class RepairOperations {
           String batch = batchNo == null ? null : lookup.find(topic, batchNo, null).batch();
           Replay replay = on.ledger().replay(since, until, batch);
           if (!replaying.add(topic)) {
-            throw new ResponseStatusException(CONFLICT, "Another replay is running. Wait for its end.");
+            throw new ResponseStatusException(
+                CONFLICT, "Another replay is running. Wait for its end.");
           }
           try {
             do {
@@ -228,7 +205,8 @@ final class RepairOperations {
       Instant time = OffsetDateTime.parse(text.replace(' ', '+')).toInstant(); // An unescaped '+'.
       return Instant.ofEpochMilli(time.toEpochMilli());
     } catch (DateTimeException | ArithmeticException e) {
-      throw new ResponseStatusException(BAD_REQUEST, name + " must be a time such as 2026-01-31T09:30:00Z.");
+      throw new ResponseStatusException(
+          BAD_REQUEST, name + " must be a time such as 2026-01-31T09:30:00Z.");
     }
   }
 }

@@ -1,13 +1,13 @@
 package io.baton.operate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.baton.operate.MessageOperations.Name;
-import io.baton.operate.DeadOperations.Choice;
-import io.baton.operate.Acts.Caller;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.baton.operate.Acts.Caller;
+import io.baton.operate.DeadOperations.Choice;
+import io.baton.operate.MessageOperations.Name;
 import io.baton.operate.Views.BatchView;
 import io.baton.operate.Views.MessageView;
 import io.baton.operate.Views.TopicView;
@@ -220,7 +220,12 @@ public final class TopicBean {
       description = "Moves the dead messages with this id to the intake, and counts them")
   @ManagedOperationParameter(name = "msgID", description = "The message")
   public int redrive(String msgId) {
-    return ask(() -> services.dead().redrive(topic, new Choice(requireNonNull(msgId, "Give a msgID."), null, null), JMX).redriven());
+    return ask(
+        () ->
+            services
+                .dead()
+                .redrive(topic, new Choice(requireNonNull(msgId, "Give a msgID."), null, null), JMX)
+                .redriven());
   }
 
   @ManagedOperation(description = "Moves the whole dead queue to the intake, and counts it")
@@ -246,21 +251,29 @@ public final class TopicBean {
 
   @ManagedAttribute(description = "The long acts that run on this node, and how far each has come")
   public String[] getActs() {
-    return services.acts().progress(topic).stream().map(act -> act.act() + ": " + act.done()).toArray(String[]::new);
+    return services.acts().progress(topic).stream()
+        .map(act -> act.act() + ": " + act.done())
+        .toArray(String[]::new);
   }
 
   @ManagedOperation(description = "A message's headers and body, as JSON")
   @ManagedOperationParameter(name = "msgID", description = MSG_ID)
   @ManagedOperationParameter(name = "deadID", description = DEAD_ID)
   public String content(String msgId, String deadId) {
-    return answer(() -> new ContentView(services.messages().content(topic, new Name(given(msgId), given(deadId)), true), true));
+    return answer(
+        () ->
+            new ContentView(
+                services.messages().content(topic, new Name(given(msgId), given(deadId)), true),
+                true));
   }
 
   @ManagedOperation(description = "A page of a batch's archived and waiting messages, as JSON")
   @ManagedOperationParameter(name = "batchNo", description = "The batch")
   @ManagedOperationParameter(name = "after", description = AFTER)
   public String batchMessages(String batchNo, String after) {
-    return answer(() -> services.messages().ofBatch(topic, batchNo, null, requireNonNullElse(after, ""), PAGE));
+    return answer(
+        () ->
+            services.messages().ofBatch(topic, batchNo, null, requireNonNullElse(after, ""), PAGE));
   }
 
   @ManagedOperation(description = "The first 100 dead messages, as JSON")
@@ -280,7 +293,15 @@ public final class TopicBean {
   @ManagedOperationParameter(name = "body", description = "The new body, which is stored in UTF-8")
   @ManagedOperationParameter(name = "reason", description = REASON)
   public String correct(String msgId, String deadId, String body, String reason) {
-    return answer(() -> services.repairs().correct(topic, new Name(given(msgId), given(deadId)), body.getBytes(UTF_8), because(reason)));
+    return answer(
+        () ->
+            services
+                .repairs()
+                .correct(
+                    topic,
+                    new Name(given(msgId), given(deadId)),
+                    body.getBytes(UTF_8),
+                    because(reason)));
   }
 
   @ManagedOperation(description = "Tries every parked and retrying batch now, and counts them")
@@ -289,12 +310,18 @@ public final class TopicBean {
     return ask(() -> operations.retryAll(topic, because(reason)).retried());
   }
 
-  @ManagedOperation(description = "Finishes a batch's messages up to one without a call, and counts them")
+  @ManagedOperation(
+      description = "Finishes a batch's messages up to one without a call, and counts them")
   @ManagedOperationParameter(name = "batchNo", description = BATCH_NO)
   @ManagedOperationParameter(name = "through", description = "The msgID of the last")
   @ManagedOperationParameter(name = "reason", description = REASON)
   public long discard(String batchNo, String through, String reason) {
-    return ask(() -> services.repairs().discard(topic, given(batchNo), through, because(reason)).discarded());
+    return ask(
+        () ->
+            services
+                .repairs()
+                .discard(topic, given(batchNo), through, because(reason))
+                .discarded());
   }
 
   @ManagedOperation(description = "Moves the chosen dead messages to the intake, and counts them")
@@ -303,7 +330,13 @@ public final class TopicBean {
   @ManagedOperationParameter(name = "diedOf", description = DIED_OF)
   @ManagedOperationParameter(name = "reason", description = REASON)
   public int redriveDead(String msgId, String deadId, String diedOf, String reason) {
-    return ask(() -> services.dead().redrive(topic, new Choice(given(msgId), given(deadId), given(diedOf)), because(reason)).redriven());
+    return ask(
+        () ->
+            services
+                .dead()
+                .redrive(
+                    topic, new Choice(given(msgId), given(deadId), given(diedOf)), because(reason))
+                .redriven());
   }
 
   @ManagedOperation(description = "Removes the chosen dead messages for good, and counts them")
@@ -312,7 +345,13 @@ public final class TopicBean {
   @ManagedOperationParameter(name = "diedOf", description = DIED_OF)
   @ManagedOperationParameter(name = "reason", description = REASON)
   public int deleteDead(String msgId, String deadId, String diedOf, String reason) {
-    return ask(() -> services.dead().delete(topic, new Choice(given(msgId), given(deadId), given(diedOf)), because(reason)).deleted());
+    return ask(
+        () ->
+            services
+                .dead()
+                .delete(
+                    topic, new Choice(given(msgId), given(deadId), given(diedOf)), because(reason))
+                .deleted());
   }
 
   @ManagedOperation(description = "Has archived messages handled again, and counts them")
@@ -321,7 +360,17 @@ public final class TopicBean {
   @ManagedOperationParameter(name = "batchNo", description = "One batch, or empty for all")
   @ManagedOperationParameter(name = "reason", description = REASON)
   public long replay(String since, String until, String batchNo, String reason) {
-    return ask(() -> services.repairs().replay(topic, RepairOperations.time("since", since), given(until) == null ? null : RepairOperations.time("until", until), given(batchNo), because(reason)).replayed());
+    return ask(
+        () ->
+            services
+                .repairs()
+                .replay(
+                    topic,
+                    RepairOperations.time("since", since),
+                    given(until) == null ? null : RepairOperations.time("until", until),
+                    given(batchNo),
+                    because(reason))
+                .replayed());
   }
 
   /** JConsole cannot leave a parameter out. */

@@ -1,13 +1,12 @@
 package io.baton.operate;
 
-import java.util.function.Function;
-import io.baton.ledger.Audit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.broker.DeadQueue;
 import io.baton.cluster.Leadership;
 import io.baton.cluster.NodeStatus;
 import io.baton.config.Topic;
+import io.baton.ledger.Audit;
 import io.baton.ledger.DeadCopies;
 import io.baton.ledger.Ledger;
 import io.baton.ledger.Reports;
@@ -20,6 +19,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What the API answers. The components' names are the JSON's, which users rely on. */
@@ -65,7 +65,11 @@ final class Views {
     }
 
     static TopicView of(
-        RunningTopic running, Reports.Counts counts, boolean paused, List<String> problems, List<Progress> acts) {
+        RunningTopic running,
+        Reports.Counts counts,
+        boolean paused,
+        List<String> problems,
+        List<Progress> acts) {
       Optional<Leadership> leadership = running.cluster().leadership();
 
       Topic topic = running.topic();
@@ -261,10 +265,24 @@ final class Views {
     }
   }
 
-  record ActView(Instant at, String who, String act, String subject, @Nullable String reason, @Nullable String result, String node) {
+  record ActView(
+      Instant at,
+      String who,
+      String act,
+      String subject,
+      @Nullable String reason,
+      @Nullable String result,
+      String node) {
     static ActView of(Audit.Entry entry) {
       Audit.Act act = entry.act();
-      return new ActView(entry.at(), act.who(), act.act(), act.subject(), act.reason(), entry.result(), act.node());
+      return new ActView(
+          entry.at(),
+          act.who(),
+          act.act(),
+          act.subject(),
+          act.reason(),
+          entry.result(),
+          act.node());
     }
   }
 
@@ -273,7 +291,8 @@ final class Views {
   /** Pass {@code next} as {@code after} for the following page. It is null on the last. */
   record Page<T>(List<T> items, @Nullable String next) {
     /** Takes one row more than the limit if a page follows. */
-    static <R, T> Page<T> of(List<R> rows, int limit, Function<R, String> cursor, Function<R, T> view) {
+    static <R, T> Page<T> of(
+        List<R> rows, int limit, Function<R, String> cursor, Function<R, T> view) {
       return new Page<>(
           rows.stream().limit(limit).map(view).toList(),
           rows.size() > limit ? cursor.apply(rows.get(limit - 1)) : null);

@@ -1,7 +1,6 @@
 package io.baton.runtime;
 
 import io.baton.ledger.Ledger;
-import io.baton.ledger.Retention;
 import io.baton.support.Durations;
 import io.baton.support.Loop;
 import io.baton.support.Pace;
@@ -16,7 +15,8 @@ import org.springframework.dao.DataAccessException;
  * @param archive at most the retention. The archive goes first, since it is found by the ids.
  * @param myTurn whether it is for this node to do so
  */
-record Purger(Ledger ledger, Duration archive, Duration retention, BooleanSupplier myTurn, Pace pace)
+record Purger(
+    Ledger ledger, Duration archive, Duration retention, BooleanSupplier myTurn, Pace pace)
     implements Loop.Step {
   private static final Duration USUAL_PAUSE = Duration.ofSeconds(5);
 
@@ -24,7 +24,8 @@ record Purger(Ledger ledger, Duration archive, Duration retention, BooleanSuppli
   public Duration run() {
     long start = System.nanoTime();
     try {
-      if (myTurn.getAsBoolean() && (ledger.archive().purgeStep(archive) || ledger.retention().purgeStep(retention))) {
+      if (myTurn.getAsBoolean()
+          && (ledger.archive().purgeStep(archive) || ledger.retention().purgeStep(retention))) {
         return Durations.min(Duration.ofNanos(System.nanoTime() - start), USUAL_PAUSE);
       }
     } catch (DataAccessException e) {

@@ -1,7 +1,7 @@
 package io.baton.runtime;
 
-import io.baton.cluster.NodeIdentity;
 import io.baton.cluster.ClusterView;
+import io.baton.cluster.NodeIdentity;
 import io.baton.config.Topic;
 import io.baton.dead.DeadLetterBrowser;
 import io.baton.intake.Submitter;

@@ -1,6 +1,7 @@
 package io.baton.runtime;
 
 import static java.util.Objects.requireNonNullElse;
+
 import io.baton.broker.Bindings;
 import io.baton.broker.Broker;
 import io.baton.broker.ManagementClient;

@@ -1,8 +1,10 @@
--- Finished messages, while the topic has an archive. A replayed one gets a further row.
+-- Finished messages, while the topic has an archive. A replayed one gets a further row,
+-- whose origin is the position that it first had.
 CREATE TABLE IF NOT EXISTS baton_archive (
   topic_id    integer NOT NULL,
   attempts    integer NOT NULL,
   pos         bigint NOT NULL,
+  origin      bigint NOT NULL,
   group_no    bigint NOT NULL,
   stored_at   bigint NOT NULL,
   finished_at bigint NOT NULL,
@@ -18,6 +20,7 @@ CREATE TABLE IF NOT EXISTS baton_archive (
   PRIMARY KEY (topic_id, batch, pos, group_no)
 );
 
+CREATE INDEX IF NOT EXISTS baton_archive_origin ON baton_archive (topic_id, batch, origin, group_no);
 CREATE INDEX IF NOT EXISTS baton_archive_time ON baton_archive (topic_id, finished_at);
 
 -- The classes Repairs and Replay explain these columns.

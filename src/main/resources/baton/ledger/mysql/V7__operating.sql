@@ -1,8 +1,10 @@
--- Finished messages, while the topic has an archive. A replayed one gets a further row.
+-- Finished messages, while the topic has an archive. A replayed one gets a further row,
+-- whose origin is the position that it first had.
 CREATE TABLE IF NOT EXISTS baton_archive (
   topic_id    integer NOT NULL,
   attempts    integer NOT NULL,
   pos         bigint NOT NULL,
+  origin      bigint NOT NULL,
   group_no    bigint NOT NULL,
   stored_at   bigint NOT NULL,
   finished_at bigint NOT NULL,
@@ -16,6 +18,7 @@ CREATE TABLE IF NOT EXISTS baton_archive (
   properties  mediumblob NOT NULL,
   body        longblob NOT NULL,
   PRIMARY KEY (topic_id, batch, pos, group_no),
+  INDEX baton_archive_origin (topic_id, batch, origin, group_no),
   INDEX baton_archive_time (topic_id, finished_at)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC DEFAULT CHARSET = utf8mb4;
 

@@ -1,9 +1,5 @@
 package io.baton.app;
 
-import org.yaml.snakeyaml.Yaml;
-import java.util.Locale;
-import java.util.List;
-import java.util.HashMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,6 +9,9 @@ import io.baton.operate.ApiGuard;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -26,6 +25,7 @@ import org.springframework.core.env.StandardEnvironment;
 import org.springframework.mock.web.MockFilterChain;
 import org.springframework.mock.web.MockHttpServletRequest;
 import org.springframework.mock.web.MockHttpServletResponse;
+import org.yaml.snakeyaml.Yaml;
 
 class ApiGuardTest {
   private static final Map<String, String> TOKEN = Map.of("baton.api.token", "s3cret");
@@ -88,10 +88,17 @@ class ApiGuardTest {
     }
     Map<String, List<String>> allowed = new HashMap<>();
     allowed.put("GET /actuator/prometheus", List.of("metrics", "read", "operate"));
-    for (String odd : List.of("GET /actuator/env", "POST /api/topics/a/messages;x", "POST /api/topics/a/%6dessages", "GET /api/topics/../../actuator/env", "GET /actuator/metrics/../env")) {
+    for (String odd :
+        List.of(
+            "GET /actuator/env",
+            "POST /api/topics/a/messages;x",
+            "POST /api/topics/a/%6dessages",
+            "GET /api/topics/../../actuator/env",
+            "GET /actuator/metrics/../env")) {
       allowed.put(odd, List.of());
     }
-    Map<String, Map<String, Map<String, ?>>> api = new Yaml().load(getClass().getResourceAsStream("/baton/static/openapi.yaml"));
+    Map<String, Map<String, Map<String, ?>>> api =
+        new Yaml().load(getClass().getResourceAsStream("/baton/static/openapi.yaml"));
     api.get("paths")
         .forEach(
             (path, calls) ->
@@ -100,18 +107,25 @@ class ApiGuardTest {
                     .forEach(
                         method ->
                             allowed.put(
-                                method.toUpperCase(Locale.ROOT) + " " + path.replace("{topic}", "a"),
-                                method.equals("get") ? List.of("read", "operate") : List.of("operate"))));
+                                method.toUpperCase(Locale.ROOT)
+                                    + " "
+                                    + path.replace("{topic}", "a"),
+                                method.equals("get")
+                                    ? List.of("read", "operate")
+                                    : List.of("operate"))));
     assertThat(allowed.replace("POST /api/topics/a/messages", List.of("publish"))).isNotNull();
 
     for (var call : allowed.entrySet()) {
       String[] words = call.getKey().split(" ");
       for (String role : roles) {
-        assertThat(answer(words[0], settings, words[1], "Authorization", "Bearer " + role + "-secret").getStatus())
+        assertThat(
+                answer(words[0], settings, words[1], "Authorization", "Bearer " + role + "-secret")
+                    .getStatus())
             .as("%s as %s", call.getKey(), role)
             .isEqualTo(call.getValue().contains(role) ? 200 : 403);
       }
-      assertThat(answer(words[0], settings, words[1], "Authorization", "Bearer s3cret").getStatus()).isEqualTo(200);
+      assertThat(answer(words[0], settings, words[1], "Authorization", "Bearer s3cret").getStatus())
+          .isEqualTo(200);
     }
   }
 

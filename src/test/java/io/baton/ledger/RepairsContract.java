@@ -66,9 +66,16 @@ abstract class RepairsContract extends TimelineContract {
     ledger.outcomes().dead(self, stored("m6"));
 
     assertThat(timeline("a"))
-        .containsExactly("2:m2:HANDLED", "3:m3:HANDLED", "4:m4:HANDLED", "5:m5:HANDLED", "6:m6:DEAD", "7:m7:WAITING");
+        .containsExactly(
+            "2:m2:HANDLED",
+            "3:m3:HANDLED",
+            "4:m4:HANDLED",
+            "5:m5:HANDLED",
+            "6:m6:DEAD",
+            "7:m7:WAITING");
     Reports.Row row = ledger.contents().ofBatch("a", 4, 1).get(0);
-    assertThat(List.of(row.attempts(), row.nodeId(), row.lastError())).containsExactly(6, "self", "out of stock");
+    assertThat(List.of(row.attempts(), row.nodeId(), row.lastError()))
+        .containsExactly(6, "self", "out of stock");
     assertThat(List.of("m2", "m4", "m6", "m7")).allMatch(id -> body(id).equals(id));
     assertThat(ledger.contents().of("m3", false).orElseThrow().bytes()).isEqualTo(2);
     assertThat(ledger.contents().of("m1", true)).isEmpty();
@@ -102,15 +109,17 @@ abstract class RepairsContract extends TimelineContract {
     assertThat(waiting("a").get(0).bytes()).isEqualTo(waiting("a").get(0).payload().bytes());
     assertThat(head("a").dueInMillis()).isNotPositive();
     assertThat(head("b").dueInMillis()).isPositive();
-    assertThat(ledger.commands().retryAll(done -> {})).isEqualTo(2);
+    assertThat(ledger.commands().retryAll(done -> {})).isOne();
     assertThat(head("b").dueInMillis()).isNotPositive();
 
     assertThat(repairs.discardStep("a", 2, self)).contains(2);
     assertThat(repairs.discardStep("a", 2, self)).contains(0);
     assertThat(timeline("a")).containsExactly("1:a1:DISCARDED", "2:a2:DISCARDED", "3:a3:WAITING");
-    assertThat(ledger.reports().message("a2").orElseThrow().state()).isEqualTo(MessageState.DISCARDED);
+    assertThat(ledger.reports().message("a2").orElseThrow().state())
+        .isEqualTo(MessageState.DISCARDED);
     assertThat(repairs.correct("a", "a2", new byte[0])).contains(Corrected.FINISHED);
-    assertThat(ledger.reports().counts()).isEqualTo(new Reports.Counts(2, 0, 0, 1, IntakeCounts.NONE));
+    assertThat(ledger.reports().counts())
+        .isEqualTo(new Reports.Counts(2, 0, 0, 1, IntakeCounts.NONE));
     assertThat(claim(self, "a").get(0).editedGroup()).isEqualTo(term.group());
     assertThat(head("a").msgId()).isEqualTo("a3");
 
@@ -123,22 +132,30 @@ abstract class RepairsContract extends TimelineContract {
     ledger.archive().turnOn();
     Member self = join("self");
     List<String> ids = IntStream.range(0, 1200).mapToObj(i -> "m" + i).toList();
-    ledger.outcomes().handled(self, store(ids.stream().map(id -> arrival(id, "a")).toArray(Arrival[]::new)), List.of());
+    ledger
+        .outcomes()
+        .handled(
+            self,
+            store(ids.stream().map(id -> arrival(id, "a")).toArray(Arrival[]::new)),
+            List.of());
     store(arrival("b1", "b"), arrival("b2", "b"), arrival("lone", null));
     handled(self, "b1", "lone");
     ledger.commands().bury("b2", "Skipped");
     ledger.outcomes().dead(self, stored("b2"));
-    assertThat(ledger.replay(Instant.now().plus(HOUR), null, null)).satisfies(later -> {
-      later.step();
-      later.step();
-      assertThat(later.replayed()).isZero();
-    });
+    assertThat(ledger.replay(Instant.now().plus(HOUR), null, null))
+        .satisfies(
+            later -> {
+              later.step();
+              later.step();
+              assertThat(later.replayed()).isZero();
+            });
 
     Replay all = replay(null);
     assertThat(List.of(all.replayed(), all.passedOver())).containsExactly(1202L, 1L);
     assertThat(waiting("a")).map(StoredMessage::msgId).isEqualTo(ids);
     assertThat(waiting("a").get(0).position()).isEqualTo(1201);
-    assertThat(waiting("a").get(0).payload().envelope().headers()).containsEntry("batonReplay", true);
+    assertThat(waiting("a").get(0).payload().envelope().headers())
+        .containsEntry("batonReplay", true);
     assertThat(waiting(new Ids("lone", null).batch())).hasSize(1);
     assertThat(ledger.reports().counts().waiting()).isEqualTo(1202);
     assertThat(replay(null).replayed()).as("while they wait").isZero();
@@ -147,8 +164,29 @@ abstract class RepairsContract extends TimelineContract {
     handled(self, "b1");
     assertThat(replay("b").replayed()).isOne();
     assertThat(body("b1")).isEqualTo("mended");
-    assertThat(timeline("b")).containsExactly("1:b1:HANDLED", "2:b2:DEAD", "3:b1:HANDLED", "4:b1:WAITING");
-    assertThat(ledger.arrivals().known(List.of("b1")).get(0).digest()).isEqualTo(Payload.digest("b1".getBytes(UTF_8)));
+    assertThat(timeline("b"))
+        .containsExactly("1:b1:HANDLED", "2:b2:DEAD", "3:b1:HANDLED", "4:b1:WAITING");
+    assertThat(ledger.arrivals().known(List.of("b1")).get(0).digest())
+        .isEqualTo(Payload.digest("b1".getBytes(UTF_8)));
+  }
+
+  @Test
+  void anEarlierReplayOfAPartDoesNotDisorderTheNext() {
+    ledger.archive().turnOn();
+    Member self = join("self");
+    store(arrival("a1", "a"), arrival("a2", "a"), arrival("a3", "a"), arrival("lone", null));
+    StoredMessage first = stored("lone");
+    handled(self, "a1", "lone");
+    replay(null);
+    assertThat(ledger.outcomes().handled(self, List.of(first), List.of()))
+        .as("a repeated finish")
+        .isZero();
+    assertThat(head(first.batch()).position()).isEqualTo(2);
+    handled(self, "a2", "a3", "a1");
+    server.execute("DELETE FROM baton_archive WHERE batch = 'a' AND pos = 1");
+
+    replay("a");
+    assertThat(waiting("a")).map(StoredMessage::msgId).containsExactly("a1", "a2", "a3");
   }
 
   @Test
@@ -161,11 +199,14 @@ abstract class RepairsContract extends TimelineContract {
     Arrivals arrivals = ledger.arrivals();
     List<Arrival> group = List.of(arrival("a2", "a"));
 
-    Arrivals.Result result = arrivals.store(term, group, Numbering.OFF, IntakeCounts.NONE).orElseThrow();
+    Arrivals.Result result =
+        arrivals.store(term, group, Numbering.OFF, IntakeCounts.NONE).orElseThrow();
     assertThat(result.group()).isEqualTo(term.group() + 2);
     handled(self, "a1");
     replay("a");
-    assertThat(arrivals.store(term, group, Numbering.OFF, IntakeCounts.NONE)).as("after a lost answer").isEmpty();
+    assertThat(arrivals.store(term, group, Numbering.OFF, IntakeCounts.NONE))
+        .as("after a lost answer")
+        .isEmpty();
     term = term.next();
     store(arrival("a3", "a"));
     assertThat(waiting("a")).map(StoredMessage::msgId).containsExactly("a2", "a1", "a3");
@@ -178,7 +219,8 @@ abstract class RepairsContract extends TimelineContract {
   void deadMessagesAreFoundByIdAndActsByTime() {
     DeadCopies copies = ledger.deadCopies();
     for (String id : List.of("d1", "d2", "d3")) {
-      BasicProperties named = new BasicProperties.Builder().headers(Map.of(Envelope.DEAD_ID, id)).build();
+      BasicProperties named =
+          new BasicProperties.Builder().headers(Map.of(Envelope.DEAD_ID, id)).build();
       copies.add(List.of(new Envelope(named, "É".getBytes(UTF_8))));
     }
     copies.correct("d2", "é".getBytes(UTF_8));
@@ -188,14 +230,18 @@ abstract class RepairsContract extends TimelineContract {
     copies.redriven(List.of("d3"));
     assertThat(copies.withMsgId("É", 5)).containsExactly("d1");
     assertThat(copies.look("d3", true)).isEmpty();
-    assertThat(copies.look("d2", true).orElseThrow().copy().message().body()).asString(UTF_8).isEqualTo("é");
+    assertThat(copies.look("d2", true).orElseThrow().copy().message().body())
+        .asString(UTF_8)
+        .isEqualTo("é");
 
     Audit.Act act = new Audit.Act("night-shift", "skip", "batchNo=\"é\"", null, "self");
     String first = ledger.audit().begin(act);
     ledger.audit().end(first, "done");
     String second = ledger.audit().begin(act);
     List<Audit.Entry> all = ledger.audit().page("", 5);
-    assertThat(all).containsExactlyInAnyOrder(new Audit.Entry(first, act, "done"), new Audit.Entry(second, act, null));
+    assertThat(all)
+        .containsExactlyInAnyOrder(
+            new Audit.Entry(first, act, "done"), new Audit.Entry(second, act, null));
     assertThat(all.get(0).at()).isAfterOrEqualTo(all.get(1).at());
     assertThat(ledger.audit().page(all.get(0).id(), 5)).containsExactly(all.get(1));
   }

@@ -1,6 +1,5 @@
 package io.baton.operate;
 
-import org.springframework.core.io.Resource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.springframework.core.annotation.AnnotatedElementUtils.findMergedAnnotation;
 
@@ -23,6 +22,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.ClassPathScanningCandidateComponentProvider;
 import org.springframework.core.ResolvableType;
+import org.springframework.core.io.Resource;
 import org.springframework.core.type.filter.AnnotationTypeFilter;
 import org.springframework.core.type.filter.AssignableTypeFilter;
 import org.springframework.http.HttpStatus;
@@ -111,7 +111,9 @@ class OpenApiTest {
           if (!call.startsWith("get ") && !call.endsWith("/messages")) {
             taken.add(new Input("reason", "query", "string", false, null));
           }
-          assertThat(inputs(DESCRIBED.get(call))).as(call).containsExactlyInAnyOrderElementsOf(taken);
+          assertThat(inputs(DESCRIBED.get(call)))
+              .as(call)
+              .containsExactlyInAnyOrderElementsOf(taken);
         });
   }
 

@@ -56,7 +56,8 @@ class RepairIT {
     waitsForARunningCallOrATakeover(nodes);
   }
 
-  private HttpResponse<String> send(String token, String method, String path, String body, String... headers) {
+  private HttpResponse<String> send(
+      String token, String method, String path, String body, String... headers) {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(node.uri("/api/topics/" + rig.topic() + path))
             .header("Authorization", "Bearer " + token)
@@ -84,7 +85,10 @@ class RepairIT {
   }
 
   private List<Call> handled(String batchNo) {
-    return rig.recorder().handled().stream().map(done -> done.call()).filter(call -> batchNo.equals(call.batchNo())).toList();
+    return rig.recorder().handled().stream()
+        .map(done -> done.call())
+        .filter(call -> batchNo.equals(call.batchNo()))
+        .toList();
   }
 
   private void publish(String batchNo, int steps, String first) {
@@ -101,7 +105,16 @@ class RepairIT {
         .contains("\"batchNo\":\"stuck\"", "\"body\":{\"bad\": 1.10}");
     assertThat(send("shop", "PUT", "/message/body?msgID=stuck-1", "x").statusCode()).isEqualTo(403);
 
-    assertThat(send("night", "PUT", "/message/body?msgID=stuck-1&reason=Ticket%207", "a=b", "Content-Type", "application/x-www-form-urlencoded").statusCode()).isEqualTo(200);
+    assertThat(
+            send(
+                    "night",
+                    "PUT",
+                    "/message/body?msgID=stuck-1&reason=Ticket%207",
+                    "a=b",
+                    "Content-Type",
+                    "application/x-www-form-urlencoded")
+                .statusCode())
+        .isEqualTo(200);
     await("/message?msgID=stuck-3", "/state", "handled");
     assertThat(handled("stuck")).map(Call::msgId).containsExactly("stuck-1", "stuck-2", "stuck-3");
     assertThat(handled("stuck").get(0).body()).isEqualTo("a=b");
@@ -109,7 +122,8 @@ class RepairIT {
     assertThat(status("PUT", "/message/body?msgID=stuck-1", "late")).isEqualTo(409);
     JsonNode acts = get("/audit").get("items");
     assertThat(acts.at("/0/result").asText()).startsWith("refused: The message is finished");
-    assertThat(acts.get(1).toString()).contains("\"night-shift\"", "\"correct\"", "stuck-1", "\"Ticket 7\"", "\"done\"");
+    assertThat(acts.get(1).toString())
+        .contains("\"night-shift\"", "\"correct\"", "stuck-1", "\"Ticket 7\"", "\"done\"");
   }
 
   private void discardsThousands() {
@@ -117,7 +131,11 @@ class RepairIT {
     await("/message?msgID=old-2502", "/state", "waiting");
     assertThat(status("POST", "/batch/discard?batchNo=stuck&through=old-9", "")).isEqualTo(409);
     call("POST", "/pause", "");
-    assertThat(call("POST", "/batch/discard?batchNo=old&through=old-2500", "").get("discarded").asInt()).isEqualTo(2500);
+    assertThat(
+            call("POST", "/batch/discard?batchNo=old&through=old-2500", "")
+                .get("discarded")
+                .asInt())
+        .isEqualTo(2500);
     call("POST", "/resume", "");
     await("", "/waiting", "0");
     assertThat(handled("old")).map(Call::msgId).containsExactly("old-2501", "old-2502");
@@ -135,10 +153,12 @@ class RepairIT {
       rig.producer().publishRaw(new BasicProperties(), body.getBytes(UTF_8));
     }
     Map<String, Object> longBatch = Map.of("msgID", "refused", "batchNo", "x".repeat(300));
-    rig.producer().publishRaw(new BasicProperties.Builder().headers(longBatch).build(), new byte[0]);
+    rig.producer()
+        .publishRaw(new BasicProperties.Builder().headers(longBatch).build(), new byte[0]);
     await("", "/inDeadQueue", "4");
     assertThat(get("/message?msgID=refused").get("lastError").asText()).contains("batchNo");
-    assertThat(send("shop", "POST", "/messages", "mended", "msgID", "dying-1").statusCode()).isEqualTo(409);
+    assertThat(send("shop", "POST", "/messages", "mended", "msgID", "dying-1").statusCode())
+        .isEqualTo(409);
 
     call("PUT", "/message/body?msgID=dying-1", "mended");
     assertThat(call("POST", "/dead/redrive?diedOf=Skipped", "").get("redriven").asInt()).isOne();
@@ -150,13 +170,19 @@ class RepairIT {
     assertThat(get("/message/content?deadID=" + deadId).get("body")).hasToString("{}");
     assertThat(status("DELETE", "/dead", "")).isEqualTo(400);
     assertThat(call("DELETE", "/dead?msgID=refused", "").get("deleted").asInt()).isOne();
-    assertThat(call("DELETE", "/dead?deadID=" + get("/dead").at("/items/1/deadID").asText(), "").get("deleted").asInt()).isOne();
+    assertThat(
+            call("DELETE", "/dead?deadID=" + get("/dead").at("/items/1/deadID").asText(), "")
+                .get("deleted")
+                .asInt())
+        .isOne();
     List<String> left = new ArrayList<>();
     rig.broker()
         .withChannel(
             channel -> {
               String queue = "baton." + rig.topic() + ".dead";
-              for (var got = channel.basicGet(queue, true); got != null; got = channel.basicGet(queue, true)) {
+              for (var got = channel.basicGet(queue, true);
+                  got != null;
+                  got = channel.basicGet(queue, true)) {
                 left.add(new String(got.getBody(), UTF_8));
               }
               return left;
@@ -166,17 +192,28 @@ class RepairIT {
 
   private void replaysABatch() throws Exception {
     assertThat(status("POST", "/replay?since=yesterday", "")).isEqualTo(400);
-    assertThat(status("POST", "/replay?since=2020-01-01T00:00:00Z&batchno=stuck", "")).isEqualTo(400);
+    assertThat(status("POST", "/replay?since=2020-01-01T00:00:00Z&batchno=stuck", ""))
+        .isEqualTo(400);
     try (Jmx jmx = node.jmx()) {
       Object[] arguments = {"2020-01-01T00:00:00Z", "", "stuck", "A new index"};
-      String[] types = List.of(arguments).stream().map(one -> String.class.getName()).toArray(String[]::new);
-      assertThat(jmx.server().invoke(jmx.only("org.apache.camel:type=topics,*"), "replay", arguments, types)).isEqualTo(3L);
+      String[] types =
+          List.of(arguments).stream().map(one -> String.class.getName()).toArray(String[]::new);
+      assertThat(
+              jmx.server()
+                  .invoke(jmx.only("org.apache.camel:type=topics,*"), "replay", arguments, types))
+          .isEqualTo(3L);
     }
     rig.producer().publish(Sent.step("stuck", 4));
     await("/message?msgID=stuck-4", "/state", "handled");
-    assertThat(handled("stuck").stream().skip(3).map(call -> call.msgId() + " " + call.position() + " " + call.header("batonReplay")))
+    assertThat(
+            handled("stuck").stream()
+                .skip(3)
+                .map(
+                    call ->
+                        call.msgId() + " " + call.position() + " " + call.header("batonReplay")))
         .containsExactly("stuck-1 4 true", "stuck-2 5 true", "stuck-3 6 true", "stuck-4 7 null");
-    assertThat(get("/audit").at("/items/0").toString()).contains("\"jmx\"", "3 replayed", "A new index");
+    assertThat(get("/audit").at("/items/0").toString())
+        .contains("\"jmx\"", "3 replayed", "A new index");
   }
 
   /** The messages are in a lane's cache, and some calls ahead of each one that is corrected. */
@@ -198,18 +235,24 @@ class RepairIT {
     await("/message?msgID=busy-150", "/state", "handled");
     assertThat(corrected).isNotEmpty();
     assertThat(handled("busy")).map(Call::position).isSorted().hasSize(150);
-    assertThat(handled("busy")).allMatch(call -> call.body().equals("mended") == corrected.containsKey(call.msgId()));
+    assertThat(handled("busy"))
+        .allMatch(call -> call.body().equals("mended") == corrected.containsKey(call.msgId()));
   }
 
   private void waitsForARunningCallOrATakeover(List<Node> nodes) throws Exception {
     Gate gate = new Gate(rig.recorder(), call -> call.body().equals("slow"));
     publish("held", 3, "slow");
     gate.awaitHolding(1);
-    Node owner = nodes.stream().filter(one -> one.id().equals(gate.held().get(0).node())).findAny().orElseThrow();
+    Node owner =
+        nodes.stream()
+            .filter(one -> one.id().equals(gate.held().get(0).node()))
+            .findAny()
+            .orElseThrow();
     node = nodes.get(1 - nodes.indexOf(owner));
     assertThat(status("POST", "/batch/discard?batchNo=held&through=held-2", "")).isEqualTo(409);
 
-    CompletableFuture<Integer> answer = CompletableFuture.supplyAsync(() -> status("PUT", "/message/body?msgID=held-1", "mended"));
+    CompletableFuture<Integer> answer =
+        CompletableFuture.supplyAsync(() -> status("PUT", "/message/body?msgID=held-1", "mended"));
     await("/audit", "/items/0/act", "correct");
     owner.kill();
     assertThat(answer.get()).isEqualTo(200);

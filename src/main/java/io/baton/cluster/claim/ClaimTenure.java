@@ -1,13 +1,13 @@
 package io.baton.cluster.claim;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.baton.cluster.Freshness;
 import io.baton.lane.Tenure;
 import io.baton.ledger.Roster;
 import io.baton.ledger.model.Member;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** A tenure under claim: from joining to leaving or being expelled. */
 final class ClaimTenure implements Tenure {
@@ -27,7 +27,10 @@ final class ClaimTenure implements Tenure {
     this.member = member;
   }
 
-  /** Returns whether a member has come, gone or begun to leave, or a pause or hold has begun or ended. */
+  /**
+   * Returns whether a member has come, gone or begun to leave, or a pause or hold has begun or
+   * ended.
+   */
   boolean see(Roster.Roll roll) {
     List<Roster.Lease> leases = roll.leases();
     boolean pausedBefore = paused;
@@ -40,7 +43,10 @@ final class ClaimTenure implements Tenure {
         new RendezvousHash(
             leases.stream().filter(Roster.Lease::accepting).map(Roster.Lease::member).toList());
     members = leases.size();
-    return !owners.equals(before) || members != countBefore || paused != pausedBefore || holdChanged;
+    return !owners.equals(before)
+        || members != countBefore
+        || paused != pausedBefore
+        || holdChanged;
   }
 
   void beginLeaving() {

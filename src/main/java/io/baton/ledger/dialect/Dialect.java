@@ -26,9 +26,9 @@ public interface Dialect {
   /** Copies rows of baton_waiting, given the state, the clock and their source. It takes a node. */
   String ARCHIVE =
       "INSERT INTO baton_archive (topic_id, batch, pos, group_no, msg_id, attempts, last_error, stored_at,"
-          + " bytes, properties, body, state, finished_at, node_id, node_ip)"
+          + " bytes, properties, body, origin, state, finished_at, node_id, node_ip)"
           + " SELECT topic_id, batch, pos, group_no, msg_id, attempts, last_error, stored_at,"
-          + " bytes, properties, body, %s, %s, ?, ? FROM %s";
+          + " bytes, properties, body, COALESCE(origin, pos), %s, %s, ?, ? FROM %s";
 
   static Dialect of(String url) {
     if (url.startsWith("jdbc:postgresql:")) {

@@ -271,7 +271,8 @@ final class PostgresDialect implements Dialect {
       List<StoredMessage> messages,
       Supplier<Rows> log,
       boolean archive) {
-    return OptionalInt.of(new PostgresFinish(jdbc, expand, member, slot, archive).of(messages, log.get()));
+    return OptionalInt.of(
+        new PostgresFinish(jdbc, expand, member, slot, archive).of(messages, log.get()));
   }
 
   /** Unnests in the select list, since in FROM each column would first be copied. */

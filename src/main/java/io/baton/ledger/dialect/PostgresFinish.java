@@ -1,10 +1,10 @@
 package io.baton.ledger.dialect;
 
-import io.baton.ledger.model.MessageState;
 import static java.util.Objects.requireNonNull;
 
 import io.baton.ledger.model.Fenced;
 import io.baton.ledger.model.Member;
+import io.baton.ledger.model.MessageState;
 import io.baton.ledger.model.StoredMessage;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -14,7 +14,8 @@ import java.util.function.UnaryOperator;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /** Fences, deletes, logs and counts a member's handled messages in one round trip. */
-record PostgresFinish(JdbcTemplate jdbc, UnaryOperator<String> expand, Member member, int slot, boolean archive) {
+record PostgresFinish(
+    JdbcTemplate jdbc, UnaryOperator<String> expand, Member member, int slot, boolean archive) {
   private static final String LOG =
       "logged AS (INSERT INTO baton_finish (topic_id, group_no, nonce, messages, node_id, node_ip, msg_ids)";
 
@@ -62,7 +63,9 @@ record PostgresFinish(JdbcTemplate jdbc, UnaryOperator<String> expand, Member me
 
   private static String archived(String statement) {
     String copy = Dialect.ARCHIVE.formatted(MessageState.HANDLED.code(), "$now", "gone");
-    return statement.replace("RETURNING 1),", "RETURNING *),").replace(COUNT, ", kept AS (" + copy + ") " + COUNT);
+    return statement
+        .replace("RETURNING 1),", "RETURNING *),")
+        .replace(COUNT, ", kept AS (" + copy + ") " + COUNT);
   }
 
   private record Counts(int deleted, int found) {}

@@ -13,10 +13,8 @@ import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiPredicate;
-import org.apache.camel.Exchange;
 import org.apache.hc.core5.http.io.entity.AbstractHttpEntity;
 import org.springframework.util.FastByteArrayOutputStream;
 
