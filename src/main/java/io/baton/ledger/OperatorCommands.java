@@ -1,6 +1,8 @@
 package io.baton.ledger;
 
+import io.baton.ledger.model.StoredMessage;
 import java.util.List;
+import java.util.function.IntConsumer;
 
 /**
  * What an operator tells a batch's owner. A command is written on the message and the members are
@@ -13,6 +15,8 @@ public final class OperatorCommands {
    * @param version tells the later of two commands, where nodes share no ledger
    */
   public record Pause(boolean on, long version) {}
+
+  private static final String RETRY = "UPDATE baton_waiting SET due_at = 0" + Entries.WAITING_ROW;
 
   private final Sql sql;
 
@@ -36,7 +40,46 @@ public final class OperatorCommands {
   }
 
   public void retryNow(String msgId) {
-    order(msgId, "UPDATE baton_waiting SET due_at = 0" + Entries.WAITING_ROW);
+    order(msgId, RETRY);
+  }
+
+  /**
+   * Makes every head that has failed due, and returns how many they are. Each has a commit of its
+   * own, since the owners lock several at once, in any order.
+   */
+  public int retryAll(IntConsumer progress) {
+    record Head(long dueAt, StoredMessage message) {}
+    String dated = " FROM baton_waiting WHERE topic_id = $topic AND due_at IS NOT NULL";
+    long last =
+        sql.number("SELECT due_at" + dated + " ORDER BY topic_id DESC, due_at DESC LIMIT 1");
+    int done = 0;
+    try {
+      for (long from = 1; ; ) {
+        progress.accept(done);
+        List<Head> heads =
+            sql.query(
+                "SELECT due_at, batch, pos, msg_id"
+                    + dated
+                    + " AND due_at >= ? AND due_at <= ? AND (attempts > 0 OR failed_at IS NOT NULL)"
+                    + " ORDER BY topic_id, due_at LIMIT 500",
+                (row, i) ->
+                    new Head(
+                        row.getLong(1),
+                        new StoredMessage(
+                            row.getString(2), row.getLong(3), row.getString(4), 0, 0, null)),
+                from,
+                last);
+        if (heads.isEmpty()) {
+          return done;
+        }
+        for (Head head : heads) {
+          done += sql.update(RETRY, Entries.key(head.message()));
+          from = head.dueAt();
+        }
+      }
+    } finally {
+      nudge(sql);
+    }
   }
 
   /** Marks a batch's head for the dead queue. It remains the head until it has been moved. */

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -92,6 +93,11 @@ public final class Headers {
     showIn(message.getHeaders());
     showProducersOn(exchange);
     exchange.setProperty(SHOWN, this);
+  }
+
+  /** Every header and shown property, also those that are kept from routes. */
+  public Map<String, @Nullable Object> all() {
+    return new TreeMap<>(shown);
   }
 
   void showIn(Map<String, @Nullable Object> headers) {

@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.ApplicationContext;
@@ -57,12 +58,15 @@ final class MountedApi implements Filter {
    * waits for the first request.
    */
   MountedApi(Settings settings, ApplicationContext beans) {
-    guard = new ApiGuard(settings.api().token(), BASE, OperateConfiguration.json());
+    guard = new ApiGuard(settings.api(), BASE, OperateConfiguration.json());
     mvc.setClassLoader(getClass().getClassLoader());
-    mvc.registerBean(Api.class, () -> new Api(beans.getBean(Operations.class)));
+    Supplier<Services> all = () -> beans.getBean(Services.class);
+    mvc.registerBean(Api.class, () -> new Api(all.get().topics(), all.get().acts()));
     mvc.registerBean(
-        PublishApi.class,
-        () -> new PublishApi(beans.getBean(Operations.class), beans.getBean(Scheduler.class)));
+        MessageApi.class, () -> new MessageApi(all.get().messages(), all.get().repairs()));
+    mvc.registerBean(DeadApi.class, () -> new DeadApi(all.get().dead()));
+    mvc.registerBean(
+        PublishApi.class, () -> new PublishApi(all.get().lookup(), beans.getBean(Scheduler.class)));
     mvc.registerBean(Console.class, () -> new Console(beans.getBean(NodeHealth.class)));
     new AnnotatedBeanDefinitionReader(mvc).register(Mvc.class, Errors.class);
   }

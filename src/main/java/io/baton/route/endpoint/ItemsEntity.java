@@ -13,10 +13,8 @@ import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiPredicate;
-import org.apache.camel.Exchange;
 import org.apache.hc.core5.http.io.entity.AbstractHttpEntity;
 import org.springframework.util.FastByteArrayOutputStream;
 
@@ -77,16 +75,7 @@ final class ItemsEntity extends AbstractHttpEntity {
       }
     }
     json.writeEndObject();
-    // A compressed body stays so, since inflating it would break the call's bound in bytes.
-    JsonText text =
-        new JsonText(
-            item.body(), Objects.toString(item.headers().get(Exchange.CONTENT_TYPE), null));
-    if (!item.headers().containsKey(Exchange.CONTENT_ENCODING) && text.isValid()) {
-      json.writeFieldName("body");
-      text.copyTo(json);
-    } else {
-      json.writeBinaryField("bodyBase64", item.body());
-    }
+    JsonText.writeBody(item.body(), item.headers(), json);
     json.writeEndObject();
   }
 
