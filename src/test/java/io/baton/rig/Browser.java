@@ -38,6 +38,9 @@ public final class Browser {
           "--disable-quic",
           "--disable-sync");
 
+  /** Playwright keeps the first environment that it is given for as long as the JVM runs. */
+  private static final String TEMPORARY = Rig.SHARED.folder("chromium").toString();
+
   private final Path logs;
   private final Page page;
 
@@ -72,11 +75,10 @@ public final class Browser {
           "Playwright's driver is missing. Use ./baton test --all, or give Maven -Pall.");
     }
     Path program = Path.of(Environment.require("RIG_CHROMIUM"));
-    String temporary = rig.scope().folder("chromium").toString();
     Playwright playwright =
         Playwright.create(
             new Playwright.CreateOptions()
-                .setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1", "TMPDIR", temporary)));
+                .setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1", "TMPDIR", TEMPORARY)));
     rig.scope().onClose(playwright::close);
     boolean root = new UnixSystem().getUid() == 0; // Chromium has no sandbox for root.
     return playwright
