@@ -140,7 +140,7 @@ public final class Identity {
   public Found of(Envelope envelope) {
     Reading message = new Reading(envelope, plan);
     Ids stored = Marks.storedIds(envelope);
-    Ids ids = stored != null ? stored : ids(message);
+    Ids ids = stored != null ? stored : ids(message, id(message));
     Long number = null;
     if (sequence != null && ids.batchNo() != null) {
       String text = sequence.of(message, NUMBER, prefix + "sequence.from");
@@ -174,18 +174,26 @@ public final class Identity {
     }
   }
 
-  /** The ids of a dead message. Empty if it has none that can be read, or none was made up yet. */
+  /**
+   * The ids of a dead message, without a batchNo that cannot be read. Empty if that goes for its
+   * msgID, or none was made up yet.
+   */
   public Optional<Ids> idsOfDead(Envelope envelope) {
+    Ids found = null;
     try {
-      Ids stored = Marks.storedIds(envelope);
-      return Optional.ofNullable(
-          stored != null || msgId == null ? stored : ids(new Reading(envelope, plan)));
+      found = Marks.storedIds(envelope);
+      if (found == null && msgId != null) {
+        Reading message = new Reading(envelope, plan);
+        found = new Ids(id(message), null);
+        found = ids(message, found.msgId());
+      }
+      return Optional.ofNullable(found);
     } catch (Unreadable e) {
-      return Optional.empty();
+      return Optional.ofNullable(found);
     }
   }
 
-  private Ids ids(Reading message) {
+  private String id(Reading message) {
     Object index = message.envelope().headers().get(Marks.ELEMENT);
     String id =
         msgId == null
@@ -198,6 +206,11 @@ public final class Identity {
           "msg-id. For a producer without ids, set that to generate"
               + splitHint(message.envelope()));
     }
+    return id;
+  }
+
+  private Ids ids(Reading message, String id) {
+    Object index = message.envelope().headers().get(Marks.ELEMENT);
     String batch =
         (index == null ? batchNo : batchNoOfElement).of(message, Ids.BATCH_NO, prefix + "batch-no");
     return new Ids(
