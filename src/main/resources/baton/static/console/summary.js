@@ -62,18 +62,18 @@ const tile = (name, value, unit, alarming) =>
 const depth = (messages) => (messages == null ? 'unknown' : count(messages));
 
 function tiles(counts) {
-  const { queued, inDeadQueue, waiting, oldestWaitingSeconds, parked, handled, dead, duplicates, conflicts } = counts;
+  const { queued, inDeadQueue, waiting, oldestWaitingSeconds, parked, handled, duplicates, conflicts } = counts;
   const leaderless = isLeaderless(counts);
   const leadersTile = (name, ...figures) =>
     counts.standby ? tile(name, '–', leaderless ? 'no node leads' : 'only the leader knows') : tile(name, ...figures);
   return [
     leaderless
       ? tile('Backlog', depth(queued), 'in the intake', queued > 0)
-      : leadersTile('Backlog', count(waiting + (queued ?? 0)), `${count(waiting)} stored; ${depth(queued)} in the intake`),
+      : leadersTile('Backlog', count(waiting + (queued ?? 0)), `with ${depth(queued)} in the intake`),
     leadersTile('Oldest', waiting ? duration(oldestWaitingSeconds) : '–', 'message waiting'),
     leadersTile('Parked', count(parked), 'batches stuck', parked > 0),
     tile('Handled', count(handled), 'in all'),
-    tile('Dead', depth(inDeadQueue), `in the dead queue; ${count(dead)} ever given up`),
+    tile('Dead', depth(inDeadQueue), 'in the dead queue'),
     leadersTile('Duplicates', count(duplicates), `dropped; ${count(conflicts)} in conflict`),
   ];
 }

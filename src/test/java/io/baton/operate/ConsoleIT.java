@@ -82,6 +82,7 @@ class ConsoleIT {
     repairs();
     assertThat(browser.errors()).isEmpty();
     assertThat(browser.requests())
+        .filteredOn(url -> !url.startsWith("data:")) // Chromium's own icon in a field for a time.
         .allMatch(url -> url.startsWith(open.uri("/") + "") || url.startsWith(locked.uri("/") + ""))
         .noneMatch(url -> url.contains(TOKEN));
 

@@ -19,6 +19,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP;
+import io.baton.demo.Call;
 import io.baton.demo.Sent;
 import io.baton.promise.Api;
 import io.baton.promise.TestTopic;
@@ -81,7 +82,7 @@ class ConsoleTruthIT {
     browser.click("//nav/a");
 
     browser.click(button(BATCHES, "Waiting"));
-    browser.awaitText(BATCHES + "//*[@aria-pressed='true'][.='Waiting']");
+    browser.awaitText(BATCHES + "//*[@aria-pressed='true']", "Waiting");
     browser.click(button(BATCHES, "Next"));
     screen.search("b10-2 ");
     browser.reload();
@@ -195,7 +196,7 @@ class ConsoleTruthIT {
     topic.recorder().behave(call -> 500);
     topic.producer().publish(Sent.orders(1, 1, 8));
     browser.awaitText(PROBLEMS, "window of 5 messages is full");
-    browser.awaitText(tile("Backlog"), "8\n", "5 stored; 3 in the intake");
+    browser.awaitText(tile("Backlog"), "8\n", "3 in the intake");
     screen.open(BATCHES, "order-1-1");
     browser.awaitText(MESSAGE, "\"step\": 1", "Download");
     assertThat(browser.text("//main")).doesNotContain("Correct", "Discard", "Replay");
@@ -241,11 +242,12 @@ class ConsoleTruthIT {
     topic.recorder().behave(call -> 500);
     topic.producer().publish(Sent.step("stuck", 1));
     browser.awaitText(row(BATCHES, "stuck"), "parked");
-    Node failed = nodes.get(topic.callsOf("stuck").get(0).node().equals("a") ? 0 : 1);
+    List<Call> calls = topic.callsOf("stuck");
+    Node failed = nodes.get(calls.get(calls.size() - 1).node().equals("a") ? 0 : 1);
     Node heir = nodes.get(1 - nodes.indexOf(failed));
     failed.kill();
     visit(heir);
-    browser.awaitText(row(BATCHES, "stuck") + "/td[@data-label='Owner'][span='" + heir.id() + "']");
+    browser.awaitText(row(BATCHES, "stuck") + "/td[@data-label='Owner']/span", heir.id());
     browser.awaitText(row(BATCHES, "stuck"), "failed on " + failed.id());
 
     showsProgress(new Api(heir, topic.name()), database);
