@@ -169,7 +169,7 @@ public final class HandlerInvoker {
             entry.release();
             memory.release();
             if (!call.alone) { // Its transaction has locks that the others need for their next try.
-              handler.pool().schedule(round.abort, ABORT_AFTER_HANG);
+              var unused = handler.pool().schedule(round.abort, ABORT_AFTER_HANG);
             }
             failed(round, call.timeout());
           };

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A listener on the standalone node's loader.path. */
 @Tag("all")
+@Tag("long")
 class NodeListenerIT {
   private static final String SOURCE =
       """

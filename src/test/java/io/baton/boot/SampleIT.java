@@ -21,6 +21,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The sample service, built with its own tests as a user would build it. */
 @Tag("all")
+@Tag("long")
 class SampleIT {
   private static final int ORDERS = 60;
   private static final int KILLS = Integer.getInteger("sample.kills", 3);

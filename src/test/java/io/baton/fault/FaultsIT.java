@@ -9,6 +9,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The short runs of the fault suite. */
 @Tag("all")
+@Tag("long")
 class FaultsIT {
   private static final long SEED = 1;
 
@@ -22,7 +23,6 @@ class FaultsIT {
   }
 
   @Test
-  @Tag("long")
   void promisesOutlastTheLossOfTheIntakesLeader() throws Exception {
     List<Broker> members = rig.privateCluster();
     Trial trial = new Trial(rig, members, Regime.CLAIM);

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A backlog waits in the ledger: it holds up no other batch, and a new node gets a share of it. */
 @Tag("all")
+@Tag("long")
 class BacklogIT {
   private static final int BEHIND = 50_000;
 

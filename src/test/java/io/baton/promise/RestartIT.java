@@ -17,6 +17,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A clean stop repeats nothing and reorders nothing. */
 @Tag("all")
+@Tag("long")
 class RestartIT {
   private static final int BATCHES = 15;
   private static final long HANDLER_MILLIS = 80;
