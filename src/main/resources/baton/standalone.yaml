@@ -40,7 +40,12 @@ management:
     rabbit.enabled: false
     camel.enabled: false
     diskspace.enabled: false
+  # These apply once management.otlp.tracing.endpoint is set.
+  tracing:
+    sampling.probability: 1.0 # For a message that brings no trace along.
+    baggage.enabled: false # A producer's header "baggage" reaches the handler as it is.
 logging.pattern.correlation: "%X{baton}" # The topic and ids, on what a handler logs.
+logging.structured.json.customizer: io.baton.app.LogFields
 logging.level:
   com.zaxxer.hikari: error
   org.flywaydb: error

@@ -53,6 +53,7 @@ public final class CommandLine {
       }
       SpringApplication node = new SpringApplication(application);
       node.setDefaultProperties(Defaults.forStart());
+      node.addInitializers(new TracingSwitch());
       node.run(args);
     } catch (RuntimeException reported) {
       // Spring Boot has logged it. A thread left by the failed start must not keep the JVM alive.

@@ -41,6 +41,7 @@ abstract class OfflineCommand extends SpringApplication {
   Answer answer(String... args) {
     setRegisterShutdownHook(false);
     setDefaultProperties(Defaults.forCheck());
+    addInitializers(new TracingSwitch());
     try {
       run(args);
     } catch (AbandonedRunException done) {

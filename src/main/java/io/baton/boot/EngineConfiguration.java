@@ -18,6 +18,7 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.env.Environment;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 
 /** The engine, on the application's connection settings, transactions and metrics. */
@@ -43,7 +44,8 @@ class EngineConfiguration {
       Database database,
       CallGate gate,
       Scheduler scheduler,
-      ObjectProvider<MeterRegistry> meters) {
+      ObjectProvider<MeterRegistry> meters,
+      Environment environment) {
     DataSource pool = database.handlerPool();
     boolean needed =
         settings.allTopics().stream().anyMatch(topic -> topic.settings().transactional());
@@ -53,6 +55,7 @@ class EngineConfiguration {
         needed && settings.datasource().url() == null
             ? ApplicationBeans.transactionManager(beans, pool)
             : new JdbcTransactionManager(pool),
-        meters.getIfUnique(CompositeMeterRegistry::new));
+        meters.getIfUnique(CompositeMeterRegistry::new),
+        TracingSettings.tracing(environment, beans));
   }
 }

@@ -16,6 +16,7 @@ import io.baton.support.RouteClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.camel.Exchange;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
@@ -36,13 +37,16 @@ public final class Handler {
   private final RoundSize roundSize;
   private final @Nullable HandlerTransaction transaction;
   private final @Nullable ExhaustedHook afterExhausted;
+  private final Supplier<RoundTrace> traces;
 
   Handler(
       TopicRoutes routes,
       HandlerPool pool,
       CallTimes times,
       @Nullable HandlerTransaction transaction,
-      @Nullable ExhaustedHook afterExhausted) {
+      @Nullable ExhaustedHook afterExhausted,
+      Supplier<RoundTrace> traces) {
+    this.traces = traces;
     this.afterExhausted = afterExhausted;
     this.topic = routes.topic();
     this.delivery = routes.client("delivery");
@@ -92,8 +96,15 @@ public final class Handler {
 
   /** Makes the round's calls on this thread. */
   Outcome call(Round round, Payloads payloads) {
-    Function<Call, Outcome> each = call -> route(call, exchange(call, payloads));
-    return transaction == null ? each.apply(round.last()) : transaction.run(round, each);
+    RoundTrace trace = traces.get();
+    Function<Call, Outcome> each = call -> route(call, exchange(call, payloads), trace);
+    Outcome outcome = null;
+    try {
+      outcome = transaction == null ? each.apply(round.last()) : transaction.run(round, each);
+      return outcome;
+    } finally {
+      trace.report(outcome);
+    }
   }
 
   private Exchange exchange(Call call, Payloads payloads) {
@@ -124,7 +135,8 @@ public final class Handler {
     return new CallHeaders(message.ids(), message.position(), turn.epoch(), node, call.attempt());
   }
 
-  private Outcome route(Call call, Exchange exchange) {
+  private Outcome route(Call call, Exchange exchange, RoundTrace trace) {
+    trace.begin(call, exchange);
     Throwable error;
     long start = System.nanoTime();
     int count = Turn.count(call.turns);
@@ -143,6 +155,7 @@ public final class Handler {
     scope.end(inTime && !call.wasInterrupted());
     error = call.wasInterrupted() ? call.timeout() : error;
     times.record(start, error);
+    trace.end(inTime ? error : call.timeout());
     if (!inTime) {
       return Outcome.of(Outcome.Kind.ABANDONED);
     }

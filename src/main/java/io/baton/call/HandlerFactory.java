@@ -7,14 +7,20 @@ import io.baton.route.TopicRoutes;
 import io.baton.support.MemoryBudget;
 import io.baton.support.Scheduler;
 import io.micrometer.core.instrument.MeterRegistry;
+import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.PlatformTransactionManager;
 
-/** Makes each topic's handler from what all topics of a node share. */
+/**
+ * Makes each topic's handler from what all topics of a node share.
+ *
+ * @param tracing null if calls are not traced
+ */
 public record HandlerFactory(
     CallGate gate,
     Scheduler scheduler,
     PlatformTransactionManager transactions,
-    MeterRegistry meters) {
+    MeterRegistry meters,
+    @Nullable Tracing tracing) {
 
   /** The handler's pool has yet to be started. */
   public Handler create(TopicRoutes routes, Ledger ledger, MemoryBudget memory) {
@@ -27,6 +33,7 @@ public record HandlerFactory(
         topic.settings().transactional()
             ? new HandlerTransaction(transactions, ledger, topic)
             : null,
-        hook == null ? null : new ExhaustedHook(topic, hook, scheduler));
+        hook == null ? null : new ExhaustedHook(topic, hook, scheduler),
+        tracing == null ? () -> RoundTrace.OFF : tracing.of(ledger));
   }
 }

@@ -15,6 +15,7 @@ import io.baton.call.CallGate;
 import io.baton.call.DeliverySteps;
 import io.baton.call.Handler;
 import io.baton.call.HandlerFactory;
+import io.baton.call.Tracing;
 import io.baton.cluster.EngineFactory;
 import io.baton.config.Settings;
 import io.baton.config.Topic;
@@ -86,6 +87,7 @@ public abstract class CoreFixture {
   protected final List<String> calls = new CopyOnWriteArrayList<>();
 
   protected MemoryBudget memory = MemoryBudget.ofHeap(1);
+  protected Tracing tracing;
   protected Ledger ledger = DATABASE.open(UUID.randomUUID().toString(), "claim", null);
   private final Deque<AutoCloseable> opened = new ArrayDeque<>(List.of(scheduler));
 
@@ -150,7 +152,8 @@ public abstract class CoreFixture {
 
     var transactions = new DataSourceTransactionManager(DATABASE.handlerPool());
     Handler handler =
-        new HandlerFactory(new CallGate(), scheduler, transactions, new SimpleMeterRegistry())
+        new HandlerFactory(
+                new CallGate(), scheduler, transactions, new SimpleMeterRegistry(), tracing)
             .create(routes, ledger, memory);
     closeAfterwards(handler.pool()).start();
     return new Engines(
