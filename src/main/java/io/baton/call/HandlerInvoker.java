@@ -148,6 +148,7 @@ public final class HandlerInvoker {
   }
 
   /** A message that is suspected of a crash, or is a probe, is the only one of its round. */
+  @SuppressWarnings("FutureReturnValueIgnored") // An abort that comes late does nothing.
   private void call(List<Turn> turns, Payloads payloads, Permit memory)
       throws InterruptedException {
     Deadline slot = rate == null ? null : RateLimit.lapse();
@@ -169,7 +170,7 @@ public final class HandlerInvoker {
             entry.release();
             memory.release();
             if (!call.alone) { // Its transaction has locks that the others need for their next try.
-              var unused = handler.pool().schedule(round.abort, ABORT_AFTER_HANG);
+              handler.pool().schedule(round.abort, ABORT_AFTER_HANG);
             }
             failed(round, call.timeout());
           };
