@@ -136,7 +136,7 @@ final class Views {
           dead.since());
     }
 
-    static MessageView of(Reports.Row row, @Nullable String deadId) {
+    static MessageView of(Reports.Row row, @Nullable String deadID) {
       return new MessageView(
           row.ids().msgId(),
           row.ids().batchNo(),
@@ -145,7 +145,7 @@ final class Views {
           row.attempts(),
           row.lastError(),
           row.failedOn(),
-          deadId,
+          deadID,
           row.nodeId(),
           row.nodeIp(),
           row.storedAt(),
