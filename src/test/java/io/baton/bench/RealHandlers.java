@@ -14,8 +14,6 @@ import io.baton.rig.Rig;
 
 /** Handlers that do what most users' do: insert a row, or call a service. */
 record RealHandlers(Rig rig, Results results) {
-  private static final String TABLE = "CREATE TABLE booking (msg_id text, batch_no text)";
-
   private static final String ROUTE =
       """
       - route:
@@ -43,7 +41,7 @@ record RealHandlers(Rig rig, Results results) {
             .set("baton.topics." + listed + ".per-call", 500);
     BatonDrainer listener = BatonDrainer.of(listed, Attached.start(rig, application, "b"));
 
-    Database seen = withTable();
+    Database seen = rig.postgres();
     BatonDrainer alone = BatonDrainer.of(each, node);
     BatonDrainer together = BatonDrainer.of(shared, node);
     results.interleave(
@@ -70,7 +68,7 @@ record RealHandlers(Rig rig, Results results) {
 
   private Database withTable() {
     Database database = rig.postgres();
-    database.execute(TABLE);
+    database.execute(Rival.BOOKINGS);
     return database;
   }
 

@@ -35,6 +35,8 @@ final class Rival implements Drainer {
     AUTOCOMMIT
   }
 
+  static final String BOOKINGS = "CREATE TABLE IF NOT EXISTS booking (msg_id text, batch_no text)";
+
   private static final int ACK_EVERY = 500;
 
   private final Kind kind;
@@ -46,6 +48,9 @@ final class Rival implements Drainer {
     String name = "rival_" + Environment.uniqueSuffix();
     if (kind != Kind.BARE) {
       database.execute("CREATE TABLE " + name + " (msg_id text PRIMARY KEY)");
+    }
+    if (kind == Kind.BOOKING) {
+      database.execute(BOOKINGS);
     }
     for (int i = 0; i < queues; i++) {
       workers.add(

@@ -71,9 +71,11 @@ class RoundsTest extends CoreFixture {
 
   /** All of them wait in their lanes before the first call. */
   private void send(String... msgIds) {
-    Engine.Share share = engine.claim(store(msgIds)).orElseThrow();
+    Thread test = Thread.currentThread();
+    tenure.wanted = (batch, avoid) -> Thread.currentThread() == test; // No sweep gets there first.
     tenure.setFresh(false);
-    share.offerOwned();
+    engine.claim(store(msgIds)).orElseThrow().offerOwned();
+    tenure.wanted = (batch, avoid) -> true;
     tenure.setFresh(true);
   }
 

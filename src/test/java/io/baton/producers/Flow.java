@@ -15,6 +15,7 @@ import io.baton.forms.Subject;
 import io.baton.stall.Waits;
 import java.net.http.HttpResponse;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -141,7 +142,11 @@ record Flow(Stage stage, Subject subject) {
   /** Waits for so many dead messages, and empties the queue. */
   List<Dead> takeDead(int count) {
     awaitDead(count);
-    return subject.takeDead(count).stream().map(Dead::new).toList();
+    // One that dies during a redrive's pass can stand ahead of older ones in the queue.
+    return subject.takeDead(count).stream()
+        .map(Dead::new)
+        .sorted(Comparator.comparing(dead -> String.valueOf(dead.header("batonDeadID"))))
+        .toList();
   }
 
   void awaitDead(int count) {

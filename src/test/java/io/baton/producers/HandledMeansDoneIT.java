@@ -68,7 +68,7 @@ class HandledMeansDoneIT {
                     .filteredOn(line -> line.contains("lost work"))
                     .singleElement()
                     .asString()
-                    .contains("aggregate (", "routes.yaml, line 16)", "Send each message on"));
+                    .contains("aggregate (", "routes.yaml, line 16)", "per-call"));
   }
 
   private static void sql(Stage stage, Path routes, Database ledger) throws IOException {

@@ -79,7 +79,13 @@ class ListsIT {
     Node node = plan(service).start("a");
 
     List<Sent> messages = Sent.orders(5, 1, 100);
-    names.keySet().forEach(topic -> rig.newProducer(topic).publish(messages));
+    for (String topic : names.keySet()) {
+      Api api = new Api(node, topic);
+      api.post("/pause");
+      rig.newProducer(topic).publish(messages);
+      api.awaitCount("waiting", 500);
+      api.post("/resume");
+    }
     names.forEach(
         (topic, name) -> {
           Rig.await("499 handled by " + name).until(() -> handled(topic).size() >= 499);

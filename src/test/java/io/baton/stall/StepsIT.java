@@ -109,9 +109,9 @@ class StepsIT {
     topic.producer().publish(Sent.orders(1, 7, 9));
 
     assertThat(awaitHandled(node, topic, Sent.orders(1, 1, 9))).matches(Verdict::isClean);
-    assertThat(api.get("/message?msgID=" + trouble).statusCode())
-        .as("its look-up in the ledger")
-        .isEqualTo(404);
+    JsonNode found = api.read("/message?msgID=" + trouble);
+    assertThat(found.path("state").asText()).isEqualTo("dead");
+    assertThat(found.path("position").isNull()).as("it has had no place in the ledger").isTrue();
     JsonNode dead = api.read("/dead").path("items");
     assertThat(dead.findValuesAsText("msgID")).containsExactly(trouble);
     return dead.path(0).path("reason").asText();
