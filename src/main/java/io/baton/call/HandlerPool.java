@@ -130,7 +130,7 @@ public final class HandlerPool implements AutoCloseable {
   long hungOn(String batch) {
     List<Call> calls =
         hung.isEmpty() ? List.of() : hung.stream().filter(call -> call.holds(batch)).toList();
-    return calls.isEmpty() || calls.stream().noneMatch(call -> call.alone) ? 0 : calls.size();
+    return calls.stream().noneMatch(call -> call.alone) ? 0 : calls.size();
   }
 
   /** Why no call could start now, if that is so. */

@@ -83,10 +83,12 @@ final class Lookup {
     return ledger(topic)
         .reports()
         .message(checked(Ids.MSG_ID, msgId))
-        .orElseThrow(
-            () ->
-                new ResponseStatusException(
-                    NOT_FOUND, "The ledger has no message " + Text.quote(msgId) + "."));
+        .orElseThrow(() -> noMessage(msgId));
+  }
+
+  static ResponseStatusException noMessage(String msgId) {
+    return new ResponseStatusException(
+        NOT_FOUND, "The ledger has no message " + Text.quote(msgId) + ".");
   }
 
   static String checked(String name, String id) {

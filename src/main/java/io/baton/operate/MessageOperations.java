@@ -12,7 +12,6 @@ import io.baton.message.Ids;
 import io.baton.operate.Views.MessageView;
 import io.baton.operate.Views.Page;
 import io.baton.runtime.RunningTopic;
-import io.baton.support.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -73,8 +72,7 @@ final class MessageOperations {
   private static ResponseStatusException unknown(Name name) {
     return name.msgId() == null
         ? DeadOperations.notDead(name.deadId())
-        : new ResponseStatusException(
-            NOT_FOUND, "The ledger has no message " + Text.quote(name.msgId()) + ".");
+        : Lookup.noMessage(name.msgId());
   }
 
   /**

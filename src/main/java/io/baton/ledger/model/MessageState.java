@@ -11,6 +11,8 @@ public enum MessageState {
   /** Finished by an operator, without a call. Release 0.1 reads it as handled. */
   DISCARDED(4);
 
+  private static final MessageState[] ALL = values(); // Which makes a copy each time.
+
   private final int code;
 
   MessageState(int code) {
@@ -23,7 +25,7 @@ public enum MessageState {
   }
 
   public static MessageState of(int code) {
-    for (MessageState state : values()) {
+    for (MessageState state : ALL) {
       if (state.code == code) {
         return state;
       }
