@@ -1,5 +1,6 @@
 package io.baton.app;
 
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -23,6 +25,7 @@ final class OtlpReceiver implements Resource {
       String id,
       String parent,
       String name,
+      long start,
       Map<String, Object> attributes,
       List<String> linkedTraces,
       String error) {}
@@ -44,8 +47,9 @@ final class OtlpReceiver implements Resource {
     return "http://" + Loopback.HOST + ":" + server.getAddress().getPort() + "/v1/traces";
   }
 
+  /** By their starts. The exporter sends the spans of one request in any order. */
   List<Span> spans() {
-    return List.copyOf(spans);
+    return spans.stream().sorted(Comparator.comparingLong(Span::start)).toList();
   }
 
   private void receive(HttpExchange request) throws IOException {
@@ -72,6 +76,7 @@ final class OtlpReceiver implements Resource {
         span.one(2).hex(),
         span.one(4).hex(),
         span.one(5).text(),
+        (long) span.values(7).get(0),
         attributes,
         span.all(13).stream().map(link -> link.one(1).hex()).toList(),
         span.one(15).one(2).text());
@@ -81,7 +86,7 @@ final class OtlpReceiver implements Resource {
   private record Proto(byte[] bytes) {
     List<Object> values(int field) {
       List<Object> found = new ArrayList<>();
-      for (ByteBuffer in = ByteBuffer.wrap(bytes); in.hasRemaining(); ) {
+      for (ByteBuffer in = ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN); in.hasRemaining(); ) {
         long key = varint(in);
         Object value =
             switch ((int) key & 7) {
