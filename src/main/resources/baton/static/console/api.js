@@ -6,7 +6,7 @@ const READ_TIMEOUT_MILLIS = 30_000;
 const DIGITS_OF_A_DOUBLE = 15;
 
 /** A call that failed. Its status is 0 if no answer came. */
-export class Problem extends Error {
+class Problem extends Error {
   constructor(status, title, detail) {
     super(detail);
     this.status = status;
@@ -24,7 +24,7 @@ export const mayOrder = () => role === 'all' || role === 'operate';
 export const listTopics = () => call('GET', 'api/topics');
 
 /**
- * What keeps the node from working, and by topic the warnings about the broker's policies.
+ * What keeps the node from working, and by topic the warnings of what weakens a promise.
  * A node that does not answer is left to the other calls.
  */
 export async function readHealth() {

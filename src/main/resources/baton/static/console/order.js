@@ -25,7 +25,7 @@ export async function order(question, give) {
   dispatchEvent(new Event('ordered'));
 }
 
-/** Resolves to the form's values, or to null. Before an order that `destroys`, Enter cancels. */
+/** Resolves to the form's values, or to null. Enter cancels an order that `destroys` and has no fields. */
 function ask({ verb, question, consequence, fields = [], destroys = false }) {
   const dialog = $('confirm');
   const form = dialog.querySelector('form');

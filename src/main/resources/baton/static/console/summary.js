@@ -50,7 +50,7 @@ export function drawSummary(topic, warnings) {
     standby && leader && note('Standby', leaderLink(topic)),
     isLeaderless(counts) && problem({ title: 'No leader', message: NO_LEADER }),
     problems.map((message) => problem({ title: 'Held up', message })),
-    warnings.map((message) => problem({ title: 'Broker policy', message })));
+    warnings.map((message) => problem({ title: 'Warning', message })));
   show($('acts'), (counts.acts ?? []).map(({ act, done }) => note('Running', `${act}: ${count(done)} done so far`)));
   show($('counts'), tiles(counts));
   show($('throughput'), plot(name));
