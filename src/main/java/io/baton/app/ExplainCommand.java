@@ -28,9 +28,8 @@ final class ExplainCommand extends OfflineCommand {
   Answer on(ApplicationContext node) {
     Settings settings = node.getBean(Settings.class);
     Topic topic =
-        settings.allTopics().stream()
-            .filter(one -> one.name().equals(topicName))
-            .findAny()
+        settings
+            .topic(topicName)
             .orElseThrow(
                 () ->
                     new Refusal(

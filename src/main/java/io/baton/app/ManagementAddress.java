@@ -40,7 +40,7 @@ final class ManagementAddress {
    * Refuses an address that other machines can reach, unless there is a token. Null stands for all
    * interfaces.
    */
-  static void requireLoopbackOrToken(
+  private static void requireLoopbackOrToken(
       String setting, @Nullable InetAddress address, Settings settings, String harm) {
     if (!settings.api().hasToken() && (address == null || !address.isLoopbackAddress())) {
       throw new Refusal(

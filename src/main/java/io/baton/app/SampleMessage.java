@@ -9,6 +9,7 @@ import io.baton.support.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -72,7 +73,7 @@ record SampleMessage(Envelope envelope, @Nullable String routingKey) {
   private static byte[] read(String file) {
     try (InputStream in = Files.newInputStream(Path.of(file))) {
       return in.readNBytes(Limits.BODY_BYTES + 1);
-    } catch (IOException | java.nio.file.InvalidPathException e) {
+    } catch (IOException | InvalidPathException e) {
       throw new Refusal(
           "The file " + Text.quote(file) + " cannot be read: " + e.getClass().getSimpleName() + ".",
           "Name a file that holds one message's body.",

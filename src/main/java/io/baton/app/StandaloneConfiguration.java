@@ -44,12 +44,13 @@ class StandaloneConfiguration {
         properties.initializeDataSourceBuilder().type(HikariDataSource.class).build();
     Pools.prepare(pool, settings);
     Binder.get(environment).bind("spring.datasource.hikari", Bindable.ofInstance(pool));
-    if (pool.getMaximumPoolSize() < Pools.transactions(settings)) {
+    int needed = Pools.transactions(settings);
+    if (pool.getMaximumPoolSize() < needed) {
       throw new Refusal(
           "spring.datasource.hikari.maximum-pool-size is "
               + pool.getMaximumPoolSize()
               + ", but transactional handlers need "
-              + Pools.transactions(settings)
+              + needed
               + " connections.",
           "Leave it unset, or lower those topics' concurrency.");
     }

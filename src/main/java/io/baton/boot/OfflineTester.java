@@ -10,7 +10,6 @@ import io.baton.boot.listener.Listeners;
 import io.baton.call.FailureKinds;
 import io.baton.config.Settings;
 import io.baton.config.Topic;
-import io.baton.config.TopicSettings;
 import io.baton.intake.Screening;
 import io.baton.message.CallHeaders;
 import io.baton.message.Envelope;
@@ -53,8 +52,8 @@ final class OfflineTester implements BatonTester, AutoCloseable {
 
   @Override
   public List<Result> send(String name, Message message) {
-    TopicSettings found = settings.topics().get(name);
-    if (found == null || !ListenerComponent.serves(new Topic(name, found))) {
+    Topic topic = settings.topic(name).orElse(null);
+    if (topic == null || !ListenerComponent.serves(topic)) {
       throw new IllegalArgumentException(
           "No @BatonListener has the topic "
               + Text.quote(name)
@@ -62,7 +61,6 @@ final class OfflineTester implements BatonTester, AutoCloseable {
               + settings.topics().keySet()
               + ".");
     }
-    Topic topic = new Topic(name, found);
     MessageProperties properties = message.getMessageProperties();
     Envelope sent =
         new Envelope(

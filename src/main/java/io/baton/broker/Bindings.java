@@ -44,8 +44,7 @@ public final class Bindings {
           channel -> channel.exchangeDeclare(topic.exchange(), topic.exchangeType(), true));
     } catch (IOException e) {
       type =
-          ReopeningChannel.reply(e)
-              .flatMap(close -> QueueArguments.difference(close.getReplyText()))
+          QueueArguments.difference(ReopeningChannel.replyText(e))
               .filter(difference -> difference.name().equals("type"))
               .map(QueueArguments.Difference::current)
               .orElse(type);

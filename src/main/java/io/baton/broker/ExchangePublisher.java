@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import io.baton.config.RoutingKeys;
 import io.baton.config.Topic;
@@ -86,7 +85,7 @@ public final class ExchangePublisher {
     try {
       channel.publish(exchange(), Marks.routingKey(message), unmarked, message.body());
     } catch (IOException e) {
-      String reply = ReopeningChannel.reply(e).map(AMQP.Channel.Close::getReplyText).orElse("");
+      String reply = ReopeningChannel.replyText(e);
       throw reply.contains("message size") ? new TooLarge(reply) : e;
     } finally {
       channels.addFirst(channel);

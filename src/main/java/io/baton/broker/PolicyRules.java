@@ -24,6 +24,8 @@ final class PolicyRules {
   private static final String CONSUMER_TIMEOUT = "consumer-timeout";
   private static final String DELAYED_RETRY = "delayed-retry-type";
   private static final String DISCONNECTED = "consumer-disconnected-timeout";
+  private static final String OVERTAKEN =
+      "newer messages overtake those that a lost connection returns (promise 2)";
   private static final List<String> LENGTHS = List.of("max-length", "max-length-bytes");
 
   /** RabbitMQ 4 gives a quorum queue this delivery limit, unless it has another. */
@@ -43,8 +45,9 @@ final class PolicyRules {
 
   PolicyRules(Topic topic, String brokerVersion) {
     this.topic = topic;
-    since40 = new BrokerVersion(brokerVersion).isFrom(4, 0);
-    since43 = new BrokerVersion(brokerVersion).isFrom(4, 3);
+    BrokerVersion version = new BrokerVersion(brokerVersion);
+    since40 = version.isFrom(4, 0);
+    since43 = version.isFrom(4, 3);
   }
 
   List<String> intake(QueuePolicy queue) {
@@ -80,7 +83,7 @@ final class PolicyRules {
           "a message that is unfinished for that long ends the leadership, and calls under way"
               + " are made again (promise 3)");
     }
-    warnings.ifDelayed("newer messages overtake those that a lost connection returns (promise 2)");
+    warnings.ifDelayed(OVERTAKEN);
     return warnings.all;
   }
 
@@ -106,7 +109,7 @@ final class PolicyRules {
     consumerTimeout(
         warnings,
         "a message that waits that long for the ledger counts as delivered once more (promise 1)");
-    warnings.ifDelayed("newer messages overtake those that a lost connection returns (promise 2)");
+    warnings.ifDelayed(OVERTAKEN);
     return warnings.all;
   }
 

@@ -1,5 +1,6 @@
 package io.baton.broker;
 
+import io.baton.support.Durations;
 import io.baton.support.Loop;
 import io.baton.support.Text;
 import java.io.IOException;
@@ -66,8 +67,7 @@ public final class PolicyWatch implements Loop.Step {
       // Many brokers have no management API, or keep it from this user.
       LOG.debug("Could not read the policies: {}", Text.cause(e));
       Duration pause = retry;
-      Duration doubled = retry.multipliedBy(2);
-      retry = doubled.compareTo(LAST_RETRY) < 0 ? doubled : LAST_RETRY;
+      retry = Durations.min(retry.multipliedBy(2), LAST_RETRY);
       return pause;
     }
   }

@@ -129,6 +129,11 @@ final class ReopeningChannel {
         .map(AMQP.Channel.Close.class::cast);
   }
 
+  /** The text of that reply, which is empty if there was none. */
+  static String replyText(IOException error) {
+    return reply(error).map(AMQP.Channel.Close::getReplyText).orElse("");
+  }
+
   static boolean replied(IOException error, int code) {
     return reply(error).filter(close -> close.getReplyCode() == code).isPresent();
   }

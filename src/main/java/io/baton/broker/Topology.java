@@ -85,7 +85,7 @@ public final class Topology {
       declarations.use(channel -> channel.queueBind(nodeQueue(), nodes(), ""));
       declared = true;
     } catch (IOException e) {
-      String reply = ReopeningChannel.reply(e).map(AMQP.Channel.Close::getReplyText).orElse("");
+      String reply = ReopeningChannel.replyText(e);
       if (ReopeningChannel.replied(e, AMQP.ACCESS_REFUSED)) {
         throw new Refusal(
             "The broker refuses: " + reply + ".",
@@ -114,8 +114,7 @@ public final class Topology {
         break;
       } catch (IOException e) {
         QueueArguments.Difference difference =
-            ReopeningChannel.reply(e)
-                .flatMap(close -> QueueArguments.difference(close.getReplyText()))
+            QueueArguments.difference(ReopeningChannel.replyText(e))
                 .filter(
                     found -> found.isOnlyALimit(topic) && !differences.containsKey(found.name()))
                 .orElseThrow(() -> e);
@@ -162,9 +161,8 @@ public final class Topology {
   /** A broken queue shows neither a consumer nor a message. */
   private boolean isNodeQueueInUse() throws IOException, InterruptedException {
     try {
-      AMQP.Queue.DeclareOk queue =
-          declarations.use(channel -> channel.queueDeclarePassive(nodeQueue()));
-      return queue.getConsumerCount() > 0 || queue.getMessageCount() > 0;
+      Depth queue = depth(nodeQueue());
+      return queue.consumers() > 0 || queue.messages() > 0;
     } catch (IOException e) {
       if (ReopeningChannel.replied(e, AMQP.NOT_FOUND)) {
         return false;

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -111,6 +112,11 @@ public record Settings(
   /** The topics, with their defaults filled in. */
   public List<Topic> allTopics() {
     return topics.entrySet().stream().map(e -> new Topic(e.getKey(), e.getValue())).toList();
+  }
+
+  /** The topic of that name, if there is one. */
+  public Optional<Topic> topic(String name) {
+    return Optional.ofNullable(topics.get(name)).map(found -> new Topic(name, found));
   }
 
   /** How long the topic keeps a message's id after it finishes. */

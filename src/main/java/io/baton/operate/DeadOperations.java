@@ -10,6 +10,8 @@ import io.baton.message.Identity;
 import io.baton.runtime.RunningTopic;
 import io.baton.support.Text;
 import java.io.IOException;
+import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.server.ResponseStatusException;
@@ -54,6 +56,12 @@ final class DeadOperations {
     }
   }
 
+  /** Takes the chosen messages out of the dead queue, and counts them. */
+  private interface Removal {
+    int run(DeadLetterBrowser dead, Predicate<Envelope> chosen, IntConsumer progress)
+        throws IOException, InterruptedException;
+  }
+
   private final Lookup lookup;
   private final Acts acts;
 
@@ -85,17 +93,8 @@ final class DeadOperations {
 
   Views.Redriven redrive(String topic, Choice choice, Acts.Caller caller)
       throws IOException, InterruptedException {
-    RunningTopic on = lookup.running(topic);
-    return acts.run(
-        topic,
-        caller,
-        "redrive",
-        choice.subject(),
-        progress -> {
-          progress.accept(0);
-          int moved = on.dead().redrive(choice.test(on.topic().identity()), progress::accept);
-          return new Views.Redriven(choice.requireFound(moved));
-        });
+    return remove(
+        topic, choice, caller, "redrive", DeadLetterBrowser::redrive, Views.Redriven::new);
   }
 
   Views.Deleted delete(String topic, Choice choice, Acts.Caller caller)
@@ -103,16 +102,27 @@ final class DeadOperations {
     if (choice.equals(Choice.ALL)) {
       throw new ResponseStatusException(BAD_REQUEST, "Give a deadID, a msgID or diedOf.");
     }
+    return remove(topic, choice, caller, "delete", DeadLetterBrowser::delete, Views.Deleted::new);
+  }
+
+  private <T> T remove(
+      String topic,
+      Choice choice,
+      Acts.Caller caller,
+      String act,
+      Removal removal,
+      IntFunction<T> view)
+      throws IOException, InterruptedException {
     RunningTopic on = lookup.running(topic);
     return acts.run(
         topic,
         caller,
-        "delete",
+        act,
         choice.subject(),
         progress -> {
           progress.accept(0);
-          int deleted = on.dead().delete(choice.test(on.topic().identity()), progress::accept);
-          return new Views.Deleted(choice.requireFound(deleted));
+          int count = removal.run(on.dead(), choice.test(on.topic().identity()), progress::accept);
+          return view.apply(choice.requireFound(count));
         });
   }
 }

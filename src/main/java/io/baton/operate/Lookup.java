@@ -102,7 +102,8 @@ final class Lookup {
 
   /** The ledger that knows the topic's batches, which a standby's does not. */
   Ledger ledger(String topic) {
-    Optional<Leadership> leadership = running(topic).cluster().leadership();
+    RunningTopic running = running(topic);
+    Optional<Leadership> leadership = running.cluster().leadership();
     if (leadership.isPresent() && !leadership.get().isMine()) {
       throw new ResponseStatusException(
           CONFLICT,
@@ -113,7 +114,7 @@ final class Lookup {
                   .map(leader -> "Ask the leader, " + leader + ".")
                   .orElse("No node leads now."));
     }
-    return running(topic).ledger();
+    return running.ledger();
   }
 
   RunningTopic running(String topic) {

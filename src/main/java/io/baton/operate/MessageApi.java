@@ -73,6 +73,7 @@ final class MessageApi extends TopicController {
         .body(new ByteArrayResource(read(topic, new Name(msgID, deadID)).message().body()));
   }
 
+  /** Asks for the size first, since a large body must not be loaded before its turn. */
   private Contents.Content read(String topic, Name name) throws InterruptedException {
     if (messages.content(topic, name, false).bytes() > Uploads.SMALL_BYTES) {
       if (!largeBodies.tryAcquire(10, TimeUnit.SECONDS)) {

@@ -14,6 +14,8 @@ import io.baton.operate.Views.BatchView;
 import io.baton.operate.Views.MessageView;
 import io.baton.operate.Views.Page;
 import io.baton.operate.Views.TopicView;
+import io.baton.runtime.RunningTopic;
+import io.baton.runtime.TopicRunner;
 import io.baton.support.Deadline;
 import io.baton.support.Ip;
 import io.baton.support.Text;
@@ -39,7 +41,11 @@ final class Operations {
   }
 
   TopicView counts(String topic) {
-    return TopicView.of(lookup.running(topic), problems(topic), acts.progress(topic));
+    return counts(lookup.runner(topic), lookup.running(topic));
+  }
+
+  private TopicView counts(TopicRunner runner, RunningTopic on) {
+    return TopicView.of(on, runner.problems(), acts.progress(on.topic().name()));
   }
 
   /** These can be read even while the ledger cannot. */
@@ -51,7 +57,7 @@ final class Operations {
   Page<TopicView> topics() {
     return new Page<>(
         lookup.all().stream()
-            .flatMap(runner -> runner.running().map(topic -> counts(topic.topic().name())).stream())
+            .flatMap(runner -> runner.running().map(on -> counts(runner, on)).stream())
             .toList(),
         null);
   }

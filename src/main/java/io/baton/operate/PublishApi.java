@@ -1,5 +1,6 @@
 package io.baton.operate;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.springframework.http.HttpStatus.BAD_REQUEST;
 import static org.springframework.http.HttpStatus.CONFLICT;
@@ -26,7 +27,6 @@ import io.baton.support.Scheduler;
 import io.baton.support.Text;
 import io.baton.support.Workers;
 import jakarta.servlet.http.HttpServletRequest;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -194,6 +194,6 @@ final class PublishApi {
                 escape ->
                     Matcher.quoteReplacement(
                         Character.toString(Integer.parseInt(escape.group(1), 16))));
-    return Headers.textOrBytes(bytes.getBytes(StandardCharsets.ISO_8859_1));
+    return Headers.textOrBytes(bytes.getBytes(ISO_8859_1));
   }
 }

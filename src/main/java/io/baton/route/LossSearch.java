@@ -89,7 +89,7 @@ public final class LossSearch {
 
   /** The delivery route is made later, and with every route configuration that has no id. */
   private void delivery() {
-    var template = camel.getRouteTemplateDefinition(Routes.PREFIX + "delivery");
+    var template = camel.getRouteTemplateDefinition(Routes.DELIVERY);
     if (template == null) {
       return;
     }
@@ -113,9 +113,11 @@ public final class LossSearch {
       return;
     }
     String pattern =
-        Stream.of(COMPUTED.split(address(uri), -1)).map(Pattern::quote).collect(joining(".*"));
+        Stream.of(COMPUTED.split(RouteSteps.address(uri), -1))
+            .map(Pattern::quote)
+            .collect(joining(".*"));
     for (Route route : camel.getRoutes()) {
-      String input = address(route.getEndpoint().getEndpointBaseUri());
+      String input = RouteSteps.address(route.getEndpoint().getEndpointBaseUri());
       if (input.matches(pattern)
           && !input.startsWith("direct:baton.")
           && visited.add(route.getId())) {
@@ -248,10 +250,6 @@ public final class LossSearch {
     } catch (IllegalArgumentException unknownPlaceholder) {
       return filled;
     }
-  }
-
-  private static String address(String uri) {
-    return uri.replaceFirst("\\?.*", "").replace("://", ":");
   }
 
   private static String name(String uri) {

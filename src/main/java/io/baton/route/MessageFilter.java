@@ -8,6 +8,7 @@ import io.baton.support.Text;
 import java.util.regex.Pattern;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
+import org.apache.camel.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A topic's filter: a predicate in Camel's simple language. */
@@ -19,7 +20,7 @@ public final class MessageFilter {
 
   private final String setting;
   private final boolean readsIds;
-  private final org.apache.camel.Predicate predicate;
+  private final Predicate predicate;
   private final boolean readsBody;
 
   private MessageFilter(CamelContext camel, String setting, String text) {

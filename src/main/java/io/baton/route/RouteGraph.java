@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The user's routes that a message can reach by fixed {@code direct:} and {@code seda:} URIs. */
 final class RouteGraph {
-  private static final String DELIVERY = Routes.PREFIX + "delivery";
 
   private final ModelCamelContext camel;
   private final Set<RouteDefinition> reached = new HashSet<>();
@@ -29,7 +28,7 @@ final class RouteGraph {
     RouteGraph graph = outsideCalls(camel, topics);
     for (Topic topic : topics) {
       graph.follow(topic.handler(), topic, topic.setting("handler"));
-      var delivery = camel.getRouteTemplateDefinition(DELIVERY);
+      var delivery = camel.getRouteTemplateDefinition(Routes.DELIVERY);
       if (delivery != null) {
         graph.walk(delivery.getRoute(), topic);
       }
@@ -45,7 +44,7 @@ final class RouteGraph {
     topics.forEach(
         topic -> topic.hooks().forEach((setting, uri) -> graph.follow(uri, topic, setting)));
     for (var template : camel.getRouteTemplateDefinitions()) {
-      if (template.getId().startsWith(Routes.PREFIX) && !template.getId().equals(DELIVERY)) {
+      if (template.getId().startsWith(Routes.PREFIX) && !template.getId().equals(Routes.DELIVERY)) {
         topics.forEach(topic -> graph.walk(template.getRoute(), topic));
       }
     }
@@ -98,6 +97,6 @@ final class RouteGraph {
     } catch (IllegalArgumentException parameterOfATemplate) {
       resolved = uri;
     }
-    return String.valueOf(resolved).replaceFirst("\\?.*", "").replace("://", ":");
+    return RouteSteps.address(String.valueOf(resolved));
   }
 }

@@ -52,6 +52,11 @@ public final class RouteSteps {
     return step instanceof EnrichDefinition enrich ? enrich.getExpression().getExpression() : null;
   }
 
+  /** A URI without its options, in the one spelling by which two can be compared. */
+  static String address(String uri) {
+    return plain(uri.replaceFirst("\\?.*", ""));
+  }
+
   /** Like {@link #target}, and also the URIs that a list of recipients or a slip spells out. */
   static List<String> targets(ProcessorDefinition<?> step) {
     ExpressionDefinition list = step instanceof EnrichDefinition ? null : addressExpression(step);
@@ -166,7 +171,7 @@ public final class RouteSteps {
   private static boolean isQuoted(ProcessorDefinition<?> step, List<String> quotes) {
     String name = target(step);
     if (name != null) {
-      name = name.replaceFirst("\\?.*", "").replaceFirst("^bean:(//)?", "");
+      name = address(name).replaceFirst("^bean:", "");
     } else if (step instanceof ProcessDefinition process) {
       name = process.getRef();
     } else if (step instanceof BeanDefinition bean) {

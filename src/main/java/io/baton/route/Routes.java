@@ -24,6 +24,8 @@ public class Routes {
   /** How the id of every built-in template begins. */
   static final String PREFIX = "baton-";
 
+  static final String DELIVERY = PREFIX + "delivery";
+
   private static final String TOPIC = "{{topic}}";
   private static final Set<String> IN_PROCESS = Set.of("direct", "seda");
 

@@ -9,7 +9,6 @@ import io.baton.support.Problems;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -22,15 +21,13 @@ public final class TopicHealth {
       "The backlog has not moved for a while: the handler's calls have not returned, or none has begun.";
 
   private final Strategy.Parts cluster;
-  private final BooleanSupplier connected;
-  private final BooleanSupplier consuming;
+  private final NodeLinks links;
+  private final IntakeConsumers intake;
   private final Problems problems;
   private final HandlerHealth handler;
   private final Watches watches;
 
-  /**
-   * What is found out in the background. There is no watch on policies without a management API.
-   */
+  /** What is found out in the background. */
   record Watches(
       TopologyWatch topology,
       ProgressWatch progress,
@@ -45,8 +42,8 @@ public final class TopicHealth {
       HandlerHealth handler,
       Watches watches) {
     this.cluster = cluster;
-    this.connected = () -> links.areUp() && intake.areUp();
-    this.consuming = intake::isConsuming;
+    this.links = links;
+    this.intake = intake;
     this.problems = problems;
     this.handler = handler;
     this.watches = watches;
@@ -59,7 +56,7 @@ public final class TopicHealth {
         .or(cluster.strategy()::whyNotReady)
         .or(
             () ->
-                connected.getAsBoolean()
+                links.areUp() && intake.areUp()
                     ? Optional.empty()
                     : Optional.of("not consuming from the broker"));
   }
@@ -77,7 +74,7 @@ public final class TopicHealth {
         .view()
         .leadership()
         .map(lead -> lead.leader().isPresent())
-        .orElse(counted || consuming.getAsBoolean());
+        .orElse(counted || intake.isConsuming());
   }
 
   /**

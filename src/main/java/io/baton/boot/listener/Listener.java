@@ -33,8 +33,7 @@ final class Listener extends InvocableHandlerMethod {
                     ApplicationConversionService.getSharedInstance(), beans),
                 new HeadersMethodArgumentResolver(),
                 new BodyResolver(json, lists)));
-    new ListenerRules(listener).checkParameters(getMethodParameters());
-    new ListenerRules(listener).checkList(getMethodParameters(), lists);
+    new ListenerRules(listener).checkParameters(getMethodParameters(), lists);
   }
 
   private Listener(ListenerMethod listener, Object bean) {

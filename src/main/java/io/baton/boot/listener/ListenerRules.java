@@ -2,6 +2,7 @@ package io.baton.boot.listener;
 
 import com.rabbitmq.client.Channel;
 import io.baton.api.BatonMessage;
+import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -52,11 +53,11 @@ record ListenerRules(ListenerMethod listener) {
     }
   }
 
-  private boolean has(Class<? extends java.lang.annotation.Annotation> annotation) {
+  private boolean has(Class<? extends Annotation> annotation) {
     return AnnotatedElementUtils.hasAnnotation(listener.method(), annotation);
   }
 
-  void checkParameters(MethodParameter[] parameters) {
+  void checkParameters(MethodParameter[] parameters, boolean lists) {
     List<String> bodies = new ArrayList<>();
     for (MethodParameter parameter : parameters) {
       parameter.initParameterNameDiscovery(new DefaultParameterNameDiscoverer());
@@ -76,10 +77,11 @@ record ListenerRules(ListenerMethod listener) {
           "has several parameters for the body: " + String.join(", ", bodies) + ".",
           "Keep one, and put Spring Messaging's @Header on the others.");
     }
+    checkList(parameters, lists);
   }
 
   /** Without per-call, a list of another type stands for a body that is a JSON array. */
-  void checkList(MethodParameter[] parameters, boolean lists) {
+  private void checkList(MethodParameter[] parameters, boolean lists) {
     String setting = "baton.topics." + listener.topic() + ".per-call";
     boolean oneList =
         parameters.length == 1

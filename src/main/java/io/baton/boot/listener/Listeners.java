@@ -3,12 +3,13 @@ package io.baton.boot.listener;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.baton.config.Settings;
+import io.baton.config.Topic;
 import io.baton.support.Contexts;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 import org.springframework.http.converter.json.Jackson2ObjectMapperBuilder;
 
@@ -16,12 +17,18 @@ import org.springframework.http.converter.json.Jackson2ObjectMapperBuilder;
 public final class Listeners implements SmartInitializingSingleton {
   private final ConfigurableListableBeanFactory beans;
   private final Environment environment;
+  private final Settings settings;
   private final ListenerTopics topics;
   private final Map<String, Listener> byTopic = new ConcurrentHashMap<>();
 
-  Listeners(ConfigurableListableBeanFactory beans, Environment environment, ListenerTopics topics) {
+  Listeners(
+      ConfigurableListableBeanFactory beans,
+      Environment environment,
+      Settings settings,
+      ListenerTopics topics) {
     this.beans = beans;
     this.environment = environment;
+    this.settings = settings;
     this.topics = topics;
   }
 
@@ -40,8 +47,7 @@ public final class Listeners implements SmartInitializingSingleton {
       }
     }
     for (ListenerMethod method : topics.methods()) {
-      String perCall = "baton.topics." + method.topic() + ".per-call";
-      boolean lists = Binder.get(environment).bind(perCall, Integer.class).orElse(1) > 1;
+      boolean lists = settings.topic(method.topic()).filter(Topic::takesLists).isPresent();
       byTopic.put(method.topic(), new Listener(method, beans, json(method), lists));
     }
   }
