@@ -15,6 +15,7 @@ import io.baton.ledger.model.FailureHistory;
 import io.baton.ledger.model.Fenced;
 import io.baton.ledger.model.Payload;
 import io.baton.ledger.model.Setback;
+import io.baton.ledger.model.StoredMessage;
 import io.baton.route.endpoint.Failures;
 import io.baton.support.Inbox;
 import io.baton.support.Loop;
@@ -25,7 +26,6 @@ import io.baton.support.Throttle;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
@@ -265,9 +265,11 @@ public final class FailureRecorder {
 
   private void tell(ExhaustedHook hook, Turn turn, boolean dead, Throwable failure) {
     try {
-      Optional<Payload> payload = retry.call(() -> ledger.backlog().payload(turn.message()));
-      if (payload.isPresent()) {
-        hook.tell(turn, payload.get().envelope(), dead, failure);
+      StoredMessage message = turn.message();
+      Payload payload =
+          retry.call(() -> ledger.backlog().payloads(List.of(message))).get(message.msgId());
+      if (payload != null) {
+        hook.tell(turn, payload.envelope(), dead, failure);
       }
     } catch (TenureEnded | InterruptedException e) {
       LOG.debug("Could not run the hook", e);

@@ -7,11 +7,10 @@ import io.baton.config.Topic;
 import io.baton.dead.DeadLetters;
 import io.baton.lane.Tenure;
 import io.baton.ledger.Ledger;
+import io.baton.support.Durations;
 import io.baton.support.MemoryBudget;
 import io.baton.support.Scheduler;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.List;
 
 /** Makes a topic's engine anew for each tenure. */
 public final class EngineFactory {
@@ -39,7 +38,7 @@ public final class EngineFactory {
     this.dead = dead;
     this.memory = memory;
     this.scheduler = scheduler;
-    linger = Collections.min(List.of(LINGER, retention.dividedBy(2)));
+    linger = Durations.min(LINGER, retention.dividedBy(2));
   }
 
   public Engine start(Tenure tenure) {

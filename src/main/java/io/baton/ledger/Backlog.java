@@ -17,7 +17,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads waiting messages. A read's cost depends on what it returns, and not on the backlog. */
@@ -87,29 +86,18 @@ public final class Backlog {
     return messages;
   }
 
-  /** Empty if the message is finished. */
-  public Optional<Payload> payload(StoredMessage message) {
-    return sql.first(
-        "SELECT properties, body FROM baton_waiting" + Entries.WAITING_ROW,
-        (row, i) -> requireNonNull(payload(row, 1)),
-        Entries.key(message));
-  }
-
   /** The payloads of those messages that are not finished, by their ids. */
   public Map<String, Payload> payloads(Collection<StoredMessage> messages) {
     Rows keys =
         new Rows()
             .text("k", messages, StoredMessage::batch)
             .number("k_pos", messages, StoredMessage::position);
-    return sql
-        .lookUp(
-            "t.msg_id, t.properties, t.body",
-            "baton_waiting",
-            "t.state = $waiting AND t.batch = k AND t.pos = k_pos",
-            keys,
-            (row, i) -> Map.entry(row.getString(1), requireNonNull(payload(row, 2))))
-        .stream()
-        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    return sql.lookUpMap(
+        "t.msg_id, t.properties, t.body",
+        "baton_waiting",
+        "t.state = $waiting AND t.batch = k AND t.pos = k_pos",
+        keys,
+        (row, i) -> requireNonNull(payload(row, 2)));
   }
 
   public Optional<String> lastError(StoredMessage message) {

@@ -22,10 +22,6 @@ public final class CallSlots {
     this.sql = sql;
   }
 
-  void addIfMissing() {
-    sql.addTopicRow("baton_rate");
-  }
-
   /**
    * Takes the next free block, and returns the time until it begins.
    *

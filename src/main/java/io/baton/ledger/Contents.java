@@ -28,15 +28,7 @@ public final class Contents {
 
   /** Empty if the message is unknown, or finished and not archived. */
   public Optional<Content> of(String msgId, boolean withBody) {
-    return new Entries(sql)
-        .find(List.of(msgId)).stream()
-            .findAny()
-            .flatMap(
-                entry ->
-                    entry.state().isFinished()
-                        ? read(entry, withBody)
-                        // Without a waiting row, it has just moved on and is read again.
-                        : read(entry, withBody).or(() -> of(msgId, withBody)));
+    return new Entries(sql).read(msgId, entry -> read(entry, withBody));
   }
 
   private Optional<Content> read(Entries.Entry entry, boolean withBody) {

@@ -3,14 +3,11 @@ package io.baton.ledger;
 import io.baton.ledger.dialect.Rows;
 import io.baton.message.Envelope;
 import io.baton.message.Limits;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -191,14 +188,13 @@ public final class DeadCopies {
 
   /** Records that a pass has found these in the queue. Returns those that are not redriven. */
   public List<Envelope> found(List<Envelope> messages) {
-    Map<String, Integer> states = new HashMap<>();
-    sql.lookUp(
+    Map<String, Integer> states =
+        sql.lookUpMap(
             "t.dead_id, t.state",
             "baton_dead",
             "t.dead_id = k",
             Rows.keys(messages.stream().map(Envelope::deadId).toList()),
-            (row, i) -> Map.entry(row.getString(1), row.getInt(2)))
-        .forEach(row -> states.put(row.getKey(), row.getValue()));
+            (row, i) -> row.getInt(2));
     List<Envelope> dead =
         messages.stream()
             .filter(one -> states.getOrDefault(one.deadId(), QUEUED) != REDRIVEN)
@@ -257,19 +253,18 @@ public final class DeadCopies {
 
   /** In the order asked for, without those that are gone. */
   public List<Copy> read(List<String> deadIds) {
-    Map<String, Copy> found = new HashMap<>();
-    sql.lookUp(
-            "t.properties, t.body, t.bytes, t.dead_id",
+    Map<String, Copy> found =
+        sql.lookUpMap(
+            "t.dead_id, t.properties, t.body, t.bytes",
             "baton_dead",
             "t.dead_id = k",
             Rows.keys(deadIds),
-            (row, i) -> Map.entry(row.getString(4), copy(row, i)))
-        .forEach(copy -> found.put(copy.getKey(), copy.getValue()));
+            (row, i) -> new Copy(Envelope.unpack(row.getBytes(2), row.getBytes(3)), row.getInt(4)));
     return deadIds.stream().map(found::get).filter(Objects::nonNull).toList();
   }
 
-  private static Copy copy(ResultSet row, int index) throws SQLException {
-    return new Copy(Envelope.unpack(row.getBytes(1), row.getBytes(2)), row.getInt(3));
+  public Optional<Copy> read(String deadId) {
+    return read(List.of(deadId)).stream().findAny();
   }
 
   /** The highest id below this text, or the empty text. */
@@ -283,11 +278,6 @@ public final class DeadCopies {
   /** Whether the ledger may have a dead message that the queue does not. */
   public boolean hasKept() {
     return !ids("SELECT dead_id" + FROM + " AND kept = 1 LIMIT 1").isEmpty();
-  }
-
-  public Optional<Copy> read(String deadId) {
-    return sql.first(
-        "SELECT properties, body, bytes FROM baton_dead" + ONE, DeadCopies::copy, deadId);
   }
 
   /** Deletes some hidden copies of this age. If the queue is empty, all but the kept are hidden. */

@@ -7,6 +7,8 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Finds messages by their ids, whether they wait or are finished. */
@@ -58,6 +60,19 @@ final class Entries {
               handled ? MessageState.HANDLED : state,
               row.getBoolean(7));
         });
+  }
+
+  /**
+   * Reads more of one message. If its waiting row is gone, it has just moved on and is read again.
+   */
+  <T> Optional<T> read(String msgId, Function<Entry, Optional<T>> more) {
+    return find(List.of(msgId)).stream()
+        .findAny()
+        .flatMap(
+            entry ->
+                entry.state().isFinished()
+                    ? more.apply(entry)
+                    : more.apply(entry).or(() -> read(msgId, more)));
   }
 
   Map<String, Entry> byId(Collection<String> msgIds) {

@@ -26,10 +26,6 @@ public final class IntakeState {
     this.sql = sql;
   }
 
-  void addIfMissing() {
-    sql.addTopicRow("baton_intake");
-  }
-
   /** Makes the member the reader, and fences the last storer, unless a live member reads. */
   public Reading readIfFree(Member member) {
     long reader = sql.number("SELECT reader FROM baton_intake" + ROW);

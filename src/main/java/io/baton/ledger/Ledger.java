@@ -4,6 +4,7 @@ import io.baton.support.Outage;
 import io.baton.support.Problems;
 import io.baton.support.Refusal;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -98,9 +99,7 @@ public final class Ledger {
       }
     }
     Sql sql = forTopic.apply((int) any.number(find, topic));
-    new IntakeState(sql).addIfMissing();
-    new CallSlots(sql).addIfMissing();
-    sql.addTopicRow("baton_repair");
+    List.of("baton_intake", "baton_rate", "baton_repair").forEach(sql::addTopicRow);
     if (new Reports(sql).counts().waiting() == 0) { // A version stays for as long as its messages.
       sql.update(
           "UPDATE baton_topic SET strategy = ? WHERE topic_id = $topic AND strategy <> ?",

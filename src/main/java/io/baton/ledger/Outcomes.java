@@ -96,7 +96,7 @@ public final class Outcomes {
                 slot,
                 () -> {
                   failedBefore.forEach(
-                      message -> keepHistory(member, slot, message, MessageState.HANDLED));
+                      message -> keepHistory(member.id(), slot, message, MessageState.HANDLED));
                   return finish(member, slot, messages, MessageState.HANDLED);
                 }));
   }
@@ -107,13 +107,13 @@ public final class Outcomes {
         member,
         0,
         () ->
-            keepHistory(member, 0, message, MessageState.DEAD)
+            keepHistory(member.id(), 0, message, MessageState.DEAD)
                 ? finish(member, 0, List.of(message), MessageState.DEAD)
                 : 0);
   }
 
   /** Copies the attempts and last error to baton_message. False if the message is not waiting. */
-  boolean keepHistory(Member member, int slot, StoredMessage message, MessageState end) {
+  boolean keepHistory(long member, int slot, StoredMessage message, MessageState end) {
     record Kept(int attempts, @Nullable String error, boolean parked) {}
     Optional<Kept> found =
         sql.first(
@@ -136,12 +136,12 @@ public final class Outcomes {
     return found.isPresent();
   }
 
-  private void count(Member member, int slot, String counter, int more) {
+  private void count(long member, int slot, String counter, int more) {
     if (more != 0) {
       sql.update(
           "UPDATE baton_tally SET " + counter + " = " + counter + " + ?" + SLOT,
           more,
-          member.id(),
+          member,
           slot);
     }
   }
@@ -151,7 +151,7 @@ public final class Outcomes {
     int finished = new Entries(sql).deleteWaiting(messages);
     if (finished > 0) {
       new Finishes(sql).write(messages, member.nodeId(), member.nodeIp());
-      count(member, slot, end == MessageState.DEAD ? "dead" : "handled", finished);
+      count(member.id(), slot, end == MessageState.DEAD ? "dead" : "handled", finished);
     }
     return finished;
   }
@@ -191,7 +191,7 @@ public final class Outcomes {
         member,
         0,
         () -> {
-          count(member, 0, "parked", set("parked = TRUE", " AND NOT parked", parked));
+          count(member.id(), 0, "parked", set("parked = TRUE", " AND NOT parked", parked));
           return set(ATTEMPT, "", counted)
               + set(
                   FAILED + "last_error = ?, crashes = ?, due_at = $now + ?",

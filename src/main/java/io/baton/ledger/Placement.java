@@ -152,16 +152,12 @@ final class Placement {
   }
 
   private Map<String, Gap> gaps(Collection<String> batches) {
-    return sql
-        .lookUp(
-            "t.batch, t.missing, t.due_at, t.parked",
-            "baton_gap",
-            "t.batch = k",
-            Rows.keys(batches),
-            (row, i) ->
-                new Gap(row.getString(1), row.getLong(2), row.getLong(3), row.getInt(4) == 1))
-        .stream()
-        .collect(Collectors.toMap(Gap::batch, gap -> gap));
+    return sql.lookUpMap(
+        "t.batch, t.missing, t.due_at, t.parked",
+        "baton_gap",
+        "t.batch = k",
+        Rows.keys(batches),
+        (row, i) -> new Gap(row.getString(1), row.getLong(2), row.getLong(3), row.getInt(4) == 1));
   }
 
   private List<Early> early(String condition, Rows keys) {

@@ -105,8 +105,7 @@ public final class Repairs {
 
   private void discard(List<StoredMessage> messages, Member by) {
     // The row of member 0 has the counts that belong to no live member.
-    Member nobody = new Member(0, by.nodeId(), by.nodeIp());
-    new Outcomes(sql, archive).keepHistory(nobody, 0, messages.get(0), MessageState.DISCARDED);
+    new Outcomes(sql, archive).keepHistory(0, 0, messages.get(0), MessageState.DISCARDED);
     sql.updateEach(
         "UPDATE baton_message SET state = " + MessageState.DISCARDED.code() + TOPIC + " AND msg_id",
         messages.stream().map(StoredMessage::msgId).toList());

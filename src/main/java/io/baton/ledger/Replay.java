@@ -190,14 +190,6 @@ public final class Replay {
             .text("k", entries, Entries.Entry::batch)
             .number("k_pos", entries, Entries.Entry::position)
             .number("k_group", entries, Entries.Entry::group);
-    Map<String, T> found = new HashMap<>();
-    sql.lookUp(
-            "t.msg_id, " + columns,
-            "baton_archive",
-            LATEST,
-            keys,
-            (row, i) -> Map.entry(row.getString(1), requireNonNull(value.mapRow(row, i))))
-        .forEach(row -> found.put(row.getKey(), row.getValue()));
-    return found;
+    return sql.lookUpMap("t.msg_id, " + columns, "baton_archive", LATEST, keys, value);
   }
 }

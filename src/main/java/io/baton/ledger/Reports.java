@@ -53,7 +53,7 @@ public final class Reports {
       String batch, @Nullable Row head, long backlog, @Nullable Owner owner, @Nullable Gap gap) {}
 
   private static final String ROW =
-      "t.msg_id, t.batch, t.state, t.pos, t.attempts, t.parked, t.last_error, t.failed_on, t.stored_at, t.due_at";
+      "t.batch, t.msg_id, t.state, t.pos, t.attempts, t.parked, t.last_error, t.failed_on, t.stored_at, t.due_at";
 
   /** Parked messages are counted up to this number, since the tally can be off by one. */
   private static final int EXACT = 200;
@@ -135,14 +135,7 @@ public final class Reports {
 
   public Optional<Row> message(String msgId) {
     return new Entries(sql)
-        .find(List.of(msgId)).stream()
-            .findAny()
-            .flatMap(
-                entry ->
-                    entry.state().isFinished()
-                        ? finished(entry)
-                        // Without a waiting row, it has just moved on and is read again.
-                        : unfinished(entry).or(() -> message(msgId)));
+        .read(msgId, entry -> entry.state().isFinished() ? finished(entry) : unfinished(entry));
   }
 
   /** Whether some batch that is not parked waits at a gap whose time is up within this long. */
@@ -202,49 +195,37 @@ public final class Reports {
 
   private Map<String, Gap> gaps(List<String> batches) {
     Map<String, long[]> gaps =
-        byBatch(
-            sql.lookUp(
-                "t.batch, t.missing, t.parked",
-                "baton_gap",
-                "t.batch = k",
-                Rows.keys(batches),
-                (row, i) ->
-                    Map.entry(row.getString(1), new long[] {row.getLong(2), row.getLong(3)})));
-    return byBatch(
-        sql.lookUp(
-            ROW,
-            "baton_waiting",
-            sql.firstOfBatch(MessageState.EARLY),
-            Rows.keys(gaps.keySet()),
-            (row, i) -> {
-              long[] gap = requireNonNull(gaps.get(row.getString("batch")));
-              return Map.entry(row.getString("batch"), new Gap(gap[0], gap[1] == 1, row(row, i)));
-            }));
+        sql.lookUpMap(
+            "t.batch, t.missing, t.parked",
+            "baton_gap",
+            "t.batch = k",
+            Rows.keys(batches),
+            (row, i) -> new long[] {row.getLong(2), row.getLong(3)});
+    return sql.lookUpMap(
+        ROW,
+        "baton_waiting",
+        sql.firstOfBatch(MessageState.EARLY),
+        Rows.keys(gaps.keySet()),
+        (row, i) -> {
+          long[] gap = requireNonNull(gaps.get(row.getString("batch")));
+          return new Gap(gap[0], gap[1] == 1, row(row, i));
+        });
   }
 
   /** In the order asked for, without those that the ledger does not know. */
   public List<Batch> batches(List<String> batches) {
     Rows keys = Rows.keys(batches);
     Map<String, Row> heads =
-        byBatch(
-            sql.lookUp(
-                ROW,
-                "baton_waiting",
-                sql.firstOfBatch(MessageState.WAITING),
-                keys,
-                (row, i) -> Map.entry(row.getString("batch"), row(row, i))));
+        sql.lookUpMap(
+            ROW, "baton_waiting", sql.firstOfBatch(MessageState.WAITING), keys, Reports::row);
     Map<String, Long> tails = sql.numbers("baton_batch", "tail", batches);
     Map<String, Owner> owners =
-        byBatch(
-            sql.lookUp(
-                "t.batch, t.node_id, t.node_ip, t.epoch",
-                "baton_claim",
-                "t.batch = k AND EXISTS (SELECT 1 FROM baton_node n WHERE n.topic_id = $topic AND n.member = t.member)",
-                keys,
-                (row, i) ->
-                    Map.entry(
-                        row.getString(1),
-                        new Owner(row.getString(2), row.getString(3), row.getLong(4)))));
+        sql.lookUpMap(
+            "t.batch, t.node_id, t.node_ip, t.epoch",
+            "baton_claim",
+            "t.batch = k AND EXISTS (SELECT 1 FROM baton_node n WHERE n.topic_id = $topic AND n.member = t.member)",
+            keys,
+            (row, i) -> new Owner(row.getString(2), row.getString(3), row.getLong(4)));
     Map<String, Gap> gaps = gaps(batches);
     List<Batch> found = new ArrayList<>();
     for (String batch : batches) {
@@ -256,10 +237,6 @@ public final class Reports {
       }
     }
     return found;
-  }
-
-  private static <T> Map<String, T> byBatch(List<Map.Entry<String, T>> rows) {
-    return rows.stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
   private static Row row(ResultSet row, int index) throws SQLException {

@@ -10,6 +10,7 @@ import io.baton.ledger.model.StoredMessage;
 import java.io.ByteArrayInputStream;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,7 +19,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +37,7 @@ import org.springframework.util.StringUtils;
 
 /**
  * One topic's access to one pool. In a statement, $topic is the topic's id, $now is the clock, and
- * $waiting, $dead and $early are the codes of those {@link MessageState}s.
+ * $waiting and $early are the codes of those {@link MessageState}s.
  */
 final class Sql {
   private final JdbcTemplate jdbc;
@@ -128,6 +128,20 @@ final class Sql {
             mapper);
   }
 
+  /** A look-up of rows that differ in the first column selected, by that column's text. */
+  <T> Map<String, T> lookUpMap(
+      String columns, String table, String condition, Rows keys, RowMapper<T> mapper) {
+    Map<String, T> found = new HashMap<>();
+    lookUp(
+            columns,
+            table,
+            condition,
+            keys,
+            (row, i) -> Map.entry(row.getString(1), requireNonNull(mapper.mapRow(row, i))))
+        .forEach(row -> found.put(row.getKey(), row.getValue()));
+    return found;
+  }
+
   /** Looks these batches up in baton_batch, named t. The first column selected is the batch. */
   <T> List<T> readTails(String columns, Collection<String> batches, RowMapper<T> mapper) {
     return dialect.readTails(
@@ -142,14 +156,12 @@ final class Sql {
 
   /** One column of a table that has a row for each batch. */
   Map<String, Long> numbers(String table, String column, Collection<String> batches) {
-    return lookUp(
-            "t.batch, t." + column,
-            table,
-            "t.batch = k",
-            Rows.keys(batches),
-            (row, i) -> Map.entry(row.getString(1), row.getLong(2)))
-        .stream()
-        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    return lookUpMap(
+        "t.batch, t." + column,
+        table,
+        "t.batch = k",
+        Rows.keys(batches),
+        (row, i) -> row.getLong(2));
   }
 
   /** Adds the time if the database is embedded, where its own default would cost a tenth more. */
@@ -253,7 +265,6 @@ final class Sql {
     return sql.replace("$topic", Integer.toString(topic))
         .replace("$now", dialect.now())
         .replace("$waiting", Integer.toString(MessageState.WAITING.code()))
-        .replace("$dead", Integer.toString(MessageState.DEAD.code()))
         .replace("$early", Integer.toString(MessageState.EARLY.code()));
   }
 }

@@ -64,7 +64,7 @@ abstract class LedgerContract extends RepairsContract {
     StoredMessage read = ledger.backlog().read(List.of(new Backlog.Cursor("a", 1)), 1, 100).get(0);
 
     assertThat(read.payload()).isNull();
-    assertThat(ledger.backlog().payload(read).orElseThrow().body()).hasSize(200);
+    assertThat(ledger.backlog().payloads(List.of(read)).get(read.msgId()).body()).hasSize(200);
   }
 
   @Test

@@ -11,6 +11,7 @@ import io.baton.rig.MariaDb;
 import io.baton.rig.Rig;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -39,7 +40,7 @@ class MariaDbLedgerIT extends LedgerContract {
         new Arrivals.Arrival(
             new Ids("1", "a"), Payload.of(new Envelope(new BasicProperties(), body)), false, null));
 
-    assertThat(ledger.backlog().payload(stored("1")).orElseThrow().body()).isEqualTo(body);
+    assertThat(ledger.backlog().payloads(List.of(stored("1"))).get("1").body()).isEqualTo(body);
   }
 
   @Test

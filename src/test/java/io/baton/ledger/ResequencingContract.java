@@ -71,7 +71,7 @@ abstract class ResequencingContract extends RoundTripContract {
 
     assertThat(send(PATIENT, 1).stored()).extracting(StoredMessage::msgId).isEqualTo(upTo("a", 3));
     assertThat(order("a")).isEqualTo(upTo("a", 3));
-    assertThat(ledger.backlog().payload(stored("a3")).orElseThrow().body())
+    assertThat(ledger.backlog().payloads(List.of(stored("a3"))).get("a3").body())
         .asString()
         .isEqualTo("a3");
     assertThat(gap()).isNull();

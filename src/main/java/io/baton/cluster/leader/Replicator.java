@@ -50,7 +50,7 @@ final class Replicator {
 
   /** Clears what earlier tenures have left in the ledger, and makes this node its only member. */
   Member joinAfresh() {
-    ledger.roster().roll().leases().forEach(lease -> ledger.roster().leave(lease.member()));
+    ledger.roster().leases().forEach(lease -> ledger.roster().leave(lease.member()));
     ledger.replica().forgetUnfinished();
     return ledger.roster().join(self.id(), self.ip(), self.process()).orElseThrow();
   }

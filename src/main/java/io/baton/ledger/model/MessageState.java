@@ -1,6 +1,6 @@
 package io.baton.ledger.model;
 
-/** A message's state. SQL names one as $waiting, $dead or $early. */
+/** A message's state. SQL names one as $waiting or $early. */
 public enum MessageState {
   WAITING(0),
   /** Stored with the code of WAITING: a message is handled if baton_waiting no longer has it. */
