@@ -1,9 +1,11 @@
 package io.baton.ledger;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.baton.support.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Properties;
 import java.util.function.Supplier;
@@ -16,8 +18,12 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
  * them.
  */
 final class LeaseConnection extends SingleConnectionDataSource {
+  /** MySQL ends a session that is idle for half a lease, which can be as little as a second. */
+  private static final Duration TRUSTED_IDLE = Duration.ofMillis(900);
+
   private final String setup;
   private final @Nullable String schema;
+  private Deadline trusted = Deadline.now();
 
   LeaseConnection(HikariDataSource like, Map<String, String> timeouts, String setup) {
     super(like.getJdbcUrl(), like.getUsername(), like.getPassword(), true);
@@ -40,10 +46,19 @@ final class LeaseConnection extends SingleConnectionDataSource {
     }
   }
 
+  /** Has the next use connect afresh, if the server may have closed the connection in a pause. */
+  synchronized void dropIfIdle() {
+    if (trusted.passed()) {
+      resetConnection();
+    }
+  }
+
   /** After a failure, the next use connects afresh. */
   synchronized <T> T use(Supplier<T> work) {
     try {
-      return work.get();
+      T result = work.get();
+      trusted = Deadline.in(TRUSTED_IDLE);
+      return result;
     } catch (RuntimeException e) {
       resetConnection();
       throw e;

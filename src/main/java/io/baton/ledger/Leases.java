@@ -32,7 +32,7 @@ public final class Leases {
   private final LeaseConnection connection;
   private final Set<Ledger> watched = ConcurrentHashMap.newKeySet();
   private final Reused<Map<Ledger, Roster.Roll>> recent =
-      new Reused<>(Duration.ofMillis(200), () -> rolls(List.copyOf(watched)));
+      new Reused<>(Duration.ofMillis(200), this::watchedRolls);
 
   Leases(Sql sql, LeaseConnection connection) {
     this.sql = sql;
@@ -69,6 +69,12 @@ public final class Leases {
   Roster.Roll recentRoll(Ledger ledger) {
     watched.add(ledger);
     return requireNonNull(recent.get(rolls -> rolls.containsKey(ledger)).get(ledger));
+  }
+
+  /** A standby reads none, and a failure of its first read as the leader would end that tenure. */
+  private Map<Ledger, Roster.Roll> watchedRolls() {
+    connection.dropIfIdle();
+    return rolls(List.copyOf(watched));
   }
 
   static List<Integer> numbers(Collection<Ledger> ledgers) {
