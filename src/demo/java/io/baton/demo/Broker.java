@@ -27,6 +27,7 @@ public final class Broker {
   private final @Nullable Server server;
   private final @Nullable URI management;
   private @Nullable LocalRabbit installation;
+  private int member;
 
   private Broker(String url, @Nullable Server server, @Nullable URI management) {
     this.url = url;
@@ -93,8 +94,11 @@ public final class Broker {
       int port = Loopback.freePort();
       int managementPort = Loopback.freePort();
       Path log = logs.resolve("rabbitmq-" + member + ".log");
-      members.add(
-          onLoopback(rabbit.prepare(member, port, managementPort, log), port, managementPort));
+      Broker broker =
+          onLoopback(rabbit.prepare(member, port, managementPort, log), port, managementPort);
+      broker.installation = rabbit;
+      broker.member = member;
+      members.add(broker);
     }
     members.stream()
         .map(member -> CompletableFuture.runAsync(member::start, job -> new Thread(job).start()))
@@ -203,12 +207,12 @@ public final class Broker {
     privateServer().start(this::answers);
   }
 
-  /** Runs rabbitmqctl against a single private broker that is not in Docker. */
+  /** Runs rabbitmqctl against a private broker that is not in Docker. */
   public void control(String... arguments) {
     if (installation == null) {
       throw new IllegalStateException("This broker is not ours to control.");
     }
-    installation.control(List.of(arguments));
+    installation.control(member, List.of(arguments));
   }
 
   /**

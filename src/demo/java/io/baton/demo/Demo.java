@@ -119,6 +119,7 @@ public final class Demo {
                         id,
                         jar,
                         NodeProcess.QUICK_START,
+                        Map.of(),
                         withOwn(settings, broker, id),
                         folder.resolve(id),
                         logs.resolve(id + ".log")))

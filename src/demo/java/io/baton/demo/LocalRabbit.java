@@ -67,10 +67,10 @@ final class LocalRabbit {
     return port;
   }
 
-  /** Runs rabbitmqctl against the first member. */
-  void control(List<String> arguments) {
+  /** Runs rabbitmqctl against a member. */
+  void control(int member, List<String> arguments) {
     ProcessBuilder command =
-        command(0, script.resolveSibling("rabbitmqctl").toString(), "--node", name(0));
+        command(0, script.resolveSibling("rabbitmqctl").toString(), "--node", name(member));
     command.command().addAll(arguments);
     Child.run(command);
   }

@@ -43,6 +43,7 @@ public class NodeProcess implements Resource {
       String id,
       Path jar,
       List<String> jvmOptions,
+      Map<String, String> environment,
       Map<String, String> settings,
       Path folder,
       Path log) {}
@@ -68,7 +69,9 @@ public class NodeProcess implements Resource {
     List<String> line = new ArrayList<>(List.of(JAVA, "-Djava.io.tmpdir=" + launch.folder()));
     line.addAll(launch.jvmOptions());
     line.addAll(List.of("-jar", launch.jar().toAbsolutePath().toString()));
-    return command(launch.folder(), line, settings);
+    ProcessBuilder command = command(launch.folder(), line, settings);
+    command.environment().putAll(launch.environment());
+    return command;
   }
 
   /** Runs a Spring Boot program in a folder, with these settings and none of the shell's. */

@@ -97,11 +97,7 @@ public final class Recorder implements Resource {
         exchange.sendResponseHeaders(400, -1);
         return;
       }
-      arrived(call);
-      int status = behaviour.answer(call);
-      if (status / 100 == 2) {
-        succeeded(call);
-      }
+      int status = answer(List.of(call));
       String wait = retryAfter;
       if (wait != null) {
         exchange.getResponseHeaders().set("Retry-After", wait);
@@ -112,13 +108,30 @@ public final class Recorder implements Resource {
     }
   }
 
-  private synchronized void arrived(Call call) {
-    calls.add(call);
+  /** Records the messages of one request, which succeed or fail together, and gives its status. */
+  public int answer(List<Call> request) throws InterruptedException {
+    arrived(request);
+    int status = 200;
+    for (Call call : request) {
+      status = behaviour.answer(call);
+      if (status / 100 != 2) {
+        return status;
+      }
+    }
+    succeeded(request);
+    return status;
   }
 
-  private synchronized void succeeded(Call call) {
-    handled.add(new Handled(call, System.nanoTime()));
-    handledIds.add(call.msgId());
+  private synchronized void arrived(List<Call> request) {
+    calls.addAll(request);
+  }
+
+  private synchronized void succeeded(List<Call> request) {
+    long now = System.nanoTime();
+    for (Call call : request) {
+      handled.add(new Handled(call, now));
+      handledIds.add(call.msgId());
+    }
   }
 
   @Override

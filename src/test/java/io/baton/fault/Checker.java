@@ -2,44 +2,64 @@ package io.baton.fault;
 
 import io.baton.demo.Call;
 import io.baton.demo.Recorder.Handled;
+import io.baton.demo.Sent;
 import io.baton.demo.Verdict;
 import io.baton.fault.Findings.Breach;
 import io.baton.fault.Findings.Rule;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 
-/** Adds to {@link Verdict} the rules for epochs, positions, repeats and late calls. */
+/** Adds to {@link Verdict} the rules for order, epochs, positions, repeats and late calls. */
 final class Checker {
   /** How long a thawed node may take to send a call that it had begun. */
   private static final Duration AFTER_THAW = Duration.ofSeconds(5);
 
   private final History history;
   private final Regime regime;
-  private final Set<Call> succeeded;
-  private final Map<String, Batch> batches = new HashMap<>();
+  private final Map<Call, Long> answered = new HashMap<>();
+  private final Map<String, Repair> repairs = new HashMap<>();
+  private final Map<String, Place> places = new HashMap<>();
   private final List<Breach> breaches = new ArrayList<>();
   private final Set<Call> late = new LinkedHashSet<>();
 
+  /** Where a message belongs. The first of a batch has the rank 1. */
+  private record Place(Batch batch, int rank) {}
+
   private static final class Batch {
+    final List<String> ids = new ArrayList<>();
     final TreeMap<Long, Call> firstOfEpoch = new TreeMap<>();
-    final Map<Long, Call> lastOfEpoch = new HashMap<>();
-    final Set<Long> epochsWithLateCall = new HashSet<>();
-    final Set<String> seen = new HashSet<>();
+    final Map<Long, Call> lateOfEpoch = new HashMap<>();
+
+    /** Each message's latest call, by epoch. */
+    final Map<Long, Map<String, Call>> callsOfEpoch = new HashMap<>();
+
     Call latest;
+    int highestRank;
+
+    Call in(long epoch, String msgId) {
+      return callsOfEpoch.getOrDefault(epoch, Map.of()).get(msgId);
+    }
   }
 
   private Checker(History history, Regime regime) {
     this.regime = regime;
     this.history = history;
-    succeeded = history.handled().stream().map(Handled::call).collect(Collectors.toSet());
+    history.handled().forEach(success -> answered.put(success.call(), success.answeredNanos()));
+    history.repairs().forEach(repair -> repairs.put(repair.msgId(), repair));
+    Map<String, Batch> batches = new HashMap<>();
+    for (Sent message : history.published()) {
+      if (!places.containsKey(message.msgId())) {
+        Batch batch = batches.computeIfAbsent(message.batchNo(), unused -> new Batch());
+        batch.ids.add(message.msgId());
+        places.put(message.msgId(), new Place(batch, batch.ids.size()));
+      }
+    }
   }
 
   static Findings check(History history) {
@@ -48,65 +68,101 @@ final class Checker {
 
   static Findings check(History history, Regime regime) {
     Checker checker = new Checker(history, regime);
-    history.calls().forEach(checker::follow);
+    history.calls().stream()
+        .filter(call -> checker.places.containsKey(call.msgId())) // The verdict names the others.
+        .forEach(checker::follow);
     List<Handled> onTime =
         history.handled().stream().filter(h -> !checker.late.contains(h.call())).toList();
-    return new Findings(
-        Verdict.of(history.published(), onTime), checker.breaches, List.copyOf(checker.late));
+    Verdict verdict = Verdict.of(history.expected(), onTime);
+    if (regime.turn() > 1) { // It knows no turns, so the rules here judge the order alone.
+      verdict = new Verdict(verdict.lost(), verdict.repeated(), List.of(), verdict.foreign());
+    }
+    return new Findings(verdict, checker.breaches, List.copyOf(checker.late));
   }
 
   private void follow(Call call) {
-    String key = call.batchNo() == null ? "message " + call.msgId() : "batch " + call.batchNo();
-    Batch batch = batches.computeIfAbsent(key, unused -> new Batch());
+    Batch batch = places.get(call.msgId()).batch();
     Call before = batch.latest;
     if (before != null && call.epoch() < before.epoch()) {
-      if (wasBegunBeforeFreeze(call, batch) && batch.epochsWithLateCall.add(call.epoch())) {
+      if (wasBegunBeforeFreeze(call, batch)) {
         late.add(call);
       } else {
         breaches.add(new Breach(Rule.EPOCHS_NEVER_FALL, call, before));
       }
       return;
     }
-    boolean again = before != null && call.msgId().equals(before.msgId());
-    long position = (before == null ? 0 : before.position()) + (again ? 0 : 1);
-    if (regime.sharesLedger() || (before != null && call.epoch() == before.epoch())) {
-      require(call.position() == position, Rule.POSITIONS_ARE_CONSECUTIVE, call, before);
+    Call first = batch.firstOfEpoch.computeIfAbsent(call.epoch(), unused -> call);
+    long offset = regime.sharesLedger() ? 0 : first.position() - rank(first);
+    require(call.position() == rank(call) + offset, Rule.POSITIONS_ARE_CONSECUTIVE, call, before);
+    require(call.node().equals(first.node()), Rule.ONE_NODE_TO_AN_EPOCH, call, before);
+    require(followsSuccess(call, batch), Rule.EACH_FOLLOWS_A_SUCCESS, call, before);
+    require(
+        batch.highestRank - rank(call) < regime.turn(),
+        Rule.ONLY_THE_LATEST_TURN_IS_REPEATED,
+        call,
+        before);
+    Call own = batch.in(call.epoch(), call.msgId());
+    if (own != null) {
+      require(mayComeAgain(own), Rule.A_REPEAT_HAS_A_HIGHER_EPOCH, call, own);
+      // It may stay the same: a call that fails during an outage is not counted.
+      require(call.attempt() >= own.attempt(), Rule.ATTEMPTS_NEVER_FALL, call, own);
     }
-    require(batch.seen.add(call.msgId()) || again, Rule.ONLY_THE_LATEST_IS_REPEATED, call, before);
-    if (before != null && call.epoch() == before.epoch()) {
-      require(call.node().equals(before.node()), Rule.ONE_NODE_TO_AN_EPOCH, call, before);
-      if (again) {
-        require(!succeeded.contains(before), Rule.A_REPEAT_HAS_A_HIGHER_EPOCH, call, before);
-        // It may stay the same: a call that fails during an outage is not counted.
-        require(call.attempt() >= before.attempt(), Rule.ATTEMPTS_NEVER_FALL, call, before);
-      }
+    Repair repair = repairs.get(call.msgId());
+    if (repair != null && Service.isSpoiled(call)) {
+      boolean earlier = call.arrivedNanos() - repair.doneNanos() < 0;
+      require(earlier, Rule.NO_OLD_BODY_AFTER_A_REPAIR, call, before);
     }
-    batch.firstOfEpoch.putIfAbsent(call.epoch(), call);
-    batch.lastOfEpoch.put(call.epoch(), call);
+    batch.callsOfEpoch.computeIfAbsent(call.epoch(), e -> new HashMap<>()).put(call.msgId(), call);
+    batch.highestRank = Math.max(batch.highestRank, rank(call));
     batch.latest = call;
   }
 
-  /** Such a call is for the message at which the next owner began, and has not succeeded yet. */
+  /** A batch may go back, but it goes forward by one message, once the last has been answered. */
+  private boolean followsSuccess(Call call, Batch batch) {
+    Call before = batch.latest;
+    int from = before == null ? 0 : rank(before);
+    if (rank(call) <= from) {
+      return true;
+    }
+    return batch.ids.subList(from, rank(call) - 1).stream().allMatch(this::isDiscarded)
+        && (before == null
+            || before.arrivedNanos() == call.arrivedNanos() // They are in one list.
+            || isDiscarded(before.msgId())
+            || (answered.containsKey(before) && call.arrivedNanos() - answered.get(before) > 0));
+  }
+
+  private boolean isDiscarded(String msgId) {
+    return repairs.containsKey(msgId) && repairs.get(msgId).discarded();
+  }
+
+  /** A transaction can fail after its call has succeeded. {@link Bookings} judges those repeats. */
+  private boolean mayComeAgain(Call call) {
+    return !answered.containsKey(call) || regime.has(Feature.TRANSACTIONAL);
+  }
+
+  /** Such a call is in the turn with which the next owner began, and has not succeeded yet. */
   private boolean wasBegunBeforeFreeze(Call call, Batch batch) {
-    Call takeover = batch.firstOfEpoch.higherEntry(call.epoch()).getValue();
-    Call own = batch.lastOfEpoch.get(call.epoch());
-    boolean inTurn =
-        own == null
-            || (own.node().equals(call.node())
-                && !(own.msgId().equals(call.msgId()) && succeeded.contains(own)));
-    return inTurn
-        && takeover.msgId().equals(call.msgId())
-        && takeover.body().equals(call.body())
+    int behind = rank(call) - rank(batch.firstOfEpoch.higherEntry(call.epoch()).getValue());
+    Call first = batch.firstOfEpoch.getOrDefault(call.epoch(), call);
+    Call own = batch.in(call.epoch(), call.msgId());
+    Call firstLate = batch.lateOfEpoch.computeIfAbsent(call.epoch(), unused -> call);
+    return behind >= 0
+        && behind < regime.turn()
+        && first.node().equals(call.node())
+        && (own == null || mayComeAgain(own))
+        && firstLate.arrivedNanos() == call.arrivedNanos()
         && history.freezes().stream().anyMatch(freeze -> explains(freeze, call));
   }
 
   private boolean explains(Freeze freeze, Call call) {
-    Long sent = history.firstSentNanos().get(call.msgId());
     return freeze.node().equals(call.node())
-        && sent != null
-        && sent - freeze.fromNanos() < 0
+        && history.firstSentNanos().get(call.msgId()) - freeze.fromNanos() < 0
         && call.arrivedNanos() - freeze.fromNanos() > 0
         && call.arrivedNanos() - freeze.untilNanos() < AFTER_THAW.toNanos();
+  }
+
+  private int rank(Call call) {
+    return places.get(call.msgId()).rank();
   }
 
   private void require(boolean holds, Rule rule, Call call, Call before) {

@@ -12,14 +12,21 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Made-up histories of one batch of three steps. */
+/** Made-up histories of one batch. */
 class CheckerTest {
   private final Map<String, Long> sent = new HashMap<>();
   private final List<Call> calls = new ArrayList<>();
   private final List<Handled> handled = new ArrayList<>();
   private final List<Freeze> freezes = new ArrayList<>();
+  private final List<Repair> repairs = new ArrayList<>();
+  private Regime regime = Regime.CLAIM;
+  private int steps = 3;
+  private boolean spoiled;
   private long now = 100;
 
   @Test
@@ -31,6 +38,87 @@ class CheckerTest {
 
     assertThat(check()).matches(Findings::promisesKept);
     assertThat(check().verdict().repeated()).containsExactly("order-1-2");
+  }
+
+  @Test
+  void aTakeoverMayRepeatAListInItsOrder() {
+    regime = Regime.of("claim", Feature.PER_CALL);
+    list("a", 1, 1, 2, 3);
+    list("b", 2, 1, 2);
+    list("b", 2, 3);
+
+    assertThat(check()).matches(Findings::promisesKept);
+  }
+
+  @Test
+  void aRepeatMayNotLeaveAMessageOut() {
+    regime = Regime.of("claim", Feature.PER_CALL);
+    list("a", 1, 1, 2, 3);
+    list("b", 2, 1, 3);
+
+    assertThat(check().brokenRules()).containsExactly(Rule.EACH_FOLLOWS_A_SUCCESS);
+  }
+
+  @Test
+  void aListMayNotBeginBeforeTheLastIsAnswered() {
+    regime = Regime.of("claim", Feature.PER_CALL);
+    Call first = call("a", 1, 1, 1, 1);
+    list("a", 1, 2, 3);
+    succeed(first);
+
+    assertThat(check().brokenRules()).containsExactly(Rule.EACH_FOLLOWS_A_SUCCESS);
+  }
+
+  @Test
+  void aRepeatGoesBackNoFurtherThanOneTurn() {
+    regime = Regime.of("claim", Feature.PER_CALL);
+    steps = Regime.ROUND + 1;
+    ok("a", 1, IntStream.rangeClosed(1, steps).toArray());
+    ok("b", 2, 2);
+    assertThat(check()).matches(Findings::promisesKept);
+
+    ok("c", 3, 1);
+    assertThat(check().brokenRules()).containsExactly(Rule.ONLY_THE_LATEST_TURN_IS_REPEATED);
+  }
+
+  @Test
+  void aDiscardedMessageIsNotLostAndGetsNoCallAfterwards() {
+    ok("a", 1, 1);
+    spoiled = true;
+    call("a", 1, 2, 2, 1);
+    repairs.add(new Repair("order-1-2", true, now++));
+    Call afterwards = call("a", 2, 2, 2, 1);
+    spoiled = false;
+    ok("a", 2, 3);
+    assertThat(check().brokenRules()).containsExactly(Rule.NO_OLD_BODY_AFTER_A_REPAIR);
+
+    calls.remove(afterwards);
+    assertThat(check()).matches(Findings::promisesKept);
+  }
+
+  @Test
+  void aFailoverLastsUntilTheCallWithAHigherEpoch() {
+    ok("a", 1, 1);
+    long killed = now;
+    now += 900;
+    ok("b", 2, 2, 3);
+
+    assertThat(Timings.failover(new Timings.Loss(Kind.KILL, "a", killed, true), calls))
+        .map(Timings.Failover::took)
+        .contains(Duration.ofNanos(900));
+    assertThat(Timings.failover(new Timings.Loss(Kind.KILL, "c", killed, true), calls)).isEmpty();
+  }
+
+  @Test
+  void aStallIsSilentOnlyBetweenTwoReportsOfAProblem() {
+    ok("a", 1, 1);
+    long free = now - 1;
+    now = free + 999;
+    ok("a", 1, 2, 3);
+
+    assertThat(Timings.stalls(history(), sent, new TreeSet<>()).get(1).took()).hasNanos(1000);
+    assertThat(Timings.stalls(history(), sent, new TreeSet<>(Set.of(free + 300))).get(1))
+        .isEqualTo(new Timings.Stall("order-1-2", free + 300, Duration.ofNanos(700)));
   }
 
   @Test
@@ -52,7 +140,7 @@ class CheckerTest {
     ok("a", 1, 1, 2);
     ok("b", 2, 1);
 
-    assertThat(check().brokenRules()).contains(Rule.ONLY_THE_LATEST_IS_REPEATED);
+    assertThat(check().brokenRules()).contains(Rule.ONLY_THE_LATEST_TURN_IS_REPEATED);
   }
 
   @Test
@@ -141,7 +229,8 @@ class CheckerTest {
   }
 
   private Call call(String node, long epoch, int step, int position, int attempt) {
-    Sent message = Sent.step("order-1", step);
+    Sent sound = Sent.step("order-1", step);
+    Sent message = spoiled ? Service.spoil(sound) : sound;
     sent.putIfAbsent(message.msgId(), 0L);
     Map<String, List<String>> headers =
         Map.of(
@@ -156,7 +245,21 @@ class CheckerTest {
     return call;
   }
 
+  /** The steps in one request. */
+  private void list(String node, long epoch, int... steps) {
+    long arrived = now;
+    for (int step : steps) {
+      now = arrived;
+      call(node, epoch, step, step, 1);
+    }
+    calls.subList(calls.size() - steps.length, calls.size()).forEach(this::succeed);
+  }
+
+  private History history() {
+    return new History(Sent.orders(1, 1, steps), sent, calls, handled, freezes, repairs);
+  }
+
   private Findings check() {
-    return Checker.check(new History(Sent.orders(1, 1, 3), sent, calls, handled, freezes));
+    return Checker.check(history(), regime);
   }
 }

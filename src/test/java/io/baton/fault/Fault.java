@@ -17,12 +17,17 @@ record Fault(Kind kind, int target, Duration gap, Duration lasts) {
     return kind.part + (kind.part.isPerNode() ? " " + target : "");
   }
 
+  /** The direction of a clock's jump, which the seed fixes too. */
+  int sign() {
+    return lasts.toMillis() % 2 == 0 ? 1 : -1;
+  }
+
   @Override
   public String toString() {
     String where = "";
-    if (kind.part.isPerNode()) {
+    if (kind.part.isPerNode() || kind == Kind.MOVE_PIN) {
       where = ", node " + Site.NODES.get(target);
-    } else if (kind == Kind.CLUSTER_MEMBER_LOSS) {
+    } else if (kind == Kind.CLUSTER_MEMBER_LOSS || kind == Kind.CLUSTER_PARTITION) {
       where = ", member " + target;
     }
     return String.format(Locale.ROOT, "%s%s, %.1f s", kind, where, lasts.toMillis() / 1e3);

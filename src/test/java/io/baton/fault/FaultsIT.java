@@ -17,15 +17,16 @@ class FaultsIT {
 
   @Test
   void promisesOutlastOneFaultOfEachKind() throws Exception {
-    Trial trial = new Trial(rig, List.of(rig.privateBroker()), Regime.CLAIM);
+    Trial trial = new Trial(rig, Regime.CLAIM);
+    List<Kind> kinds = trial.kinds();
 
-    trial.survive(Schedule.of(SEED, false).limit(Kind.values().length - 1));
+    trial.survive(Schedule.of(SEED, kinds).limit(kinds.size()));
   }
 
   @Test
   void promisesOutlastTheLossOfTheIntakesLeader() throws Exception {
-    List<Broker> members = rig.privateCluster();
-    Trial trial = new Trial(rig, members, Regime.CLAIM);
+    Trial trial = new Trial(rig, Regime.of("claim", Feature.CLUSTER));
+    List<Broker> members = trial.brokers();
     int leader = Quorum.awaitLeaderOfThree(members.get(0), "baton." + rig.topic() + ".in");
 
     trial.surviveWithout(members.get(leader));

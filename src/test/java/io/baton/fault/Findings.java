@@ -19,9 +19,11 @@ record Findings(Verdict verdict, List<Breach> breaches, List<Call> late) {
     EPOCHS_NEVER_FALL,
     ONE_NODE_TO_AN_EPOCH,
     POSITIONS_ARE_CONSECUTIVE,
-    ONLY_THE_LATEST_IS_REPEATED,
+    EACH_FOLLOWS_A_SUCCESS,
+    ONLY_THE_LATEST_TURN_IS_REPEATED,
     A_REPEAT_HAS_A_HIGHER_EPOCH,
-    ATTEMPTS_NEVER_FALL
+    ATTEMPTS_NEVER_FALL,
+    NO_OLD_BODY_AFTER_A_REPAIR
   }
 
   /** A call that broke a rule, and its batch's call before it, if there was one. */

@@ -1,46 +1,87 @@
 package io.baton.fault;
 
-import io.baton.demo.Broker;
-import io.baton.rig.NodePlan;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.Locale;
+import java.util.Set;
 
-/** The strategy under trial, and the limits within which it makes its promises. */
-enum Regime {
-  CLAIM,
-  PINNED,
-  LOWEST_IP;
+/** The settings under trial, and the limits within which they make their promises. */
+record Regime(String strategy, Set<Feature> features) {
+  static final Regime CLAIM = of("claim");
 
-  /** Of the three nodes, and then the guest. */
-  private static final List<String> ADDRESSES =
-      List.of("10.0.0.9", "10.0.0.10", "10.0.0.100", "10.0.0.200");
+  /** What {@code per-call} and {@code per-transaction} are set to. */
+  static final int ROUND = 20;
 
-  static Regime named(String strategy) {
-    return valueOf(strategy.toUpperCase(Locale.ROOT).replace('-', '_'));
+  Regime {
+    Set<Feature> forAll = EnumSet.of(Feature.CLUSTER, Feature.MARIADB);
+    require(
+        strategy.equals("claim")
+            || EnumSet.of(Feature.CLUSTER, Feature.PER_CALL, Feature.LISTENER, Feature.RELEASE)
+                .containsAll(features),
+        "With a leader, choose among cluster, per-call, listener and release.");
+    require(
+        !features.contains(Feature.RELEASE)
+            || features.stream().allMatch(f -> f == Feature.RELEASE || forAll.contains(f)),
+        "Beside release, choose among cluster and mariadb.");
+    require(
+        !features.contains(Feature.PER_TRANSACTION) || features.contains(Feature.TRANSACTIONAL),
+        "per-transaction needs transactional.");
+    require(
+        !features.contains(Feature.LISTENER) || features.contains(Feature.PER_CALL),
+        "The listener takes a list, so it needs per-call.");
+    require(
+        !features.containsAll(EnumSet.of(Feature.TRANSACTIONAL, Feature.PER_CALL))
+            || features.contains(Feature.LISTENER),
+        "transactional with per-call needs listener.");
+  }
+
+  static Regime of(String strategy, Feature... features) {
+    return new Regime(strategy, Set.copyOf(List.of(features)));
+  }
+
+  private static void require(boolean holds, String otherwise) {
+    if (!holds) {
+      throw new IllegalArgumentException(otherwise);
+    }
+  }
+
+  boolean has(Feature feature) {
+    return features.contains(feature);
   }
 
   /** Otherwise each node has its own, embedded, and positions compare only within an epoch. */
   boolean sharesLedger() {
-    return this == CLAIM;
+    return strategy.equals("claim");
   }
 
-  /** A guest that came to lead would not know the old ids that the publisher sends again. */
-  boolean admits(Fault fault) {
-    return switch (fault.kind().part) {
-      case DATABASE, DATABASE_LINK -> sharesLedger();
-      case GUEST -> this != LOWEST_IP;
-      case NODE, BROKER, BROKER_LINK -> true;
+  boolean isPinned() {
+    return strategy.equals("pinned");
+  }
+
+  /** How many messages of a batch a crash may repeat. */
+  int turn() {
+    return has(Feature.PER_CALL) || has(Feature.PER_TRANSACTION) ? ROUND : 1;
+  }
+
+  /** Whether an operator can correct, discard and replay. */
+  boolean allowsRepairs() {
+    return sharesLedger() && !has(Feature.RELEASE);
+  }
+
+  boolean admits(Kind kind) {
+    return switch (kind) {
+      case DATABASE_CRASH,
+          READ_ONLY_DATABASE,
+          DATABASE_CLOCK_JUMP,
+          CUT_DATABASE_LINK,
+          SILENT_DATABASE_LINK ->
+          sharesLedger();
+      // A guest that came to lead would not know the old ids that the publisher sends again.
+      case JOIN -> sharesLedger() || isPinned();
+      case BROKER_RESTART -> !has(Feature.CLUSTER);
+      case CLUSTER_MEMBER_LOSS, CLUSTER_PARTITION -> has(Feature.CLUSTER);
+      case CORRECT, DISCARD, REPLAY -> allowsRepairs();
+      case MOVE_PIN -> isPinned();
+      default -> true;
     };
-  }
-
-  /** A copy of the plan for the node with this index. */
-  NodePlan planOf(int node, NodePlan common, Broker broker) {
-    NodePlan plan = common.copy();
-    if (this != CLAIM) {
-      plan.topic("strategy", name().toLowerCase(Locale.ROOT).replace('_', '-'))
-          .set("baton.node.ip", ADDRESSES.get(node))
-          .set("baton.management-url", broker.managementUrl().orElseThrow());
-    }
-    return this == PINNED ? plan.topic("pinned-ip", ADDRESSES.get(0)) : plan;
   }
 }

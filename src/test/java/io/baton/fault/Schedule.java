@@ -2,7 +2,6 @@ package io.baton.fault;
 
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -25,16 +24,15 @@ final class Schedule {
   private final Map<String, Long> busyUntil = new HashMap<>();
   private long now;
 
-  private Schedule(long seed, boolean cluster) {
-    Kind without = cluster ? Kind.BROKER_RESTART : Kind.CLUSTER_MEMBER_LOSS;
+  private Schedule(long seed, List<Kind> kinds) {
     random = new Random(seed);
-    kinds = Arrays.stream(Kind.values()).filter(kind -> kind != without).toList();
+    this.kinds = kinds;
     deck = new ArrayList<>(kinds);
   }
 
   /** An endless stream. */
-  static Stream<Fault> of(long seed, boolean cluster) {
-    return Stream.generate(new Schedule(seed, cluster)::next);
+  static Stream<Fault> of(long seed, List<Kind> kinds) {
+    return Stream.generate(new Schedule(seed, kinds)::next);
   }
 
   private Fault next() {

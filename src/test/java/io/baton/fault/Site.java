@@ -1,10 +1,12 @@
 package io.baton.fault;
 
 import io.baton.demo.Broker;
+import io.baton.rig.DatabaseServer;
 import io.baton.rig.Node;
 import io.baton.rig.NodePlan;
-import io.baton.rig.Postgres;
+import io.baton.rig.Rig;
 import io.baton.rig.TcpProxy;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -18,10 +20,29 @@ final class Site {
   static final List<String> NODES = List.of("a", "b", "c");
   private static final String GUEST = "d";
 
-  private record Place(NodePlan plan, List<TcpProxy> toBroker, List<TcpProxy> toDatabase) {}
+  private static final Duration CLOCK_JUMP = Duration.ofHours(1);
+
+  /** A wait that is recorded while this clock is ahead lasts so much longer. */
+  private static final Duration DATABASE_CLOCK_JUMP = Duration.ofSeconds(15);
+
+  /** Erlang's nodes refuse each other while their cookies differ. */
+  private static final String PARTITION =
+      """
+      Peers = rabbit_nodes:list_members() -- [node()],
+      [erlang:set_cookie(Peer, apart) || Peer <- Peers],
+      [erlang:disconnect_node(Peer) || Peer <- Peers],
+      timer:sleep(%d),
+      [] = [Peer || Peer <- Peers, lists:member(Peer, nodes())],
+      [erlang:set_cookie(Peer, erlang:get_cookie()) || Peer <- Peers],
+      [net_adm:ping(Peer) || Peer <- Peers].
+      """;
+
+  private record Place(
+      NodePlan plan, WallClock clock, List<TcpProxy> toBroker, List<TcpProxy> toDatabase) {}
 
   private final List<Broker> brokers;
-  private final Postgres database;
+  private final DatabaseServer database;
+  private final WallClock databaseClock;
   private final List<Place> places = new ArrayList<>();
   private final NodePlan guest;
 
@@ -31,25 +52,35 @@ final class Site {
   private final List<Freeze> freezes = new CopyOnWriteArrayList<>();
 
   /**
-   * @param plan has a ledger on {@code database}, which is null unless the regime shares one
+   * @param database has the ledger, and is null unless the nodes share one
    * @param brokers one, or the members of a cluster
    */
-  Site(NodePlan plan, List<Broker> brokers, Postgres database, Regime regime) {
+  Site(Rig rig, Setup setup, List<Broker> brokers, DatabaseServer database) {
     this.brokers = brokers;
     this.database = database;
+    databaseClock = new WallClock(rig);
+    if (database != null && WallClock.isAvailable()) {
+      database.restartWith(databaseClock.environment());
+    }
     for (int i = 0; i < NODES.size(); i++) {
-      NodePlan own = regime.planOf(i, plan, brokers.get(i % brokers.size()));
+      WallClock clock = new WallClock(rig);
+      NodePlan own =
+          setup.planOf(i, brokers.get(i % brokers.size())).environment(clock.environment());
       List<Broker> addresses = new ArrayList<>(brokers);
       Collections.rotate(addresses, -i); // So that every member of a cluster has a client.
-      List<TcpProxy> toDatabase = regime.sharesLedger() ? List.of(own.proxyLedger()) : List.of();
-      places.add(new Place(own, own.proxyBrokers(addresses), toDatabase));
+      List<TcpProxy> toDatabase = database == null ? List.of() : List.of(own.proxyLedger());
+      places.add(new Place(own, clock, own.proxyBrokers(addresses), toDatabase));
     }
-    guest = regime.planOf(NODES.size(), plan, brokers.get(0));
+    guest = setup.planOf(NODES.size(), brokers.get(0));
     guest.proxyBrokers(brokers);
   }
 
   List<Broker> brokers() {
     return brokers;
+  }
+
+  List<Node> running() {
+    return List.copyOf(running.values());
   }
 
   List<Freeze> freezes() {
@@ -81,6 +112,7 @@ final class Site {
   void suffer(Fault fault) throws InterruptedException {
     String id = NODES.get(fault.target());
     Place place = places.get(fault.target());
+    Broker broker = brokers.get(fault.target() % brokers.size());
     long millis = fault.lasts().toMillis();
     switch (fault.kind()) {
       case KILL -> restart(id, place, Node::kill, millis);
@@ -95,18 +127,31 @@ final class Site {
       case SILENT_BROKER_LINK -> disturb(place.toBroker(), TcpProxy::silence, millis);
       case CUT_DATABASE_LINK -> disturb(place.toDatabase(), TcpProxy::cut, millis);
       case SILENT_DATABASE_LINK -> disturb(place.toDatabase(), TcpProxy::silence, millis);
-      case DATABASE_CRASH -> {
-        database.kill();
-        Thread.sleep(millis);
-        database.start();
-      }
-      case BROKER_RESTART, CLUSTER_MEMBER_LOSS -> {
-        Broker broker = brokers.get(fault.target() % brokers.size());
-        broker.kill();
-        Thread.sleep(millis);
-        broker.start();
-      }
+      case DATABASE_CRASH -> spell(database::kill, millis, database::start);
+      case READ_ONLY_DATABASE ->
+          spell(() -> database.setReadOnly(true), millis, () -> database.setReadOnly(false));
+      case BROKER_RESTART, CLUSTER_MEMBER_LOSS -> spell(broker::kill, millis, broker::start);
+      case BROKER_ALARM ->
+          spell(
+              () -> broker.control("set_vm_memory_high_watermark", "0"),
+              millis,
+              () -> broker.control("set_vm_memory_high_watermark", "0.6"));
+      case CLUSTER_PARTITION -> broker.control("eval", PARTITION.formatted(millis));
+      case CLOCK_JUMP -> jump(place.clock(), CLOCK_JUMP.multipliedBy(fault.sign()), millis);
+      case DATABASE_CLOCK_JUMP ->
+          jump(databaseClock, DATABASE_CLOCK_JUMP.multipliedBy(fault.sign()), millis);
+      default -> throw new IllegalArgumentException(fault + " is not done to the site");
     }
+  }
+
+  static void spell(Runnable begin, long millis, Runnable end) throws InterruptedException {
+    begin.run();
+    Thread.sleep(millis);
+    end.run();
+  }
+
+  private static void jump(WallClock clock, Duration by, long millis) throws InterruptedException {
+    spell(() -> clock.set(by), millis, () -> clock.set(Duration.ZERO));
   }
 
   private void restart(String id, Place place, Consumer<Node> end, long millis)
@@ -134,9 +179,7 @@ final class Site {
 
   private static void disturb(List<TcpProxy> links, Consumer<TcpProxy> how, long millis)
       throws InterruptedException {
-    links.forEach(how);
-    Thread.sleep(millis);
-    links.forEach(TcpProxy::heal);
+    spell(() -> links.forEach(how), millis, () -> links.forEach(TcpProxy::heal));
   }
 
   private static AssertionError exited(Node node) {

@@ -1,9 +1,7 @@
 package io.baton.fault;
 
-import io.baton.demo.Broker;
 import io.baton.rig.Rig;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -19,13 +17,16 @@ class Soak {
     String given = System.getProperty("soak.seed");
     long seed =
         given == null ? ThreadLocalRandom.current().nextInt(1_000_000) : Long.parseLong(given);
-    boolean cluster = Boolean.getBoolean("soak.cluster");
-    Regime regime = Regime.named(System.getProperty("soak.strategy", "claim"));
+    Feature[] features =
+        Stream.of(System.getProperty("soak.with", "").split(","))
+            .filter(name -> !name.isEmpty())
+            .map(Feature::named)
+            .toArray(Feature[]::new);
+    Regime regime = Regime.of(System.getProperty("soak.strategy", "claim"), features);
     System.out.println("Seed " + seed + ". Logs are in " + rig.logs());
     try {
-      List<Broker> brokers = cluster ? rig.privateCluster() : List.of(rig.privateBroker());
-      Trial trial = new Trial(rig, brokers, regime);
-      trial.survive(asLongAsAsked(Schedule.of(seed, cluster).filter(regime::admits)));
+      Trial trial = new Trial(rig, regime);
+      trial.survive(asLongAsAsked(Schedule.of(seed, trial.kinds())));
     } catch (TestAbortedException e) { // A skipped test would exit with 0.
       throw new AssertionError("The soak cannot run. " + e.getMessage(), e);
     }

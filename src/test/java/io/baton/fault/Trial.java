@@ -1,31 +1,28 @@
 package io.baton.fault;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.baton.demo.Broker;
-import io.baton.demo.Call;
+import io.baton.demo.Database;
+import io.baton.demo.Environment;
 import io.baton.demo.Sent;
-import io.baton.rig.NodePlan;
-import io.baton.rig.Postgres;
+import io.baton.rig.DatabaseServer;
+import io.baton.rig.MariaDb;
 import io.baton.rig.Rig;
 import io.baton.rig.Traffic;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalTime;
+import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** One run: faults under steady traffic, then calm until all is handled, then the checker. */
@@ -33,40 +30,73 @@ final class Trial {
   private static final int ORDERS = 20;
   private static final Duration PACE = Duration.ofMillis(200);
 
-  /** Calls last a while, so that faults find some of them in the handler. */
-  private static final int LONGEST_CALL_MILLIS = 100;
-
-  private static final int FAIL_ONE_IN = 200;
+  /** One in so many kills, and of long freezes, comes alone, so that its failover can be judged. */
+  private static final int ALONE_ONE_IN = 5;
 
   private final Rig rig;
   private final Regime regime;
+  private final Service service;
+  private final Database ledger;
   private final Site site;
   private final Publisher publisher;
+  private final Operator operator;
+  private final Lookout lookout;
   private final long start;
-  private final Set<String> failedOnce = ConcurrentHashMap.newKeySet();
   private final Map<Kind, Integer> suffered = new EnumMap<>(Kind.class);
+  private final List<Timings.Loss> losses = new ArrayList<>();
 
-  /** Starts the nodes, and PostgreSQL if they share a ledger. */
-  Trial(Rig rig, List<Broker> brokers, Regime regime) {
+  /** Starts the servers and the nodes. */
+  Trial(Rig rig, Regime regime) {
     this.regime = regime;
     this.rig = rig;
-    NodePlan plan = rig.nodes().handler(rig.recorder());
-    Postgres database = null;
-    if (regime.sharesLedger()) {
+    List<Broker> brokers =
+        regime.has(Feature.CLUSTER) ? rig.privateCluster() : List.of(rig.privateBroker());
+    DatabaseServer database = null;
+    if (regime.has(Feature.MARIADB)) {
+      MariaDb mariaDb = rig.privateMariaDb();
+      database = mariaDb;
+      ledger = mariaDb.createDatabaseWithUser();
+    } else if (regime.sharesLedger()) {
       database = rig.privatePostgres();
-      plan.ledger(database.createDatabase());
+      ledger = database.createDatabase();
+    } else {
+      ledger = null;
     }
-    rig.recorder().behave(this::answer);
-    site = new Site(plan, brokers, database, regime);
+    service = new Service(regime);
+    rig.recorder().behave(service);
+    site = new Site(rig, new Setup(rig, regime, ledger), brokers, database);
     publisher = new Publisher(rig, brokers);
+    operator = new Operator(rig, regime, publisher, site::running);
     site.start();
+    lookout = rig.scope().open(() -> new Lookout(site::running));
     start = System.nanoTime();
   }
 
-  private int answer(Call call) throws InterruptedException {
-    int luck = Math.floorMod(call.msgId().hashCode() * 0x9E3779B1, 1_000_003);
-    Thread.sleep(luck % LONGEST_CALL_MILLIS);
-    return luck % FAIL_ONE_IN == 0 && failedOnce.add(call.msgId()) ? 503 : 200;
+  List<Broker> brokers() {
+    return site.brokers();
+  }
+
+  /** The kinds of fault that fit the regime, less those for which this machine has no means. */
+  List<Kind> kinds() {
+    Set<Kind> impossible = EnumSet.noneOf(Kind.class);
+    if (!WallClock.isAvailable()) {
+      impossible.addAll(List.of(Kind.CLOCK_JUMP, Kind.DATABASE_CLOCK_JUMP));
+    }
+    if (Environment.variable("RIG_RABBITMQ_IMAGE").isPresent()) {
+      impossible.add(Kind.BROKER_ALARM);
+    }
+    if (Environment.variable(
+            regime.has(Feature.MARIADB) ? "RIG_MARIADB_IMAGE" : "RIG_POSTGRES_IMAGE")
+        .isPresent()) {
+      impossible.add(Kind.DATABASE_CLOCK_JUMP);
+    }
+    if (!impossible.isEmpty()) {
+      System.out.println("Left out, for want of libfaketime or of local servers: " + impossible);
+    }
+    return Stream.of(Kind.values())
+        .filter(regime::admits)
+        .filter(k -> !impossible.contains(k))
+        .toList();
   }
 
   /** Prints each fault and the final figures, and throws if a promise was broken. */
@@ -86,7 +116,11 @@ final class Trial {
   }
 
   private Traffic startTraffic() {
-    Traffic traffic = Traffic.start(rig, publisher::publishWithOldDuplicate, ORDERS, PACE);
+    Consumer<List<Sent>> producer =
+        regime.has(Feature.SEQUENCE)
+            ? publisher::publishOutOfOrder
+            : publisher::publishWithOldDuplicate;
+    Traffic traffic = Traffic.start(rig, producer, ORDERS, PACE);
     awaitSteps(10);
     return traffic;
   }
@@ -96,26 +130,6 @@ final class Trial {
     Rig.await("traffic to flow").until(() -> rig.recorder().handledIds() >= goal);
   }
 
-  private void judge(Traffic traffic, Broker living) {
-    site.awaitReady();
-    traffic.close();
-    // Once this is handled, no duplicate is left in the intake.
-    publisher.publish(List.of(Sent.step("last", 1)));
-    try {
-      Rig.awaitVerdict(publisher.confirmed(), rig.recorder());
-    } catch (AssertionError stalled) {
-      System.out.println("The handler has stopped getting messages.");
-    }
-    History history = History.of(publisher, rig.recorder(), site.freezes());
-    Findings findings = Checker.check(history, regime);
-    long dead = living.readyMessages("baton." + rig.topic() + ".dead");
-    report(history, findings, dead, Duration.ofNanos(System.nanoTime() - start));
-    site.requireNoExit();
-    assertThat(findings).matches(Findings::promisesKept, "promises kept");
-    assertThat(dead).as("messages in the dead queue").isZero();
-    System.out.println("No promise was broken.");
-  }
-
   /** Each fault heals on a thread of its own. The next waits only if it needs the same part. */
   private void inflict(Iterator<Fault> faults) throws InterruptedException, ExecutionException {
     ExecutorService threads = Executors.newCachedThreadPool();
@@ -123,24 +137,32 @@ final class Trial {
     try {
       for (int number = 1; faults.hasNext(); number++) {
         Fault fault = faults.next();
+        Kind kind = fault.kind();
+        int count = suffered.merge(kind, 1, Integer::sum);
+        // Only an operator moves the pin.
+        boolean timed = kind.causesFailover() && !regime.isPinned();
+        boolean alone = timed && count % ALONE_ONE_IN == 1;
         Thread.sleep(fault.gap().toMillis());
         for (Map.Entry<String, Future<?>> last : lastByPart.entrySet()) {
-          if (last.getValue().isDone() || last.getKey().equals(fault.occupies())) {
+          if (alone || last.getValue().isDone() || last.getKey().equals(fault.occupies())) {
             last.getValue().get();
           }
+        }
+        if (alone) {
+          awaitCalm();
         }
         site.requireNoExit();
         System.out.printf(
             "%tT.%<tL  %4d  %-42s %7d handled%n",
             LocalTime.now(), number, fault, rig.recorder().handledIds());
-        suffered.merge(fault.kind(), 1, Integer::sum);
-        lastByPart.put(
-            fault.occupies(),
-            threads.submit(
-                () -> {
-                  site.suffer(fault);
-                  return fault;
-                }));
+        if (timed) {
+          String node = Site.NODES.get(fault.target());
+          losses.add(new Timings.Loss(kind, node, System.nanoTime(), alone));
+        }
+        lastByPart.put(fault.occupies(), threads.submit(() -> suffer(fault)));
+        if (alone) {
+          Thread.sleep(Report.promisedFailover(kind).toMillis());
+        }
       }
       for (Future<?> healing : lastByPart.values()) {
         healing.get();
@@ -150,35 +172,61 @@ final class Trial {
     }
   }
 
-  private void report(History history, Findings findings, long dead, Duration took) {
-    int messages = history.firstSentNanos().size();
-    int faults = suffered.values().stream().mapToInt(Integer::intValue).sum();
-    figure("seconds", took.toSeconds());
-    figure("faults", faults);
-    suffered.forEach((kind, count) -> figure("  " + kind, count));
-    figure("messages published", messages);
-    figure("duplicates published", history.published().size() - messages);
-    figure("calls failed on purpose", failedOnce.size());
-    figure("repeats", findings.verdict().repeated().size());
-    figure("late calls", findings.late().size());
-    figure("lost", findings.verdict().lost().size());
-    figure("reordered", findings.verdict().reordered().size());
-    figure("altered or unknown", findings.verdict().foreign().size());
-    figure("other rules broken", findings.breaches().size());
-    figure("in the dead queue", dead);
-    Path file = rig.logs().resolve("calls.log");
-    LocalTime now = LocalTime.now();
-    long nanos = System.nanoTime();
-    Stream<String> lines =
-        history.calls().stream().map(c -> now.plusNanos(c.arrivedNanos() - nanos) + " " + c);
-    try {
-      Files.write(file, lines.toList());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+  private Fault suffer(Fault fault) throws InterruptedException {
+    switch (fault.kind().part) {
+      case HANDLER ->
+          Site.spell(
+              () -> service.setAway(true), fault.lasts().toMillis(), () -> service.setAway(false));
+      case OPERATOR, REPAIR -> operator.act(fault);
+      default -> site.suffer(fault);
     }
+    return fault;
   }
 
-  private static void figure(String name, long value) {
-    System.out.printf("%-26s %8d%n", name, value);
+  /** Until the backlog that the faults have left is gone. */
+  private void awaitCalm() {
+    site.awaitReady();
+    awaitSteps(5);
+    Rig.await("the backlog to go")
+        .atMost(Duration.ofMinutes(4))
+        .pollInterval(Duration.ofMillis(300))
+        .until(() -> publisher.count() - rig.recorder().handledIds() - discarded() <= ORDERS);
+    awaitSteps(5);
+  }
+
+  private long discarded() {
+    return operator.repairs().stream().filter(Repair::discarded).count();
+  }
+
+  private History history() {
+    return History.of(publisher, rig.recorder(), site.freezes(), operator.repairs());
+  }
+
+  private void judge(Traffic traffic, Broker living) {
+    site.awaitReady();
+    traffic.close();
+    // Once this is handled, no duplicate is left in the intake.
+    publisher.publish(List.of(Sent.step("last", 1)));
+    List<Sent> expected = history().expected();
+    try {
+      Rig.awaitVerdict(expected, rig.recorder());
+    } catch (AssertionError stalled) {
+      System.out.println("The handler has stopped getting messages.");
+    }
+    Report report = new Report(history(), regime, Duration.ofNanos(System.nanoTime() - start));
+    report.faults(suffered);
+    report.figure("calls failed on purpose", service.failedOnPurpose());
+    report.calls(rig.logs().resolve("calls.log"));
+    report.mustBeZero("in the dead queue", living.readyMessages("baton." + rig.topic() + ".dead"));
+    if (regime.has(Feature.TRANSACTIONAL)) {
+      long orders = expected.stream().filter(m -> m.batchNo().startsWith("order-")).count();
+      Rig.await("the last commits").until(() -> Bookings.count(ledger) >= orders);
+      report.mustBeZero("rows too many", Bookings.count(ledger) - orders);
+      report.mustBeZero("rows out of place", Bookings.misplaced(ledger));
+    }
+    report.failovers(losses);
+    report.stalls(publisher.confirmedNanos(), lookout.told());
+    site.requireNoExit();
+    report.conclude();
   }
 }

@@ -23,7 +23,7 @@ public final class Release {
   private Release() {}
 
   /** The unpacked jar, which has its libraries in the folder {@code lib} beside it. */
-  static Path jar() {
+  public static Path jar() {
     return folder().resolve("baton.jar");
   }
 

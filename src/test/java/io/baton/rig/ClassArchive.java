@@ -100,7 +100,8 @@ final class ClassArchive {
     List<String> options = new ArrayList<>(NodeProcess.QUICK_START);
     options.add("-XX:DumpLoadedClassList=" + classList);
     scope.onClose(() -> broker.deleteTopic(topic, List.of(id)));
-    Launch launch = new Launch(id, jar, options, settings, scope.folder(id), Rig.sharedLog(id));
+    Launch launch =
+        new Launch(id, jar, options, Map.of(), settings, scope.folder(id), Rig.sharedLog(id));
     return new Trainee(scope.open(() -> new NodeProcess(launch)), topic, classList);
   }
 }

@@ -6,6 +6,8 @@ import io.baton.demo.Scope;
 import io.baton.demo.Server;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** A database server of any make: a private one, or the one that the user named. */
@@ -27,6 +29,9 @@ public abstract class DatabaseServer {
   /** The statement that drops a database, whoever still uses it. */
   abstract String drop(String name);
 
+  /** The statements that make a private server refuse writes, or take them again. */
+  abstract List<String> readOnly(boolean on);
+
   /** Takes the password out of a URL, which goes on a node's command line. */
   static Database login(String url, String user, String password) {
     return new Database(
@@ -45,11 +50,14 @@ public abstract class DatabaseServer {
 
   Database createDatabase(Scope scope) {
     Database database = createDatabase();
-    String name = database.url().replaceFirst(".*?//[^/]*/([^?]*).*", "$1");
     if (server.isEmpty()) {
-      scope.onClose(() -> admin.execute(drop(name)));
+      scope.onClose(() -> admin.execute(drop(nameOf(database))));
     }
     return database;
+  }
+
+  static String nameOf(Database database) {
+    return database.url().replaceFirst(".*?//[^/]*/([^?]*).*", "$1");
   }
 
   /** Ends a private server and all its sessions as {@code kill -9} does. */
@@ -60,6 +68,18 @@ public abstract class DatabaseServer {
   /** Starts a private server on the port and data it had, and returns once it takes clients. */
   public void start() {
     server.orElseThrow().start(this::answers);
+  }
+
+  /** Starts a private, local server again with these further variables. */
+  public void restartWith(Map<String, String> environment) {
+    kill();
+    server.orElseThrow().environment().putAll(environment);
+    start();
+  }
+
+  /** As in a switchover. It acts on the sessions that are open, and lasts until it is undone. */
+  public void setReadOnly(boolean on) {
+    readOnly(on).forEach(admin::execute);
   }
 
   private boolean answers() {

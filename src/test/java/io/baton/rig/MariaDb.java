@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.UUID;
 import org.mariadb.jdbc.Configuration;
 
-/** A private MariaDB server, or the MariaDB or MySQL that the user named. */
+/** A MariaDB or MySQL server: a private one, or the one that the user named. */
 public final class MariaDb extends DatabaseServer {
   private static final String NAMED = "RIG_MARIADB_URL";
 
@@ -28,6 +28,9 @@ public final class MariaDb extends DatabaseServer {
           "--collation-server=utf8mb4_general_ci",
           "--innodb-log-file-size=16M",
           MAX_CONNECTIONS);
+
+  /** MySQL's default login needs this where there is no TLS. */
+  private static final String MYSQL_LOGIN = "?allowPublicKeyRetrieval=true";
 
   private static MariaDb shared;
 
@@ -78,7 +81,7 @@ public final class MariaDb extends DatabaseServer {
         image.isPresent()
             ? inDocker(scope, image.get(), port, password, log)
             : local(scope, port, password, log);
-    String url = "jdbc:mariadb://" + Loopback.HOST + ":" + port + "/";
+    String url = "jdbc:mariadb://" + Loopback.HOST + ":" + port + "/" + MYSQL_LOGIN;
     MariaDb mariaDb =
         new MariaDb(
             new Database(url, image.isPresent() ? "root" : USER, password), Optional.of(server));
@@ -101,14 +104,21 @@ public final class MariaDb extends DatabaseServer {
       program = Path.of(Environment.require("RIG_MARIADB_SERVER")).toRealPath();
       Files.writeString(
           home.resolve("user.sql"),
-          "GRANT ALL ON *.* TO %s@'%s' IDENTIFIED BY '%s';\n"
+          """
+          CREATE USER IF NOT EXISTS %1$s@'%2$s' IDENTIFIED BY '%3$s';
+          GRANT ALL ON *.* TO %1$s@'%2$s' WITH GRANT OPTION;
+          """
               .formatted(USER, Loopback.HOST, password));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     // The server itself may be in sbin or libexec.
     Path install = program.getParent().resolveSibling("bin").resolve("mariadb-install-db");
-    Child.run(command(home, install, "--skip-test-db", "--auth-root-authentication-method=socket"));
+    boolean mySql = program.endsWith("mysqld");
+    Child.run(
+        mySql
+            ? command(home, program, "--initialize")
+            : command(home, install, "--skip-test-db", "--auth-root-authentication-method=socket"));
     ProcessBuilder serve =
         command(
             home,
@@ -118,6 +128,9 @@ public final class MariaDb extends DatabaseServer {
             "--socket=mariadb.sock", // Relative, since a socket's path must be short.
             "--pid-file=mariadb.pid",
             "--init-file=" + home.resolve("user.sql"));
+    if (mySql) {
+      serve.command().add("--mysqlx=OFF"); // Its second listener has a fixed port.
+    }
     return Server.local(scope, "MariaDB", serve, log);
   }
 
@@ -136,6 +149,20 @@ public final class MariaDb extends DatabaseServer {
     line.addAll(OPTIONS);
     line.addAll(List.of(arguments));
     return new ProcessBuilder(line).directory(home.toFile());
+  }
+
+  /** A new database, with a user who has rights on it alone. Only such a user heeds read_only. */
+  public Database createDatabaseWithUser() {
+    Database database = createDatabase();
+    String name = nameOf(database);
+    database.execute("CREATE USER %s IDENTIFIED BY '%s'".formatted(name, database.password()));
+    database.execute("GRANT ALL ON %s.* TO %<s".formatted(name));
+    return new Database(database.url(), name, database.password());
+  }
+
+  @Override
+  List<String> readOnly(boolean on) {
+    return List.of("SET GLOBAL read_only = " + on);
   }
 
   @Override

@@ -23,6 +23,7 @@ public final class NodePlan {
   private final Rig rig;
   private final Map<String, String> settings = new HashMap<>();
   private final List<String> jvmOptions = new ArrayList<>();
+  private final Map<String, String> environment = new HashMap<>();
   private boolean quickStart = true;
   private Path otherJar;
 
@@ -42,6 +43,7 @@ public final class NodePlan {
     NodePlan copy = new NodePlan(rig, rig.broker());
     copy.settings.putAll(settings);
     copy.jvmOptions.addAll(jvmOptions);
+    copy.environment.putAll(environment);
     copy.quickStart = quickStart;
     copy.otherJar = otherJar;
     return copy;
@@ -107,6 +109,16 @@ public final class NodePlan {
     return this;
   }
 
+  public NodePlan environment(Map<String, String> variables) {
+    environment.putAll(variables);
+    return this;
+  }
+
+  /** Runs an application that has Baton as a library. It must be this one class. */
+  public NodePlan application(Class<?> main) {
+    return jar(QuickJar.application(main, rig.scope().folder("application")));
+  }
+
   /**
    * Runs the jar itself with the JVM's defaults: slower to start, but right for measuring, and the
    * only way that honours {@code loader.path}.
@@ -139,7 +151,7 @@ public final class NodePlan {
   private Node launch(String id, Path jar, List<String> startOptions) {
     List<String> options = new ArrayList<>(startOptions);
     options.addAll(jvmOptions);
-    return rig.launch(id, jar, options, Map.copyOf(settings));
+    return rig.launch(id, jar, options, Map.copyOf(environment), Map.copyOf(settings));
   }
 
   /** Starts a node, and returns when it is ready. */

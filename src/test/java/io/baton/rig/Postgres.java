@@ -132,6 +132,12 @@ public final class Postgres extends DatabaseServer {
   }
 
   @Override
+  List<String> readOnly(boolean on) {
+    return List.of(
+        "ALTER SYSTEM SET default_transaction_read_only = " + on, "SELECT pg_reload_conf()");
+  }
+
+  @Override
   String drop(String name) {
     return "DROP DATABASE " + name + " WITH (FORCE)";
   }

@@ -2,9 +2,17 @@ package io.baton.rig;
 
 import io.baton.demo.Child;
 import io.baton.demo.NodeProcess;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.jar.Attributes;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
 import org.springframework.util.FileSystemUtils;
 
 /**
@@ -25,6 +33,24 @@ final class QuickJar {
   static List<String> jvmOptions() {
     prepare();
     return options;
+  }
+
+  /** A jar in {@code folder} that runs this class with today's build and its libraries. */
+  static Path application(Class<?> main, Path folder) {
+    Manifest manifest = new Manifest();
+    manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
+    manifest.getMainAttributes().put(Attributes.Name.MAIN_CLASS, main.getName());
+    manifest.getMainAttributes().put(Attributes.Name.CLASS_PATH, path().toUri().toString());
+    String entry = main.getName().replace('.', '/') + ".class";
+    Path jar = folder.resolve("application.jar");
+    try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar), manifest);
+        InputStream in = main.getClassLoader().getResourceAsStream(entry)) {
+      out.putNextEntry(new JarEntry(entry));
+      in.transferTo(out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return jar;
   }
 
   private static synchronized void prepare() {

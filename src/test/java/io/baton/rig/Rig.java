@@ -215,10 +215,14 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
   }
 
   synchronized Node launch(
-      String id, Path jar, List<String> jvmOptions, Map<String, String> settings) {
+      String id,
+      Path jar,
+      List<String> jvmOptions,
+      Map<String, String> environment,
+      Map<String, String> settings) {
     long earlier = nodes.stream().filter(node -> node.id().equals(id)).count();
     Path log = logs.resolve(id + (earlier == 0 ? "" : "." + (earlier + 1)) + ".log");
-    Launch launch = new Launch(id, jar, jvmOptions, settings, folder(id), log);
+    Launch launch = new Launch(id, jar, jvmOptions, environment, settings, folder(id), log);
     Node node = scope.open(() -> new Node(launch));
     nodes.add(node);
     return node;
