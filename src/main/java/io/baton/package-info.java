@@ -1,4 +1,4 @@
-/** Baton. No Java class in it is an API: users rely on settings, routes, headers, JMX and HTTP. */
+/** Baton. Only the types in {@code io.baton.api} are a Java API. */
 @NullMarked
 package io.baton;
 

@@ -21,6 +21,7 @@ record ProducerRules(Topic topic, List<String> problems) {
     sourceQueue();
     needsClaim("source-queue", topic.hasSourceQueue());
     needsClaim("not-before", settings.notBefore() != null);
+    needsClaim("archive", settings.archive() != null);
     if (topic.generatesIds()) {
       require(
           !topic.hasLeader(),

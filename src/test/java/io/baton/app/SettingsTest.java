@@ -105,6 +105,7 @@ class SettingsTest {
           source-queue=q queue.replicas=3               | baton.topics.a.queue cannot go with
           source-queue=q strategy=lowest-ip             | baton.topics.a.source-queue needs
           not-before=json:/due strategy=lowest-ip       | baton.topics.a.not-before needs
+          archive=1h strategy=lowest-ip                 | baton.topics.a.archive needs
           msg-id=generate strategy=lowest-ip            | is generate, which needs
           msg-id=generate on-conflict=dead-letter       | baton.topics.a.on-conflict cannot go with
           """)

@@ -8,8 +8,8 @@ public enum MessageState {
   DEAD(2),
   /** Waiting for an earlier number of its batch. */
   EARLY(3),
-  /** Finished by an operator, without a call. Release 0.1 reads it as handled. */
-  DISCARDED(4);
+  /** Finished by an operator, without a call. Release 0.1 reads this code as handled. */
+  DISCARDED(1);
 
   private static final MessageState[] ALL = values(); // Which makes a copy each time.
 
