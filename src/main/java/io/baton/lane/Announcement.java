@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.baton.ledger.model.Payload;
 import io.baton.ledger.model.StoredMessage;
+import io.baton.message.Ids;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,6 +22,7 @@ public record Announcement(long group, List<Slice> slices) {
   private static final int MAX_PAYLOAD_BYTES = 1 << 20;
 
   private static final int MAX_ONE_PAYLOAD = 64 << 10;
+  private static final String DAMAGED = "Not an announcement";
 
   /** The consecutive messages that a group added to one batch. */
   public record Slice(long group, String batch, List<StoredMessage> messages) {}
@@ -81,34 +84,49 @@ public record Announcement(long group, List<Slice> slices) {
     return Arrays.copyOf(out.array(), out.position());
   }
 
+  /** Throws an {@link IllegalArgumentException} if the bytes are too few. */
   public static long groupOf(byte[] packed) {
+    require(packed.length >= Long.BYTES);
     return ByteBuffer.wrap(packed).getLong();
   }
 
+  /** Throws an {@link IllegalArgumentException} unless a storer could have packed the bytes. */
   public static Announcement unpack(byte[] packed) {
     ByteBuffer in = ByteBuffer.wrap(packed);
-    long group = in.getLong();
-    List<Slice> slices = new ArrayList<>();
-    for (int left = in.getInt(); left > 0; left--) {
-      String batch = new String(get(in), UTF_8);
-      long position = in.getLong();
-      List<StoredMessage> messages = new ArrayList<>(2);
-      for (int count = in.getInt(); count > 0; count--) {
-        String msgId = new String(get(in), UTF_8);
-        long storedBy = in.getLong();
-        int bytes = in.getInt();
-        messages.add(
-            new StoredMessage(
-                batch,
-                position++,
-                msgId,
-                storedBy,
-                bytes,
-                in.get() == 0 ? null : new Payload(get(in), get(in))));
+    try {
+      long group = in.getLong();
+      List<Slice> slices = new ArrayList<>();
+      for (int left = in.getInt(); left > 0; left--) {
+        slices.add(slice(in, group));
       }
-      slices.add(new Slice(group, batch, messages));
+      return new Announcement(group, slices);
+    } catch (BufferUnderflowException e) {
+      throw new IllegalArgumentException(DAMAGED, e);
     }
-    return new Announcement(group, slices);
+  }
+
+  private static Slice slice(ByteBuffer in, long group) {
+    String batch = new String(get(in), UTF_8);
+    long position = in.getLong();
+    List<StoredMessage> messages = new ArrayList<>(2);
+    for (int count = in.getInt(); count > 0; count--) {
+      String msgId = new String(get(in), UTF_8);
+      long storedBy = in.getLong();
+      int bytes = in.getInt();
+      Payload payload = in.get() == 0 ? null : new Payload(get(in), get(in));
+      // The lanes account for their memory by this size.
+      require(payload == null ? bytes >= 0 : bytes == payload.bytes());
+      require(Ids.areStorable(msgId, batch));
+      messages.add(new StoredMessage(batch, position++, msgId, storedBy, bytes, payload));
+    }
+    require(!messages.isEmpty());
+    return new Slice(group, batch, messages);
+  }
+
+  private static void require(boolean sound) {
+    if (!sound) {
+      throw new IllegalArgumentException(DAMAGED);
+    }
   }
 
   private static void put(ByteBuffer out, byte[] bytes) {
@@ -117,9 +135,7 @@ public record Announcement(long group, List<Slice> slices) {
 
   private static byte[] get(ByteBuffer in) {
     int length = in.getInt();
-    if (length < 0 || length > in.remaining()) {
-      throw new IllegalArgumentException("Not an announcement");
-    }
+    require(length >= 0 && length <= in.remaining());
     byte[] bytes = new byte[length];
     in.get(bytes);
     return bytes;

@@ -54,8 +54,15 @@ final class Finishes {
         .number("messages", groups, group -> group.getValue().size())
         .text("node_id", groups, group -> nodeId)
         .text("node_ip", groups, group -> nodeIp)
-        .bytes(
-            "msg_ids", groups, group -> String.join(SEPARATOR, group.getValue()).getBytes(UTF_8));
+        .bytes("msg_ids", groups, group -> pack(group.getValue()));
+  }
+
+  static byte[] pack(List<String> msgIds) {
+    return String.join(SEPARATOR, msgIds).getBytes(UTF_8);
+  }
+
+  static List<String> unpack(byte[] packed) {
+    return List.of(new String(packed, UTF_8).split(SEPARATOR, -1));
   }
 
   void write(List<StoredMessage> messages, String nodeId, String nodeIp) {
@@ -117,6 +124,6 @@ final class Finishes {
         row.getLong(3),
         row.getString(4),
         row.getString(5),
-        List.of(new String(row.getBytes(6), UTF_8).split(SEPARATOR, -1)));
+        unpack(row.getBytes(6)));
   }
 }

@@ -97,29 +97,35 @@ public record Envelope(BasicProperties properties, byte[] body) {
     return BodyText.read(body, Content.ofBody(this), text -> use.on(text.reader()));
   }
 
-  /** Encodes the properties as AMQP 0-9-1 sends them, so that every header keeps its type. */
+  /**
+   * Encodes the properties as AMQP 0-9-1 sends them, so that every header keeps its type.
+   *
+   * @throws IllegalArgumentException if one does not fit, such as a name of over 255 bytes
+   */
   public byte[] packProperties() {
-    BasicProperties same = properties;
-    if (properties.getHeaders() != null) {
-      // The client allocates 4 KiB to write a LongString, and writes a String as the same bytes.
-      Map<String, @Nullable Object> headers = new HashMap<>(headers());
-      headers.replaceAll(
-          (name, value) ->
-              value instanceof LongString text
-                      && Headers.textOrBytes(text.getBytes()) instanceof String plain
-                  ? plain
-                  : value);
-      same = properties.builder().headers(headers).build();
-    }
+    Envelope same =
+        properties.getHeaders() == null
+            ? this
+            : withHeaders(headers -> headers.replaceAll((name, value) -> cheapToWrite(value)));
     try {
-      return same.toFrame(0, 0).getPayload();
+      return same.properties.toFrame(0, 0).getPayload();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
+  /** The client allocates 4 KiB to write a LongString, and writes a String as the same bytes. */
+  private static @Nullable Object cheapToWrite(@Nullable Object value) {
+    return value instanceof LongString text
+            && Headers.textOrBytes(text.getBytes()) instanceof String plain
+        ? plain
+        : value;
+  }
+
+  /** Throws an {@link UncheckedIOException} if the properties are damaged. */
   public static Envelope unpack(byte[] properties, byte[] body) {
     try {
+      PackedLengths.check(properties);
       DataInputStream in = new DataInputStream(new ByteArrayInputStream(properties));
       in.readShort(); // This skips the class id, which the constructor does not expect.
       return new Envelope(new BasicProperties(in), body);

@@ -36,6 +36,16 @@ public record Ids(String msgId, @Nullable String batchNo) {
     return new Ids(msgId, batchNoOf(batch));
   }
 
+  /** Whether Baton could have stored these, which another node says that it has. */
+  public static boolean areStorable(String msgId, String batch) {
+    String name = isLone(batch) ? batch.substring(LONE.length()) : batchNoOf(batch);
+    try {
+      return IdText.of(MSG_ID, msgId) != null && IdText.of(BATCH_NO, name) != null;
+    } catch (Unreadable e) {
+      return false;
+    }
+  }
+
   public void setOn(Message message) {
     putIn(message.getHeaders());
   }

@@ -22,6 +22,10 @@ final class PeerProblems {
   private static final Duration SEND_EVERY = Duration.ofSeconds(2);
   private static final int MAX_BYTES = 16 << 10;
 
+  // Each line is shown with the node's id, so these two multiply.
+  private static final int MAX_LINES = 200;
+  private static final int MAX_NODE = 100;
+
   private record Heard(List<String> problems, Deadline until) {}
 
   private final String nodeId;
@@ -52,18 +56,29 @@ final class PeerProblems {
         others.receive(delivery, steps);
         return;
       }
-      String text = new String(notice.body(), 0, Math.min(notice.body().length, MAX_BYTES), UTF_8);
-      if (!notice.text(NODE).equals(nodeId)) {
-        heard.put(
-            notice.text(NODE),
-            new Heard(text.lines().toList(), Deadline.in(SEND_EVERY.multipliedBy(3))));
-      }
+      hear(notice);
       delivery.settle();
     };
   }
 
-  List<String> all() {
+  void hear(Notice notice) {
+    String node = notice.text(NODE);
+    String text = new String(notice.body(), 0, Math.min(notice.body().length, MAX_BYTES), UTF_8);
+    forgetSilent();
+    if (!node.equals(nodeId)) {
+      heard.put(
+          node.substring(0, Math.min(node.length(), MAX_NODE)),
+          new Heard(
+              text.lines().limit(MAX_LINES).toList(), Deadline.in(SEND_EVERY.multipliedBy(3))));
+    }
+  }
+
+  private void forgetSilent() {
     heard.values().removeIf(last -> last.until().passed());
+  }
+
+  List<String> all() {
+    forgetSilent();
     return heard.entrySet().stream()
         .flatMap(
             node ->

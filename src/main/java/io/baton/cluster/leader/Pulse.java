@@ -36,7 +36,7 @@ record Pulse(
         notice.text("node"),
         notice.text("process"),
         notice.number("number"),
-        Ip.parse(notice.text("ip")).orElseThrow(),
+        Ip.parse(notice.text("ip")).orElseThrow(() -> new IllegalArgumentException("Not a pulse")),
         notice.flag("accepting"),
         notice.flag("nominated"),
         notice.flag("consuming"),

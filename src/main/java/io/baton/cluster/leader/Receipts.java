@@ -3,19 +3,24 @@ package io.baton.cluster.leader;
 import io.baton.broker.Notice;
 import io.baton.ledger.Replica.Receipt;
 import io.baton.ledger.model.MessageState;
+import io.baton.message.Ids;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** What a leader has finished, many messages to a notice. */
 record Receipts(String node, String ip, String process, long epoch, List<Receipt> receipts) {
   static final String TYPE = "receipts";
+
+  // The widths of the ledger's columns.
+  private static final int MAX_NODE = 100;
+  private static final int MAX_IP = 64;
 
   Notice notice() {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
@@ -36,26 +41,38 @@ record Receipts(String node, String ip, String process, long epoch, List<Receipt
         bytes.toByteArray());
   }
 
+  /**
+   * Throws an {@link IllegalArgumentException} for what no ledger would take. Any other failure has
+   * the notice delivered again, ahead of all that follow it.
+   */
   static Receipts of(Notice notice) {
-    List<Receipt> receipts = new ArrayList<>();
+    Map<String, Receipt> byId = new LinkedHashMap<>(); // A ledger takes an id only once.
     try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(notice.body()))) {
       while (in.available() > 0) {
-        receipts.add(
+        Receipt receipt =
             new Receipt(
                 in.readUTF(),
                 in.readUTF(),
                 in.readLong(),
                 in.readInt(),
-                in.readBoolean() ? MessageState.DEAD : MessageState.HANDLED));
+                in.readBoolean() ? MessageState.DEAD : MessageState.HANDLED);
+        byId.put(receipt.msgId(), receipt);
       }
     } catch (IOException e) {
       throw new IllegalArgumentException("Not receipts", e);
     }
-    return new Receipts(
-        notice.text("node"),
-        notice.text("ip"),
-        notice.text("process"),
-        notice.number("epoch"),
-        receipts);
+    List<Receipt> receipts = List.copyOf(byId.values());
+    String node = notice.text("node");
+    String ip = notice.text("ip");
+    if (!fits(node, MAX_NODE)
+        || !fits(ip, MAX_IP)
+        || !receipts.stream().allMatch(one -> Ids.areStorable(one.msgId(), one.batch()))) {
+      throw new IllegalArgumentException("Receipts that no ledger can store");
+    }
+    return new Receipts(node, ip, notice.text("process"), notice.number("epoch"), receipts);
+  }
+
+  private static boolean fits(String text, int column) {
+    return text.length() <= column && text.indexOf(0) < 0;
   }
 }
