@@ -36,15 +36,14 @@ record Content(@Nullable String type, List<String> compressions, @Nullable Strin
 
   static Content of(BasicProperties properties) {
     String type = properties.getContentType();
+    String charset = charsetOf(type);
     if (properties.getContentEncoding() == null) {
-      return new Content(type, List.of(), charsetOf(type));
+      return new Content(type, List.of(), charset);
     }
     List<String> compressions = new ArrayList<>();
-    String charset = charsetOf(type);
     for (String token :
         SEPARATOR.split(properties.getContentEncoding().toLowerCase(Locale.ROOT), -1)) {
-      // The usual names skip the lookup, since Java searches the class path for each unknown
-      // charset.
+      // The usual names skip the lookup, in which Java would search the class path.
       boolean usual = INFLATABLE.contains(token) || NOTHING.contains(token);
       Optional<Charset> named =
           usual ? Optional.empty() : known(token.replaceFirst("^charset=", ""));
@@ -85,7 +84,7 @@ record Content(@Nullable String type, List<String> compressions, @Nullable Strin
    * Looks up a charset. A number means a Windows code page, although Java would take a name such as
    * cp932 for IBM's different one.
    */
-  static Optional<Charset> known(String name) {
+  private static Optional<Charset> known(String name) {
     try {
       return Optional.of(
           switch (name) {
@@ -111,9 +110,14 @@ record Content(@Nullable String type, List<String> compressions, @Nullable Strin
     return Charset.isSupported(windows) ? windows : "cp" + page.group(1);
   }
 
+  /** Empty if the labels name none, or one that Java lacks. */
+  Optional<Charset> knownCharset() {
+    return Optional.ofNullable(charset).flatMap(Content::known);
+  }
+
   /** Returns the charset for a body whose first bytes do not show one. */
   Charset labelledCharset() {
-    Charset named = charset == null ? UTF_8 : known(charset).orElse(null);
+    Charset named = charset == null ? UTF_8 : knownCharset().orElse(null);
     if (named == null) {
       throw new Unreadable(
           "The charset " + Text.quote(charset) + " is unknown; name another in content_type");
@@ -124,7 +128,7 @@ record Content(@Nullable String type, List<String> compressions, @Nullable Strin
 
   /** Whether Baton knows every compression and the charset. */
   boolean isKnown() {
-    return INFLATABLE.containsAll(compressions) && (charset == null || known(charset).isPresent());
+    return INFLATABLE.containsAll(compressions) && (charset == null || knownCharset().isPresent());
   }
 
   /**

@@ -32,7 +32,6 @@ public final class Headers {
 
   private static final String SHOWN = Headers.class.getName();
   private static final Envelope NOTHING = new Envelope(new BasicProperties(), new byte[0]);
-  private static final String CONTENT_ENCODING = "Content-Encoding";
 
   /** A property that routes see as a header. */
   private record Property(
@@ -77,7 +76,7 @@ public final class Headers {
           showProperty(name, property.getter().apply(envelope.properties()));
         });
     showProperty(Exchange.CONTENT_TYPE, content.httpType());
-    showProperty(CONTENT_ENCODING, content.httpEncoding());
+    showProperty(Exchange.CONTENT_ENCODING, content.httpEncoding());
   }
 
   private void showProperty(String name, @Nullable Object value) {
@@ -131,15 +130,15 @@ public final class Headers {
 
   /** The charset that content_type names, or else content_encoding, if Java knows it. */
   public static Optional<Charset> charset(BasicProperties properties) {
-    return Optional.ofNullable(Content.of(properties).charset()).flatMap(Content::known);
+    return Content.of(properties).knownCharset();
   }
 
   public void showProducersOn(Exchange exchange) {
     exchange.setProperty(PRODUCER_HEADERS, shown);
-    if (content.charset() != null) { // Camel uses this when a step reads the body as text.
-      Content.known(content.charset())
-          .ifPresent(charset -> exchange.setProperty(Exchange.CHARSET_NAME, charset.name()));
-    }
+    // Camel uses this when a step reads the body as text.
+    content
+        .knownCharset()
+        .ifPresent(charset -> exchange.setProperty(Exchange.CHARSET_NAME, charset.name()));
   }
 
   /** Returns the envelope with the route's changes. All else keeps its bytes and its type. */
@@ -203,7 +202,7 @@ public final class Headers {
   private BasicProperties with(Map<String, @Nullable Object> changes) {
     BasicProperties.Builder properties = envelope.properties().builder();
     Map<String, @Nullable Object> headers = new HashMap<>(envelope.headers());
-    if (changes.keySet().stream().anyMatch(CONTENT_ENCODING::equalsIgnoreCase)) {
+    if (changes.keySet().stream().anyMatch(Exchange.CONTENT_ENCODING::equalsIgnoreCase)) {
       properties.contentType(content.httpType()); // It may have the charset from content_encoding.
     }
     changes.forEach(
@@ -211,7 +210,7 @@ public final class Headers {
           headers.remove(name);
           if (name.equalsIgnoreCase(Exchange.CONTENT_TYPE)) {
             properties.contentType(Objects.toString(value, null));
-          } else if (name.equalsIgnoreCase(CONTENT_ENCODING)) {
+          } else if (name.equalsIgnoreCase(Exchange.CONTENT_ENCODING)) {
             properties.contentEncoding(Objects.toString(value, null));
           } else if (PROPERTIES.containsKey(name)) {
             requireNonNull(PROPERTIES.get(name)).setter().accept(properties, value);

@@ -45,7 +45,7 @@ final class IdText {
       if (Headers.textOrBytes(bytes) instanceof String text) {
         return text;
       }
-      throw new Unreadable(name + " is bytes that are not UTF-8; send it as text");
+      throw notUtf8(name);
     }
     if (value instanceof Number number) {
       return digits(name, number);
@@ -80,6 +80,10 @@ final class IdText {
       throw tooLong(name);
     }
     return decimal.stripTrailingZeros().toPlainString();
+  }
+
+  static Unreadable notUtf8(String name) {
+    return new Unreadable(name + " is bytes that are not UTF-8; send it as text");
   }
 
   private static Unreadable tooLong(String name) {

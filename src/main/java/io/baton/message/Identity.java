@@ -203,8 +203,7 @@ public final class Identity {
       throw missing(
           Ids.MSG_ID,
           requireNonNull(msgId),
-          "msg-id. For a producer without ids, set that to generate"
-              + splitHint(message.envelope()));
+          "msg-id. For a producer without ids, set that to generate" + splitHint(message));
     }
     return id;
   }
@@ -235,12 +234,8 @@ public final class Identity {
     return shared == null ? null : IdText.of(Ids.MSG_ID, shared + "#" + index);
   }
 
-  private String splitHint(Envelope message) {
-    boolean several =
-        Split.isPack(message)
-            || BodyText.start(message.body(), Content.ofBody(message))
-                .stripLeading()
-                .startsWith("[");
+  private String splitHint(Reading message) {
+    boolean several = Split.isPack(message.envelope()) || message.beginsWith("[");
     return several && split == null
         ? ". If the body holds several messages, set " + prefix + "split"
         : "";

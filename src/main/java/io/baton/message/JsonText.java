@@ -11,7 +11,6 @@ import java.io.Reader;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.camel.Exchange;
-import org.jspecify.annotations.Nullable;
 
 /** A body that may be JSON, and may then stand inside other JSON just as it was written. */
 public final class JsonText {
@@ -23,7 +22,7 @@ public final class JsonText {
               StreamReadConstraints.builder().maxNestingDepth(Limits.JSON_DEPTH).build())
           .build();
 
-  private final Envelope message;
+  private JsonText() {}
 
   /**
    * Writes the field "body" if it is JSON, and otherwise "bodyBase64". A compressed body stays so,
@@ -33,21 +32,18 @@ public final class JsonText {
    */
   public static void writeBody(byte[] body, Map<String, ?> headers, JsonGenerator json)
       throws IOException {
-    JsonText text = new JsonText(body, Objects.toString(headers.get(Exchange.CONTENT_TYPE), null));
-    if (!headers.containsKey(Exchange.CONTENT_ENCODING) && text.isValid()) {
+    String type = Objects.toString(headers.get(Exchange.CONTENT_TYPE), null);
+    Envelope message = new Envelope(new BasicProperties.Builder().contentType(type).build(), body);
+    if (!headers.containsKey(Exchange.CONTENT_ENCODING) && isValid(message)) {
       json.writeFieldName("body");
-      text.copyTo(json);
+      copy(message, json);
     } else {
       json.writeBinaryField("bodyBase64", body);
     }
   }
 
-  private JsonText(byte[] body, @Nullable String contentType) {
-    message = new Envelope(new BasicProperties.Builder().contentType(contentType).build(), body);
-  }
-
   /** Whether the body is exactly one JSON value. */
-  private boolean isValid() {
+  private static boolean isValid(Envelope message) {
     try {
       return message.read(JsonText::isOneValue);
     } catch (Unreadable noText) {
@@ -64,7 +60,7 @@ public final class JsonText {
   }
 
   /** Writes a valid body as the generator's next value. */
-  private void copyTo(JsonGenerator json) throws IOException {
+  private static void copy(Envelope message, JsonGenerator json) throws IOException {
     json.writeRawValue("");
     char[] buffer = new char[Math.min(message.body().length, 4096)];
     message.read(

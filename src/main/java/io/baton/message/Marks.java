@@ -17,12 +17,12 @@ public final class Marks {
   public static final String REDELIVERED = "batonRedelivered";
 
   /** On a message that an operator has replayed from the archive. */
-  public static final String REPLAY = "batonReplay";
+  private static final String REPLAY = "batonReplay";
 
   /** On a message that died in the handler: the ids that it had there. */
-  static final String STORED_MSG_ID = "batonStoredMsgID";
+  private static final String STORED_MSG_ID = "batonStoredMsgID";
 
-  static final String STORED_BATCH_NO = "batonStoredBatchNo";
+  private static final String STORED_BATCH_NO = "batonStoredBatchNo";
 
   /** On a dead message: the intake whose marks it has. */
   private static final String DIED_IN = "batonDiedIn";

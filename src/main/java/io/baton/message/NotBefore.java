@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
 import java.util.Date;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -35,7 +36,7 @@ public final class NotBefore {
           .appendOffset("+HH", "Z")
           .appendPattern("['['VV']']")
           .toFormatter(Locale.ROOT)
-          .withResolverStyle(java.time.format.ResolverStyle.STRICT);
+          .withResolverStyle(ResolverStyle.STRICT);
 
   private NotBefore() {}
 

@@ -53,7 +53,7 @@ sealed interface Place
   /** The client has put this character in place of any bytes that are not UTF-8. */
   private static @Nullable String wellFormed(String subject, @Nullable String value) {
     if (value != null && value.indexOf(0xFFFD) >= 0) {
-      throw new Unreadable(subject + " is bytes that are not UTF-8; send it as text");
+      throw IdText.notUtf8(subject);
     }
     return value;
   }

@@ -56,7 +56,8 @@ final class Reading {
     return envelope.body().length > 0 && !Split.isPack(envelope);
   }
 
-  private boolean beginsWith(String sign) {
+  /** Whether the body is text that begins so, after any white space. */
+  boolean beginsWith(String sign) {
     return BodyText.start(envelope.body(), Content.ofBody(envelope))
         .stripLeading()
         .startsWith(sign);

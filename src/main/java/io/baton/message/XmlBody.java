@@ -2,8 +2,10 @@ package io.baton.message;
 
 import io.baton.support.Text;
 import java.io.StringReader;
+import java.util.MissingResourceException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.xml.namespace.QName;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
 import javax.xml.stream.XMLInputFactory;
@@ -13,6 +15,8 @@ import javax.xml.stream.XMLStreamReader;
 import org.w3c.dom.DOMException;
 import org.w3c.dom.DOMImplementation;
 import org.w3c.dom.Document;
+import org.w3c.dom.Element;
+import org.w3c.dom.Node;
 
 /**
  * Reads an XML body into a tree of bounded size. A DOCTYPE is passed over, so nothing is ever
@@ -62,7 +66,7 @@ final class XmlBody {
     factory.setProperty("jdk.xml.maxElementDepth", Limits.XML_DEPTH);
     try {
       return build(factory.createXMLStreamReader(new StringReader(text)), text);
-    } catch (XMLStreamException | java.util.MissingResourceException | DOMException e) {
+    } catch (XMLStreamException | MissingResourceException | DOMException e) {
       // The parser lacks the texts for some of its errors in a DOCTYPE.
       String words =
           Text.cause(e)
@@ -79,7 +83,7 @@ final class XmlBody {
 
   private static Document build(XMLStreamReader reader, String source) throws XMLStreamException {
     Document document = emptyDocument();
-    org.w3c.dom.Node parent = document;
+    Node parent = document;
     int nodes = 0;
     StringBuilder text = new StringBuilder();
     while (reader.hasNext()) {
@@ -92,7 +96,7 @@ final class XmlBody {
         throw new XMLStreamException(
             "It uses an entity of its DOCTYPE, which Baton never reads", reader.getLocation());
       } else if (reader.isStartElement() || reader.isEndElement()) {
-        if (!text.isEmpty() && parent instanceof org.w3c.dom.Element) {
+        if (!text.isEmpty() && parent instanceof Element) {
           parent.appendChild(document.createTextNode(text.toString()));
         }
         text.setLength(0);
@@ -112,7 +116,7 @@ final class XmlBody {
     return document;
   }
 
-  private static org.w3c.dom.Element element(Document document, XMLStreamReader reader) {
+  private static Element element(Document document, XMLStreamReader reader) {
     var element = document.createElementNS(reader.getNamespaceURI(), spelling(reader.getName()));
     for (int i = 0; i < reader.getAttributeCount(); i++) {
       element.setAttributeNS(
@@ -123,7 +127,7 @@ final class XmlBody {
     return element;
   }
 
-  private static String spelling(javax.xml.namespace.QName name) {
+  private static String spelling(QName name) {
     return name.getPrefix().isEmpty()
         ? name.getLocalPart()
         : name.getPrefix() + ":" + name.getLocalPart();

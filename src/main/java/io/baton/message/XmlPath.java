@@ -14,6 +14,8 @@ import javax.xml.xpath.XPathFactory;
 import javax.xml.xpath.XPathNodes;
 import org.jspecify.annotations.Nullable;
 import org.w3c.dom.Document;
+import org.w3c.dom.Element;
+import org.w3c.dom.Node;
 
 /**
  * A value in an XML body. A setting has no way to declare a namespace, so a name without a prefix
@@ -91,9 +93,9 @@ final class XmlPath implements Place {
   }
 
   /** Trims the text, since an editor's indentation must not make two ids of one. */
-  private static String textOf(org.w3c.dom.Node node) {
+  private static String textOf(Node node) {
     for (var child = node.getFirstChild(); child != null; child = child.getNextSibling()) {
-      if (child instanceof org.w3c.dom.Element) {
+      if (child instanceof Element) {
         throw new Unreadable(
             "The XPath finds an element that holds other elements; it must find text");
       }
