@@ -3,7 +3,6 @@ package io.baton.demo;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -58,11 +57,6 @@ public final class Server {
   /** The argument of {@code docker create} that offers a container's port on loopback only. */
   public static String publish(int port, int containerPort) {
     return "--publish=" + Loopback.HOST + ":" + port + ":" + containerPort;
-  }
-
-  /** The variables that a local server gets from its next start on. */
-  public Map<String, String> environment() {
-    return command.environment();
   }
 
   /** Starts the server, and returns once it {@code answers}. */

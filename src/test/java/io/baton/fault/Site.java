@@ -55,13 +55,15 @@ final class Site {
    * @param database has the ledger, and is null unless the nodes share one
    * @param brokers one, or the members of a cluster
    */
-  Site(Rig rig, Setup setup, List<Broker> brokers, DatabaseServer database) {
+  Site(
+      Rig rig,
+      Setup setup,
+      List<Broker> brokers,
+      DatabaseServer database,
+      WallClock databaseClock) {
     this.brokers = brokers;
     this.database = database;
-    databaseClock = new WallClock(rig);
-    if (database != null && WallClock.isAvailable()) {
-      database.restartWith(databaseClock.environment());
-    }
+    this.databaseClock = databaseClock;
     for (int i = 0; i < NODES.size(); i++) {
       WallClock clock = new WallClock(rig);
       NodePlan own =

@@ -51,20 +51,21 @@ final class Trial {
     this.rig = rig;
     List<Broker> brokers =
         regime.has(Feature.CLUSTER) ? rig.privateCluster() : List.of(rig.privateBroker());
+    WallClock clock = new WallClock(rig);
     DatabaseServer database = null;
     if (regime.has(Feature.MARIADB)) {
-      MariaDb mariaDb = rig.privateMariaDb();
+      MariaDb mariaDb = rig.privateMariaDb(clock.environment());
       database = mariaDb;
       ledger = mariaDb.createDatabaseWithUser();
     } else if (regime.sharesLedger()) {
-      database = rig.privatePostgres();
+      database = rig.privatePostgres(clock.environment());
       ledger = database.createDatabase();
     } else {
       ledger = null;
     }
     service = new Service(regime);
     rig.recorder().behave(service);
-    site = new Site(rig, new Setup(rig, regime, ledger), brokers, database);
+    site = new Site(rig, new Setup(rig, regime, ledger), brokers, database, clock);
     publisher = new Publisher(rig, brokers);
     operator = new Operator(rig, regime, publisher, site::running);
     site.start();

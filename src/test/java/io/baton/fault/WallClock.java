@@ -40,7 +40,6 @@ final class WallClock {
                     "FAKETIME_CACHE_DURATION", "1",
                     "FAKETIME_DONT_FAKE_MONOTONIC", "1",
                     "FAKETIME_FORCE_MONOTONIC_FIX", "0", // It makes the JVM's timed waits spin.
-                    "FAKETIME_DISABLE_SHM", "1", // A killed process would leave that behind.
                     "NO_FAKE_STAT", "1"))
         .orElse(Map.of());
   }

@@ -7,7 +7,6 @@ import io.baton.demo.Server;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** A database server of any make: a private one, or the one that the user named. */
@@ -68,13 +67,6 @@ public abstract class DatabaseServer {
   /** Starts a private server on the port and data it had, and returns once it takes clients. */
   public void start() {
     server.orElseThrow().start(this::answers);
-  }
-
-  /** Starts a private, local server again with these further variables. */
-  public void restartWith(Map<String, String> environment) {
-    kill();
-    server.orElseThrow().environment().putAll(environment);
-    start();
   }
 
   /** As in a switchover. It acts on the sessions that are open, and lasts until it is undone. */

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.mariadb.jdbc.Configuration;
@@ -48,7 +49,7 @@ public final class MariaDb extends DatabaseServer {
       shared =
           Environment.variable(NAMED)
               .map(MariaDb::named)
-              .orElseGet(() -> startPrivate(Rig.SHARED, Rig.sharedLog("mariadb")));
+              .orElseGet(() -> startPrivate(Rig.SHARED, Map.of(), Rig.sharedLog("mariadb")));
     }
     return shared;
   }
@@ -73,14 +74,14 @@ public final class MariaDb extends DatabaseServer {
     }
   }
 
-  static MariaDb startPrivate(Scope scope, Path log) {
+  static MariaDb startPrivate(Scope scope, Map<String, String> environment, Path log) {
     int port = Loopback.freePort();
     String password = UUID.randomUUID().toString();
     Optional<String> image = Environment.variable("RIG_MARIADB_IMAGE");
     Server server =
         image.isPresent()
             ? inDocker(scope, image.get(), port, password, log)
-            : local(scope, port, password, log);
+            : local(scope, environment, port, password, log);
     String url = "jdbc:mariadb://" + Loopback.HOST + ":" + port + "/" + MYSQL_LOGIN;
     MariaDb mariaDb =
         new MariaDb(
@@ -97,7 +98,8 @@ public final class MariaDb extends DatabaseServer {
     return Server.docker(scope, "MariaDB", arguments, log);
   }
 
-  private static Server local(Scope scope, int port, String password, Path log) {
+  private static Server local(
+      Scope scope, Map<String, String> environment, int port, String password, Path log) {
     Path home = scope.folder("mariadb");
     Path program;
     try {
@@ -128,6 +130,7 @@ public final class MariaDb extends DatabaseServer {
             "--socket=mariadb.sock", // Relative, since a socket's path must be short.
             "--pid-file=mariadb.pid",
             "--init-file=" + home.resolve("user.sql"));
+    serve.environment().putAll(environment);
     if (mySql) {
       serve.command().add("--mysqlx=OFF"); // Its second listener has a fixed port.
     }

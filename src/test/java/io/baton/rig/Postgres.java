@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.UUID;
@@ -37,7 +38,7 @@ public final class Postgres extends DatabaseServer {
       shared =
           Environment.variable(NAMED)
               .map(Postgres::named)
-              .orElseGet(() -> startPrivate(Rig.SHARED, Rig.sharedLog("postgres")));
+              .orElseGet(() -> startPrivate(Rig.SHARED, Map.of(), Rig.sharedLog("postgres")));
     }
     return shared;
   }
@@ -58,13 +59,13 @@ public final class Postgres extends DatabaseServer {
         login(url, parts.getProperty("user"), parts.getProperty("password")), Optional.empty());
   }
 
-  static Postgres startPrivate(Scope scope, Path log) {
+  static Postgres startPrivate(Scope scope, Map<String, String> environment, Path log) {
     int port = Loopback.freePort();
     String password = UUID.randomUUID().toString();
     Server server =
         Environment.variable("RIG_POSTGRES_IMAGE")
             .map(image -> inDocker(scope, image, port, password, log))
-            .orElseGet(() -> local(scope, port, password, log));
+            .orElseGet(() -> local(scope, environment, port, password, log));
     String url = "jdbc:postgresql://" + Loopback.HOST + ":" + port + "/postgres";
     Postgres postgres = new Postgres(new Database(url, USER, password), Optional.of(server));
     postgres.start();
@@ -84,7 +85,8 @@ public final class Postgres extends DatabaseServer {
     return Server.docker(scope, "PostgreSQL", arguments, log);
   }
 
-  private static Server local(Scope scope, int port, String password, Path log) {
+  private static Server local(
+      Scope scope, Map<String, String> environment, int port, String password, Path log) {
     Path home = scope.folder("postgres");
     Path program;
     try {
@@ -114,6 +116,10 @@ public final class Postgres extends DatabaseServer {
             "--listen_addresses=" + Loopback.HOST,
             "--unix_socket_directories=",
             MAX_CONNECTIONS);
+    // They are set after the change of user, or a preloaded library would make its files as root.
+    List<String> env = new ArrayList<>(List.of("env"));
+    environment.forEach((name, value) -> env.add(name + "=" + value));
+    serve.command().addAll(serve.command().indexOf(program.toString()), env);
     return Server.local(scope, "PostgreSQL", serve, log);
   }
 

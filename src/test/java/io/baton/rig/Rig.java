@@ -130,14 +130,24 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
 
   /** A new PostgreSQL server that this test may kill. */
   public Postgres privatePostgres() {
+    return privatePostgres(Map.of());
+  }
+
+  /** The same, with further variables unless it is in Docker. */
+  public Postgres privatePostgres(Map<String, String> environment) {
     assumeTrue(Postgres.canStartPrivate(), "A named database server is not ours to kill.");
-    return Postgres.startPrivate(scope, logs.resolve("postgres.log"));
+    return Postgres.startPrivate(scope, environment, logs.resolve("postgres.log"));
   }
 
   /** A new MariaDB server whose global settings this test may change. */
   public MariaDb privateMariaDb() {
+    return privateMariaDb(Map.of());
+  }
+
+  /** The same, with further variables unless it is in Docker. */
+  public MariaDb privateMariaDb(Map<String, String> environment) {
     assumeTrue(MariaDb.canStartPrivate(), "A named database server is not ours to change.");
-    return MariaDb.startPrivate(scope, logs.resolve("mariadb.log"));
+    return MariaDb.startPrivate(scope, environment, logs.resolve("mariadb.log"));
   }
 
   /** A new H2 file, which one process at a time can open. */
