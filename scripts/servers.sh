@@ -127,6 +127,23 @@ chromium_missing() {
   fail "Found no Chromium. Install it or Google Chrome, or name the program: RIG_CHROMIUM=/path/to/chromium"
 }
 
+# --- Spin, which checks the models. It writes its verifiers in C, and calls gcc to preprocess.
+
+spin_named() { [ -n "${RIG_SPIN:-}" ]; }
+
+spin_path() {
+  has cc && has gcc || return 1
+  # Other programs have this name too.
+  case $(spin -V 2>/dev/null) in "Spin Version"*) ;; *) return 1 ;; esac
+  export_program RIG_SPIN "$(command -v spin)"
+}
+
+spin_system() { install_package "spin gcc libc6-dev" "spin gcc" spin && spin_path; }
+
+spin_missing() {
+  fail "Found no Spin with a C compiler. Install spin and gcc, or name the program: RIG_SPIN=/path/to/spin"
+}
+
 # --- The sources
 
 # export_program VARIABLE CANDIDATE...

@@ -10,6 +10,8 @@
  *       delivers all that is unacknowledged again, in order.
  *   <li>A feed's first group is read only after a new term has fenced every earlier storer.
  * </ol>
+ *
+ * <p>The model {@code src/test/model/storing.pml} checks them: see docs/model.md.
  */
 @NullMarked
 package io.baton.intake;

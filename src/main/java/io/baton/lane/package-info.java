@@ -10,6 +10,9 @@
  *   <li>A claim is released only between two turns.
  *   <li>A handler call starts only while the tenure is fresh.
  * </ol>
+ *
+ * <p>The models {@code claiming.pml} and {@code repairing.pml} in {@code src/test/model} check
+ * them: see docs/model.md.
  */
 @NullMarked
 package io.baton.lane;

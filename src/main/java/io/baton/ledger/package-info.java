@@ -12,6 +12,8 @@
  * Every write may be repeated after a commit whose outcome is unknown.
  *
  * <p>A batch's waiting messages have consecutive positions, up to its tail. Only the head leaves.
+ *
+ * <p>The models in {@code src/test/model} show what breaks without each fence: see docs/model.md.
  */
 @NullMarked
 package io.baton.ledger;

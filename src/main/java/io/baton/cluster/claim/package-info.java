@@ -16,6 +16,8 @@
  *
  * <p>Every member works out from the list of members who should own a batch, by rendezvous hashing.
  * That only spreads the work. While two members' lists differ, the claim in the ledger decides.
+ *
+ * <p>The model {@code src/test/model/claiming.pml} checks invariants 1 to 3: see docs/model.md.
  */
 @NullMarked
 package io.baton.cluster.claim;

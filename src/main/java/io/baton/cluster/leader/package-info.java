@@ -11,6 +11,9 @@
  *   <li>A leader starts a message only within a second of a confirmed publish on the connection
  *       that consumes the intake, and only once its predecessor's second has passed.
  * </ol>
+ *
+ * <p>The models {@code leading.pml} and {@code succeeding.pml} in {@code src/test/model} check
+ * them: see docs/model.md.
  */
 @NullMarked
 package io.baton.cluster.leader;
