@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import io.baton.support.Text;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -14,6 +13,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +35,26 @@ record Content(@Nullable String type, List<String> compressions, @Nullable Strin
   private static final Set<String> NOTHING =
       Set.of("", "identity", "binary", "none", "null", "7bit", "8bit");
 
+  /**
+   * The names of Java's charsets, listed on first use. Java itself searches the whole class path
+   * each time that it is asked for an unknown one, and one label can hold a hundred.
+   */
+  private static final class Installed {
+    private static final Pattern ASCII = Pattern.compile("\\p{ASCII}*+");
+    private static final Set<String> NAMES =
+        Charset.availableCharsets().values().stream()
+            .flatMap(one -> Stream.concat(Stream.of(one.name()), one.aliases().stream()))
+            .map(name -> name.toLowerCase(Locale.ROOT))
+            .collect(Collectors.toUnmodifiableSet());
+
+    private Installed() {}
+
+    /** The Kelvin sign is in no name, although its lower case is a plain k. */
+    static boolean has(String name) {
+      return NAMES.contains(name.toLowerCase(Locale.ROOT)) && ASCII.matcher(name).matches();
+    }
+  }
+
   static Content of(BasicProperties properties) {
     String type = properties.getContentType();
     String charset = charsetOf(type);
@@ -43,7 +64,6 @@ record Content(@Nullable String type, List<String> compressions, @Nullable Strin
     List<String> compressions = new ArrayList<>();
     for (String token :
         SEPARATOR.split(properties.getContentEncoding().toLowerCase(Locale.ROOT), -1)) {
-      // The usual names skip the lookup, in which Java would search the class path.
       boolean usual = INFLATABLE.contains(token) || NOTHING.contains(token);
       Optional<Charset> named =
           usual ? Optional.empty() : known(token.replaceFirst("^charset=", ""));
@@ -85,20 +105,17 @@ record Content(@Nullable String type, List<String> compressions, @Nullable Strin
    * cp932 for IBM's different one.
    */
   private static Optional<Charset> known(String name) {
-    try {
-      return Optional.of(
-          switch (name) {
-            case "65001" -> UTF_8;
-            case "1200" -> StandardCharsets.UTF_16LE;
-            case "1201" -> StandardCharsets.UTF_16BE;
-            case "20127" -> StandardCharsets.US_ASCII;
-            case "28591" -> StandardCharsets.ISO_8859_1;
-            case "54936" -> Charset.forName("GB18030");
-            default -> Charset.forName(javaName(name));
-          });
-    } catch (IllegalArgumentException e) {
-      return Optional.empty();
-    }
+    String inJava =
+        switch (name) {
+          case "65001" -> "UTF-8";
+          case "1200" -> "UTF-16LE";
+          case "1201" -> "UTF-16BE";
+          case "20127" -> "US-ASCII";
+          case "28591" -> "ISO-8859-1";
+          case "54936" -> "GB18030";
+          default -> javaName(name);
+        };
+    return Installed.has(inJava) ? Optional.of(Charset.forName(inJava)) : Optional.empty();
   }
 
   private static String javaName(String name) {
@@ -107,7 +124,7 @@ record Content(@Nullable String type, List<String> compressions, @Nullable Strin
       return name;
     }
     String windows = "windows-" + page.group(1);
-    return Charset.isSupported(windows) ? windows : "cp" + page.group(1);
+    return Installed.has(windows) ? windows : "cp" + page.group(1);
   }
 
   /** Empty if the labels name none, or one that Java lacks. */
