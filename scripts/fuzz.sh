@@ -52,13 +52,14 @@ fuzz_target() {
   local watched='io.baton.**:com.fasterxml.jackson.core.**:com.rabbitmq.client.**'
   classes+=:target/test-classes:target/classes:$(cat "$fuzz_work/classpath")
   mkdir -p "$folder/corpus"
+  # The last flag drops one that Jazzer appends, under which a short run tries only short inputs.
   if java -Xmx512m -XX:+UseSerialGC -XX:-OmitStackTraceInFastThrow -cp "$classes" \
     com.code_intelligence.jazzer.Jazzer --target_class=io.baton.fuzz.Fuzzer \
     "--target_args=$1 $folder/corpus" "--disabled_hooks=$(jazzer_detectors)" \
     "--instrumentation_includes=$watched" "--custom_hook_includes=$watched" \
-    --mutator_framework=false "--reproducer_path=$folder" "--coverage_report=$folder/coverage.txt" \
+    "--reproducer_path=$folder" "--coverage_report=$folder/coverage.txt" \
     "-artifact_prefix=$folder/corpus/" "-max_total_time=$fuzz_seconds" -timeout=10 \
-    -max_len=4096 -print_final_stats=1 "$folder/corpus" >"$folder/log" 2>&1; then
+    -max_len=4096 "$folder/corpus" -ignore_remaining_args=1 >"$folder/log" 2>&1; then
     awk -v name="$1" '$2 == "DONE" { print name ": " substr($1, 2) " inputs, " $4 " edges, no finding" }' \
       "$folder/log"
   else
