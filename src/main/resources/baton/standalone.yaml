@@ -55,6 +55,8 @@ logging.level:
   org.apache.camel.support.LifecycleStrategySupport: warn
   org.apache.catalina: warn
   org.springframework.web.servlet.DispatcherServlet: warn
+  # It repeats each error that Baton reports, and tells of each idle session that MySQL has closed.
+  org.mariadb.jdbc.message.server.ErrorPacket: error
   # These report each attempt that a certificate fails. The outage says it once.
   com.rabbitmq.client.impl.SocketFrameHandler: "off"
   org.postgresql.ssl.PGjdbcHostnameVerifier: "off"

@@ -38,7 +38,7 @@ public final class Archive {
   /** Copies waiting messages within the caller's transaction, which is about to delete them. */
   void add(Sql within, List<StoredMessage> messages, MessageState end, Member by) {
     if (on) {
-      within.batch(
+      within.insertSelected(
           Dialect.ARCHIVE.formatted(end.code(), "$now", "baton_waiting") + Entries.WAITING_ROW,
           messages.stream().map(one -> Entries.key(one, by.nodeId(), by.nodeIp())).toList());
     }

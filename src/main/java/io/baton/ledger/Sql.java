@@ -211,6 +211,10 @@ final class Sql {
     return keys.isEmpty() ? 0 : dialect.updateEach(jdbc, expand(sql), keys, arguments);
   }
 
+  void insertSelected(String sql, List<Object[]> rows) {
+    dialect.insertSelected(jdbc, expand(sql), rows);
+  }
+
   /** Returns the rows changed. A driver that does not tell is taken to mean one each. */
   int batch(String sql, List<Object[]> rows) {
     if (rows.size() <= 1) {

@@ -38,6 +38,8 @@ class MariaDbIT {
             .set("baton.routes", routes)
             .set("baton.topics." + payments + ".handler", "direct:payments")
             .set("baton.topics." + payments + ".transactional", true)
+            .set("baton.topics." + payments + ".per-transaction", 20)
+            .set("baton.topics." + payments + ".archive", "1h")
             .handler(rig.recorder())
             .startAll("a", "b");
 
@@ -56,6 +58,7 @@ class MariaDbIT {
             () -> nodes.get(1).get("/api/topics/" + payments).body().contains("\"handled\":1200,"));
 
     assertThat(database.number("SELECT count(*) FROM payments")).isEqualTo(1200);
+    assertThat(database.number("SELECT count(*) FROM baton_archive")).isEqualTo(1200);
     assertThat(database.number("SELECT count(DISTINCT msg_id) FROM payments")).isEqualTo(1200);
     assertThat(
             database.number(

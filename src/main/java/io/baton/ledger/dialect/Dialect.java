@@ -147,6 +147,11 @@ public interface Dialect {
     insert(jdbc, "baton_batch", topic, rows, true);
   }
 
+  /** Runs an INSERT with a SELECT once for each row of arguments. */
+  default void insertSelected(JdbcTemplate jdbc, String sql, List<Object[]> rows) {
+    jdbc.batchUpdate(sql, rows);
+  }
+
   /** Runs a statement that ends in a column's name for all these values of that column. */
   int updateEach(JdbcTemplate jdbc, String sql, Collection<String> keys, Object... arguments);
 

@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
@@ -149,20 +150,37 @@ final class MySqlDialect implements Dialect {
     List<String> names = keys.columns().stream().map(Rows.Column::name).toList();
     List<Integer> uses =
         KEY.matcher(select).results().map(use -> names.indexOf(use.group())).toList();
-    String one = "(" + KEY.matcher(select).replaceAll("?") + ")";
-    List<Object[]> rows = keys.byRow();
+    List<Object[]> rows =
+        keys.byRow().stream().map(row -> uses.stream().map(i -> row[i]).toArray()).toList();
     List<T> found = new ArrayList<>();
+    asUnions(
+        "(" + KEY.matcher(select).replaceAll("?") + ")",
+        rows,
+        (union, arguments) -> found.addAll(jdbc.query(union, mapper, arguments)));
+    return found;
+  }
+
+  /**
+   * On a handler's connection, the driver sends a batch of inserts in a form that has no SELECT.
+   */
+  @Override
+  public void insertSelected(JdbcTemplate jdbc, String sql, List<Object[]> rows) {
+    int select = sql.indexOf("SELECT");
+    asUnions(
+        sql.substring(select),
+        rows,
+        (union, arguments) -> jdbc.update(sql.substring(0, select) + union, arguments));
+  }
+
+  /** Repeats a query for each row of arguments, in as few statements as are wise. */
+  private static void asUnions(
+      String query, List<Object[]> rows, BiConsumer<String, Object[]> run) {
     for (int from = 0; from < rows.size(); from += UNION_SIZE) {
       List<Object[]> part = rows.subList(from, Math.min(rows.size(), from + UNION_SIZE));
-      Object[] arguments =
-          part.stream().flatMap(row -> uses.stream().map(column -> row[column])).toArray();
-      found.addAll(
-          jdbc.query(
-              String.join(" UNION ALL ", Collections.nCopies(part.size(), one)),
-              mapper,
-              arguments));
+      run.accept(
+          String.join(" UNION ALL ", Collections.nCopies(part.size(), query)),
+          part.stream().flatMap(Arrays::stream).toArray());
     }
-    return found;
   }
 
   @Override
