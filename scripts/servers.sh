@@ -144,6 +144,24 @@ spin_missing() {
   fail "Found no Spin with a C compiler. Install spin and gcc, or name the program: RIG_SPIN=/path/to/spin"
 }
 
+# --- libfaketime, with which the fault suite makes clocks jump. It does without, and says so.
+
+faketime_named() { [ -n "${RIG_FAKETIME:-}" ]; }
+
+faketime_path() {
+  local library
+  for library in /usr/lib/*/faketime/libfaketimeMT.so.1 /usr/lib64/{,lib}faketime/libfaketimeMT.so.1; do
+    if [ -f "$library" ]; then
+      export RIG_FAKETIME=$library
+      return
+    fi
+  done
+  return 1
+}
+
+faketime_system() { install_package libfaketime libfaketime "" && faketime_path; }
+faketime_missing() { say "Found no libfaketime, so no clock will jump. RIG_FAKETIME can name the library."; }
+
 # --- The sources
 
 # export_program VARIABLE CANDIDATE...

@@ -42,6 +42,7 @@ class LauncherTest {
     environment.put("RIG_MARIADB_SERVER", "mariadbd");
     environment.put("RIG_PYTHON", "python");
     environment.put("RIG_CHROMIUM", "chromium");
+    environment.put("RIG_SPIN", "spin");
   }
 
   @Test
