@@ -10,7 +10,7 @@ FENCE(RECEIPT_FIRST); /* Leader invariant 2: the receipt comes before the acknow
 FENCE(RESEND);        /* Leader invariant 2: a new leader sends its latest receipts again. */
 FENCE(CONFIRM);       /* A lane goes on only when its receipt is confirmed. */
 FENCE(MARKER);        /* Leader invariant 3: a new leader first reads the receipts. */
-FENCE(RISING_EPOCH);  /* Assumed: a successor has the higher epoch, even if it heard no pulse. */
+FENCE(YIELD);         /* A receipt for a waiting message ends the tenure, and is then kept. */
 
 PROMISE(noLoss);  /* Only a handled message is acknowledged, or else a duplicate. */
 PROMISE(order);   /* A turn starts only when all before it has been handled. */
@@ -34,7 +34,6 @@ byte own[NODES];
 
 #define ids(deliveries) (((deliveries) | (deliveries) >> MESSAGES) & ALL)
 #define others          (below(NODES) - one(me))
-#define isNewest        (before[me] == others)
 
 /* A confirmed publish. The fanout gives it to every node's queue. */
 inline publish(finishedIds) {
@@ -42,7 +41,7 @@ inline publish(finishedIds) {
   i = 0
 }
 
-/* Replica.keep. A leader keeps the messages that it has as waiting. */
+/* Replica.keep. It leaves alone the messages that a leader has as waiting. */
 inline keep() {
   done[me] = done[me] | (receipts[me] & ~(leading -> ids(waiting[me]) : 0)); receipts[me] = 0
 }
@@ -87,8 +86,8 @@ active [NODES] proctype node() {
     :: d_step { !leading -> /* Succession.takeOver */
         leading = true; if :: RESEND -> publish(own[me]) :: else fi }
     :: d_step { leading && consumer == me -> proven = true } /* A pulse is confirmed. */
-    /* Replicator.keep. The receipts of a higher epoch end the tenure first. */
-    :: d_step { receipts[me] != 0 && (!leading || isNewest || (!proven && !RISING_EPOCH)) ->
+    /* Replicator.keep. The receipts' epoch may be higher or lower, whoever sent them. */
+    :: d_step { receipts[me] != 0 && !(leading && YIELD && (receipts[me] & ids(waiting[me]))) ->
         keep() }
     :: d_step { leading && delivered != 0 -> /* The storer takes the next delivery. */
         first(delivered, i); delivered = delivered - one(i);

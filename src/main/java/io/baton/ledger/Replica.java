@@ -67,17 +67,21 @@ public final class Replica {
    * Records what a leader has finished, unless this ledger has it already.
    *
    * @param leading whether this node's own waiting messages and positions are the later ones
+   * @return false, with nothing recorded, if this node leads and has one of them as waiting
    */
-  public void keep(List<Receipt> receipts, String nodeId, String nodeIp, boolean leading) {
-    sql.transaction(
+  public boolean keep(List<Receipt> receipts, String nodeId, String nodeIp, boolean leading) {
+    return sql.transaction(
         () -> {
           Arrivals.lock(sql);
           long group = -Claims.nextEpoch(sql); // A number that no group of the storer's has.
           Map<String, Entries.Entry> entries =
               new Entries(sql).byId(receipts.stream().map(Receipt::msgId).toList());
+          if (leading && entries.values().stream().anyMatch(one -> !one.state().isFinished())) {
+            return false;
+          }
           List<Receipt> news =
               receipts.stream()
-                  .filter(receipt -> isNews(receipt, entries.get(receipt.msgId()), leading))
+                  .filter(receipt -> isNews(receipt, entries.get(receipt.msgId())))
                   .toList();
           List<StoredMessage> outdated =
               news.stream()
@@ -107,7 +111,8 @@ public final class Replica {
               "UPDATE baton_tally SET handled = handled + ?, dead = dead + ? WHERE topic_id = $topic AND member = 0",
               news.size() - dead,
               dead);
-          return Arrivals.received(sql, news.size() - wereWaiting);
+          Arrivals.received(sql, news.size() - wereWaiting);
+          return true;
         });
   }
 
@@ -138,9 +143,9 @@ public final class Replica {
             nodeIp);
   }
 
-  private static boolean isNews(Receipt receipt, Entries.@Nullable Entry known, boolean leading) {
+  private static boolean isNews(Receipt receipt, Entries.@Nullable Entry known) {
     return known == null
-        || (known.state() == MessageState.WAITING && !leading)
+        || known.state() == MessageState.WAITING
         || (known.state() == MessageState.DEAD && receipt.state() == MessageState.HANDLED);
   }
 

@@ -121,7 +121,9 @@ abstract class ReplicaContract {
   void aLateReceiptLeavesALeadersMessagesAndPositionsAlone() {
     fixture.store(arrival("1", "a"));
 
-    keep(true, List.of(handled("1", "a", 41), handled("0", "a", 40)));
+    assertThat(keep(true, List.of(handled("1", "a", 41), handled("0", "a", 40)))).isFalse();
+    assertCounts(1, 0, 0);
+    assertThat(keep(true, List.of(handled("0", "a", 40)))).isTrue();
 
     assertCounts(1, 1, 0);
     assertThat(fixture.head("a").msgId()).isEqualTo("1");
@@ -193,8 +195,8 @@ abstract class ReplicaContract {
         .isEqualTo(Dialect.of(fixture.server.url()).isEmbedded() ? 1 : 0);
   }
 
-  private void keep(boolean leading, List<Receipt> receipts) {
-    replica.keep(receipts, "leader", "10.0.0.9", leading);
+  private boolean keep(boolean leading, List<Receipt> receipts) {
+    return replica.keep(receipts, "leader", "10.0.0.9", leading);
   }
 
   private long nextPosition(String msgId, String batch) {

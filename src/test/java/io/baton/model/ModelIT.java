@@ -69,7 +69,7 @@ class ModelIT {
           new Search("leading", "once", "RESEND"),
           new Search("leading", "repeats", "CONFIRM"),
           new Search("leading", "once", "MARKER"),
-          new Search("leading", "once", "RISING_EPOCH"),
+          new Search("leading", "once", "YIELD"),
           new Search("succeeding", "oneLeader", "FRESH"),
           new Search("succeeding", "oneLeader", "OWN_FEED"),
           new Search("succeeding", "oneLeader", "MARKER"),

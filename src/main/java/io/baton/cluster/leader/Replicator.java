@@ -29,14 +29,19 @@ final class Replicator {
     this.notices = notices;
   }
 
-  /** Records another node's receipts. If they are from a later leader, this node's tenure ends. */
+  /**
+   * Records another node's receipts. This node's tenure ends first if they are from a later leader,
+   * or name a message that waits here: the tenure might end without it, and forget its id.
+   */
   void keep(Receipts receipts, @Nullable LeaderTenure own) {
-    boolean leading = own != null && own.epoch > receipts.epoch();
-    if (own != null && !leading) {
-      own.end();
-    }
     try {
-      ledger.replica().keep(receipts.receipts(), receipts.node(), receipts.ip(), leading);
+      if (own != null) {
+        if (own.epoch > receipts.epoch() && record(receipts, true)) {
+          return;
+        }
+        own.end();
+      }
+      record(receipts, false);
     } catch (DataAccessException e) {
       ledger.noteIfRefusal(e);
       ledger
@@ -46,6 +51,10 @@ final class Replicator {
               "The ledger does not take the leader's receipts: " + SqlErrors.words(e));
       throw e;
     }
+  }
+
+  private boolean record(Receipts receipts, boolean leading) {
+    return ledger.replica().keep(receipts.receipts(), receipts.node(), receipts.ip(), leading);
   }
 
   /** Clears what earlier tenures have left in the ledger, and makes this node its only member. */

@@ -161,6 +161,17 @@ class LeaderStrategyTest extends CoreFixture {
   }
 
   @Test
+  void anEarlierLeadersReceiptForAWaitingMessageEndsItsTenureAndIsKept() throws Exception {
+    lead();
+    store("a1");
+
+    strategy.hear(peersReceipt(1, "a1"));
+
+    await().until(() -> !feed.isOpen());
+    assertThat(row("a1").nodeId()).isEqualTo("peer");
+  }
+
+  @Test
   void aLaterLeadersReceiptsEndItsTenureAndAnEarlierOnesDoNot() throws Exception {
     AckPolicy acks = lead();
     strategy.hear(peersReceipt(1, "a1"));
