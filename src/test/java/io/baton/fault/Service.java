@@ -16,7 +16,7 @@ final class Service implements Recorder.Behaviour {
 
   /** Calls last a while, so that faults find some of them in the handler. */
   Service(Regime regime) {
-    longestMillis = regime.turn() == 1 ? 100 : 20;
+    longestMillis = regime.turn() == 1 ? 200 : 40;
   }
 
   /** The same message with a body that the service will never take. */

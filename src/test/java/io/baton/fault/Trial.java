@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 /** One run: faults under steady traffic, then calm until all is handled, then the checker. */
 final class Trial {
   private static final int ORDERS = 20;
-  private static final Duration PACE = Duration.ofMillis(200);
+  private static final Duration PACE = Duration.ofMillis(400);
 
   /** One in so many kills, and of long freezes, comes alone, so that its failover can be judged. */
   private static final int ALONE_ONE_IN = 5;
