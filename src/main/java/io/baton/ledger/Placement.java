@@ -257,7 +257,11 @@ final class Placement {
                     .filter(Arrival::again)
                     .map(arrival -> arrival.ids().msgId())
                     .toList());
-    replaced.values().removeIf(entry -> !entry.state().isFinished());
+    // A receipt may have made a redrive's id handled meanwhile. Its row then refuses the group.
+    replaced
+        .values()
+        .removeIf(
+            old -> pasts.isEmpty() ? old.state() != MessageState.DEAD : !old.state().isFinished());
     sql.updateEach(
         "DELETE FROM baton_message WHERE topic_id = $topic AND msg_id", replaced.keySet());
     Rows placed = placed();

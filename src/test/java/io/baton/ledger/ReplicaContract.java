@@ -2,6 +2,7 @@ package io.baton.ledger;
 
 import static io.baton.ledger.LedgerContract.arrival;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.baton.ledger.Arrivals.Arrival;
 import io.baton.ledger.Replica.Pin;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.dao.DuplicateKeyException;
 
 /** What every database must do to be a node's own ledger under pinned and lowest-ip. */
 abstract class ReplicaContract {
@@ -136,6 +138,17 @@ abstract class ReplicaContract {
     keep(false, List.of(handled("new", "a", 1)));
 
     assertThat(nextPosition("next", "a")).isEqualTo(101);
+  }
+
+  @Test
+  void aRedriveIsRefusedIfAReceiptHasMadeItsIdHandledMeanwhile() {
+    keep(false, List.of(dead("1", "a", 1)));
+    Arrival first = arrival("1", "a");
+    Arrival redrive = new Arrival(first.ids(), first.payload(), true, null);
+    keep(true, List.of(handled("1", "a", 2)));
+
+    assertThatThrownBy(() -> fixture.store(redrive)).isInstanceOf(DuplicateKeyException.class);
+    assertThat(ledger.reports().message("1").orElseThrow().state()).isEqualTo(MessageState.HANDLED);
   }
 
   @Test
