@@ -23,6 +23,7 @@ final class Checker {
   private final History history;
   private final Regime regime;
   private final Map<Call, Long> answered = new HashMap<>();
+  private final Map<String, Long> firstAnswered = new HashMap<>();
   private final Map<String, Repair> repairs = new HashMap<>();
   private final Map<String, Place> places = new HashMap<>();
   private final List<Breach> breaches = new ArrayList<>();
@@ -50,7 +51,10 @@ final class Checker {
   private Checker(History history, Regime regime) {
     this.regime = regime;
     this.history = history;
-    history.handled().forEach(success -> answered.put(success.call(), success.answeredNanos()));
+    for (Handled success : history.handled()) {
+      answered.put(success.call(), success.answeredNanos());
+      firstAnswered.putIfAbsent(success.call().msgId(), success.answeredNanos());
+    }
     history.repairs().forEach(repair -> repairs.put(repair.msgId(), repair));
     Map<String, Batch> batches = new HashMap<>();
     for (Sent message : history.published()) {
@@ -117,18 +121,31 @@ final class Checker {
     batch.latest = call;
   }
 
-  /** A batch may go back, but it goes forward by one message, once the last has been answered. */
+  /** The message before it has succeeded, or stands before it in one list. */
   private boolean followsSuccess(Call call, Batch batch) {
+    int ahead = rank(call) - 1;
+    while (ahead > 0 && isDiscarded(batch.ids.get(ahead - 1))) {
+      ahead--;
+    }
     Call before = batch.latest;
-    int from = before == null ? 0 : rank(before);
-    if (rank(call) <= from) {
+    int last = before == null ? 0 : rank(before);
+    if (ahead == 0) {
       return true;
     }
-    return batch.ids.subList(from, rank(call) - 1).stream().allMatch(this::isDiscarded)
-        && (before == null
-            || before.arrivedNanos() == call.arrivedNanos() // They are in one list.
-            || isDiscarded(before.msgId())
-            || (answered.containsKey(before) && call.arrivedNanos() - answered.get(before) > 0));
+    if (ahead < last || mayLeaveGap(call, before)) {
+      return precedes(firstAnswered.get(batch.ids.get(ahead - 1)), call);
+    }
+    return ahead == last
+        && (before.arrivedNanos() == call.arrivedNanos() || precedes(answered.get(before), call));
+  }
+
+  /** A stated limit: a leader that returns does not repeat what it had finished. */
+  private boolean mayLeaveGap(Call call, Call before) {
+    return !regime.sharesLedger() && before != null && call.epoch() > before.epoch();
+  }
+
+  private static boolean precedes(Long answeredNanos, Call call) {
+    return answeredNanos != null && call.arrivedNanos() - answeredNanos > 0;
   }
 
   private boolean isDiscarded(String msgId) {

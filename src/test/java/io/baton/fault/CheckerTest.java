@@ -60,6 +60,37 @@ class CheckerTest {
   }
 
   @Test
+  void aLeaderThatReturnsMayLeaveOutWhatItHadFinished() {
+    regime = Regime.of("pinned", Feature.PER_CALL);
+    list("a", 1, 1, 2);
+    list("b", 2, 1);
+    list("a", 3, 3);
+
+    assertThat(check()).matches(Findings::promisesKept);
+  }
+
+  @Test
+  void aPartOfAFailedListMayNotOvertakeTheRest() {
+    regime = Regime.of("claim", Feature.PER_CALL);
+    list("a", 1, 1, 2, 3);
+    handled.clear();
+    list("a", 1, 2);
+
+    assertThat(check().brokenRules()).containsExactly(Rule.EACH_FOLLOWS_A_SUCCESS);
+  }
+
+  @Test
+  void aFrozenNodeThatNobodyReplacesTakesUntilItsThaw() {
+    ok("a", 1, 1);
+    Timings.Loss frozen = new Timings.Loss(Kind.LONG_FREEZE, "a", now, true);
+    ok("a", 1, 2);
+    now = frozen.nanos() + Duration.ofSeconds(14).toNanos();
+    ok("a", 1, 3);
+
+    assertThat(Timings.failover(frozen, calls).orElseThrow().took()).hasSeconds(14);
+  }
+
+  @Test
   void aListMayNotBeginBeforeTheLastIsAnswered() {
     regime = Regime.of("claim", Feature.PER_CALL);
     Call first = call("a", 1, 1, 1, 1);

@@ -2,7 +2,6 @@ package io.baton.fault;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.baton.demo.Call;
 import io.baton.demo.Recorder;
 import io.baton.demo.Recorder.Handled;
 import io.baton.demo.Sent;
@@ -92,16 +91,16 @@ final class Operator {
     publisher.publish(steps);
     await("a finished batch", () -> isHandled(steps.get(STEPS - 1)) && isIdle(batchNo));
     insist("/replay?since=" + Instant.EPOCH + "&batchNo=" + batchNo);
-    Supplier<List<String>> replayed =
+    Supplier<List<Sent>> replayed =
         () ->
             recorder.handled().stream()
                 .map(Handled::call)
                 .filter(call -> batchNo.equals(call.batchNo()) && History.isReplay(call))
-                .map(Call::msgId)
+                .map(call -> new Sent(call.msgId(), batchNo, call.body()))
                 .distinct()
                 .toList();
-    await("the replay of " + batchNo, () -> replayed.get().size() == STEPS);
-    assertThat(replayed.get()).isEqualTo(steps.stream().map(Sent::msgId).toList());
+    await("the replay of " + batchNo, () -> replayed.get().size() >= STEPS);
+    assertThat(replayed.get()).isEqualTo(steps);
   }
 
   private List<Sent> newBatch() {

@@ -15,6 +15,9 @@ final class Timings {
   /** Promise 9. */
   static final Duration LONGEST_SILENCE = Duration.ofSeconds(30);
 
+  /** An earlier call of a lost node's was under way. A later one shows that it has woken. */
+  private static final Duration UNDER_WAY = Duration.ofSeconds(8);
+
   /**
    * A node's death or long freeze.
    *
@@ -30,8 +33,8 @@ final class Timings {
   private Timings() {}
 
   /**
-   * Until the last of the lost node's batches has had a call with a higher epoch. Empty if the node
-   * had no batch, or kept them.
+   * Until the last of the lost node's batches has gone on: with a higher epoch, or else when the
+   * node woke. Empty if the node had no batch.
    */
   static Optional<Failover> failover(Loss loss, List<Call> calls) {
     Map<String, Call> owned = new HashMap<>();
@@ -43,11 +46,9 @@ final class Timings {
         owned.put(call.batchNo(), call);
       } else if (since < 0) {
         owned.remove(call.batchNo());
-      } else if (last != null && call.epoch() > last.epoch()) {
+      } else if (last != null && (call.epoch() > last.epoch() || since > UNDER_WAY.toNanos())) {
         owned.remove(call.batchNo());
         failover = Optional.of(new Failover(loss, Duration.ofNanos(since)));
-      } else if (last != null && call.position() > last.position() + Regime.ROUND) {
-        owned.remove(call.batchNo()); // It woke before anyone could take over.
       }
     }
     return failover;

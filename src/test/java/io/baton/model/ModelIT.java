@@ -124,7 +124,7 @@ class ModelIT {
     assertHolds(search(search, DEPTH));
   }
 
-  /** The first of the limits in docs/model.md. */
+  /** The limit in docs/model.md. */
   @Test
   void returningLeaderCanLeaveAGapInARepeatedTurn() throws IOException {
     assertBreaks(new Search("leading", "noGap"));
