@@ -38,6 +38,7 @@ public final class Feed {
   private long unpackedBytes;
   private boolean full;
   private long deliveries;
+  private volatile boolean delivered;
   private volatile boolean closed;
 
   /**
@@ -85,6 +86,7 @@ public final class Feed {
               com.rabbitmq.client.Envelope route,
               BasicProperties properties,
               byte[] body) {
+            delivered = true;
             try {
               if (isOpen()) {
                 receiver.accept(
@@ -126,6 +128,10 @@ public final class Feed {
 
   public boolean isOpen() {
     return !closed && channel.isOpen();
+  }
+
+  boolean hasDelivered() {
+    return delivered;
   }
 
   /** A failure closes the feed, and the broker delivers the message again. */

@@ -21,7 +21,7 @@ public record NodeLinks(NoticePublisher notices, QueueConsumer ownQueue, Will wi
                 broker,
                 topology.nodeQueue(),
                 new QueueConsumer.Window(PREFETCH, bytes),
-                topology.forNodeQueue(),
+                new NodeQueueKeeper(topology, broker.publishes()),
                 () -> true)
             .seldomChecked(),
         new Will(broker, topology, process));

@@ -27,6 +27,18 @@ public final class QueueConsumer {
     /** The broker is there, and has refused several consumers of the queue in a row. */
     default void refused() throws IOException, InterruptedException {}
 
+    /** Whether the open feed has failed to bring a message that the queue has confirmed. */
+    default boolean isMissingMessage(Feed feed) throws InterruptedException {
+      return false;
+    }
+
+    /**
+     * That was so for several feeds in a row, which brought nothing at all. A queue that is
+     * declared while a cluster's member is cut off delivers nothing through that member until it
+     * restarts.
+     */
+    default void silent() throws IOException, InterruptedException {}
+
     /** Asked once more when the connection stands, since making it can take seconds. */
     default boolean mayConsume() {
       return true;
@@ -61,6 +73,7 @@ public final class QueueConsumer {
   private final AtomicReference<@Nullable Feed> feed = new AtomicReference<>();
 
   private int refusals;
+  private int silences;
   private Duration whileConsuming = CHECK_EVERY;
 
   public QueueConsumer(
@@ -123,8 +136,21 @@ public final class QueueConsumer {
       if (!loop.isStarted()) { // The stop did not wait for this feed to open.
         drop();
       }
+    } else {
+      dropIfMissingMessage();
     }
     return isConsuming() ? whileConsuming : CHECK_EVERY;
+  }
+
+  private void dropIfMissingMessage() throws InterruptedException {
+    Feed current = feed.get();
+    if (current != null) {
+      boolean missing = preparation.isMissingMessage(current);
+      silences = current.hasDelivered() ? 0 : silences + (missing ? 1 : 0);
+      if (missing) {
+        drop();
+      }
+    }
   }
 
   private void open() throws InterruptedException {
@@ -133,6 +159,10 @@ public final class QueueConsumer {
       if (refusals >= MAX_REFUSALS) {
         refusals = 0;
         preparation.refused();
+      }
+      if (silences >= MAX_REFUSALS) {
+        silences = 0;
+        preparation.silent();
       }
       preparation.run();
       opened = new Feed(broker, queue, window.bytes());

@@ -177,35 +177,17 @@ public final class Topology {
     declare(nodeQueue(), QueueArguments.node(topic));
   }
 
-  /** Keeps this node's queue usable. One that may hold receipts is never replaced. */
-  public QueueConsumer.Preparation forNodeQueue() {
-    return new QueueConsumer.Preparation() {
-      private Deadline nextError = Deadline.now();
-
-      @Override
-      public void run() throws IOException, InterruptedException {
-        ensure();
-      }
-
-      @Override
-      public void refused() throws IOException, InterruptedException {
-        synchronized (Topology.this) {
-          if (!topic.hasLeader() || (infancy != null && !isNodeQueueInUse())) {
-            warnOfReplacing(nodeQueue());
-            replaceNodeQueue();
-          } else if (nextError.passed()) {
-            nextError = Deadline.in(Duration.ofMinutes(1));
-            LOG.error(
-                "The queue {} takes no consumer, and may hold receipts, so it is kept. No node leads while it"
-                    + " confirms nothing. If that lasts on a healthy broker, delete it; Baton then declares it again.",
-                nodeQueue());
-          }
-        }
-      }
-    };
+  /** Replaces this node's queue, and returns true, unless it may hold receipts. */
+  synchronized boolean replaceNodeQueueIfSafe() throws IOException, InterruptedException {
+    boolean safe = !topic.hasLeader() || (infancy != null && !isNodeQueueInUse());
+    if (safe) {
+      warnOfReplacing(nodeQueue());
+      replaceNodeQueue();
+    }
+    return safe;
   }
 
-  /** Replaces a will queue that confirms nothing. Deleting it fires no will. */
+  /** Replaces a will queue that confirms or delivers nothing. Deleting it fires no will. */
   synchronized void replaceWillQueue() throws IOException, InterruptedException {
     warnOfReplacing(willQueue());
     declarations.use(channel -> channel.queueDelete(willQueue()));

@@ -28,16 +28,28 @@ public final class Will implements AutoCloseable {
   public Will(Broker broker, Topology topology, String process) {
     this.process = process;
     ReopeningChannel channel = broker.publishes();
+    var preparation =
+        new QueueConsumer.Preparation() {
+          @Override
+          public void run() throws IOException, InterruptedException {
+            topology.ensure();
+            issue(channel, topology);
+          }
+
+          /** The broker may give a new token to the last feed, before it knows that one is dead. */
+          @Override
+          public boolean isMissingMessage(Feed feed) {
+            return !isHeld() && expected.passed();
+          }
+
+          @Override
+          public void silent() throws IOException, InterruptedException {
+            topology.replaceWillQueue();
+          }
+        };
+    var window = new QueueConsumer.Window(10, null);
     consumer =
-        new QueueConsumer(
-                broker,
-                topology.willQueue(),
-                new QueueConsumer.Window(10, null),
-                () -> {
-                  topology.ensure();
-                  issue(channel, topology);
-                },
-                () -> !isTokenLost())
+        new QueueConsumer(broker, topology.willQueue(), window, preparation, () -> true)
             .seldomChecked();
   }
 
@@ -53,14 +65,6 @@ public final class Will implements AutoCloseable {
       throw e;
     }
     expected = Deadline.in(ARRIVAL);
-  }
-
-  /**
-   * The broker may give a new token to the last feed, before it knows that one to be dead. Closing
-   * the feed that got none makes the consumer begin again with another token.
-   */
-  private boolean isTokenLost() {
-    return consumer.isConsuming() && !isHeld() && expected.passed();
   }
 
   public void start() {

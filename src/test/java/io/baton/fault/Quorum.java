@@ -13,7 +13,7 @@ import java.net.URI;
 import java.net.URLConnection;
 import java.util.Base64;
 
-/** What a private cluster's management API says about a quorum queue. */
+/** Looks at a private cluster's quorum queues, and splits that cluster. */
 final class Quorum {
   private Quorum() {}
 
@@ -25,6 +25,25 @@ final class Quorum {
             .ignoreExceptionsInstanceOf(IOException.class)
             .until(() -> read(uri), q -> q.path("members").size() == 3 && q.hasNonNull("leader"));
     return Integer.parseInt(state.get("leader").asText().replaceAll("\\D", ""));
+  }
+
+  /**
+   * Cuts a member off from the others while an Erlang expression runs on it. Erlang's nodes refuse
+   * each other as long as their cookies differ.
+   */
+  static void cutOff(Broker member, String meanwhile) {
+    member.control(
+        "eval",
+        """
+        Peers = rabbit_nodes:list_members() -- [node()],
+        [erlang:set_cookie(Peer, apart) || Peer <- Peers],
+        [erlang:disconnect_node(Peer) || Peer <- Peers],
+        %s,
+        [] = [Peer || Peer <- Peers, lists:member(Peer, nodes())],
+        [erlang:set_cookie(Peer, erlang:get_cookie()) || Peer <- Peers],
+        [net_adm:ping(Peer) || Peer <- Peers].
+        """
+            .formatted(meanwhile));
   }
 
   private static JsonNode read(URI uri) throws IOException {

@@ -25,18 +25,6 @@ final class Site {
   /** A wait that is recorded while this clock is ahead lasts so much longer. */
   private static final Duration DATABASE_CLOCK_JUMP = Duration.ofSeconds(15);
 
-  /** Erlang's nodes refuse each other while their cookies differ. */
-  private static final String PARTITION =
-      """
-      Peers = rabbit_nodes:list_members() -- [node()],
-      [erlang:set_cookie(Peer, apart) || Peer <- Peers],
-      [erlang:disconnect_node(Peer) || Peer <- Peers],
-      timer:sleep(%d),
-      [] = [Peer || Peer <- Peers, lists:member(Peer, nodes())],
-      [erlang:set_cookie(Peer, erlang:get_cookie()) || Peer <- Peers],
-      [net_adm:ping(Peer) || Peer <- Peers].
-      """;
-
   private record Place(
       NodePlan plan, WallClock clock, List<TcpProxy> toBroker, List<TcpProxy> toDatabase) {}
 
@@ -138,7 +126,7 @@ final class Site {
               () -> broker.control("set_vm_memory_high_watermark", "0"),
               millis,
               () -> broker.control("set_vm_memory_high_watermark", "0.6"));
-      case CLUSTER_PARTITION -> broker.control("eval", PARTITION.formatted(millis));
+      case CLUSTER_PARTITION -> Quorum.cutOff(broker, "timer:sleep(" + millis + ")");
       case CLOCK_JUMP -> jump(place.clock(), CLOCK_JUMP.multipliedBy(fault.sign()), millis);
       case DATABASE_CLOCK_JUMP ->
           jump(databaseClock, DATABASE_CLOCK_JUMP.multipliedBy(fault.sign()), millis);
