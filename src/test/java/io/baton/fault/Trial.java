@@ -3,6 +3,7 @@ package io.baton.fault;
 import io.baton.demo.Broker;
 import io.baton.demo.Database;
 import io.baton.demo.Environment;
+import io.baton.demo.Recorder.Handled;
 import io.baton.demo.Sent;
 import io.baton.rig.DatabaseServer;
 import io.baton.rig.MariaDb;
@@ -32,6 +33,8 @@ final class Trial {
 
   /** One in so many kills, and of long freezes, comes alone, so that its failover can be judged. */
   private static final int ALONE_ONE_IN = 5;
+
+  private static final Duration LONGEST_STANDSTILL = Duration.ofSeconds(10);
 
   private final Rig rig;
   private final Regime regime;
@@ -152,6 +155,7 @@ final class Trial {
         if (alone) {
           awaitCalm();
         }
+        endStandstill();
         site.requireNoExit();
         System.out.printf(
             "%tT.%<tL  %4d  %-42s %7d handled%n",
@@ -182,6 +186,15 @@ final class Trial {
       default -> site.suffer(fault);
     }
     return fault;
+  }
+
+  /** Faults that meet no work show little, so the next one waits while nothing moves. */
+  private void endStandstill() {
+    List<Handled> handled = rig.recorder().handled();
+    long since = System.nanoTime() - handled.get(handled.size() - 1).answeredNanos();
+    if (since > LONGEST_STANDSTILL.toNanos()) {
+      awaitSteps(5);
+    }
   }
 
   /** Until the backlog that the faults have left is gone. */
