@@ -123,20 +123,22 @@ final class Checker {
 
   /** The message before it has succeeded, or stands before it in one list. */
   private boolean followsSuccess(Call call, Batch batch) {
+    Call before = batch.latest;
+    int last = before == null ? 0 : rank(before);
+    if (before != null && before.arrivedNanos() == call.arrivedNanos()) {
+      return rank(call) == last + 1;
+    }
     int ahead = rank(call) - 1;
     while (ahead > 0 && isDiscarded(batch.ids.get(ahead - 1))) {
       ahead--;
     }
-    Call before = batch.latest;
-    int last = before == null ? 0 : rank(before);
     if (ahead == 0) {
       return true;
     }
     if (ahead < last || mayLeaveGap(call, before)) {
       return precedes(firstAnswered.get(batch.ids.get(ahead - 1)), call);
     }
-    return ahead == last
-        && (before.arrivedNanos() == call.arrivedNanos() || precedes(answered.get(before), call));
+    return ahead == last && precedes(answered.get(before), call);
   }
 
   /** A stated limit: a leader that returns does not repeat what it had finished. */

@@ -91,6 +91,18 @@ class CheckerTest {
   }
 
   @Test
+  void aListMayHoldAMessageThatIsDiscardedLater() {
+    regime = Regime.of("claim", Feature.PER_CALL);
+    list("a", 1, 1, 2, 3);
+    handled.clear();
+    list("a", 1, 1);
+    repairs.add(new Repair("order-1-2", true, now++));
+    list("a", 2, 3);
+
+    assertThat(check()).matches(Findings::promisesKept);
+  }
+
+  @Test
   void aListMayNotBeginBeforeTheLastIsAnswered() {
     regime = Regime.of("claim", Feature.PER_CALL);
     Call first = call("a", 1, 1, 1, 1);
