@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Makes sure that a node which starts has the same strategy and ledger as the live ones. */
@@ -24,7 +25,7 @@ public final class StartupHandshake {
   /** One node that agrees says nothing of another, which may be of release 0.1 and answer later. */
   private static final long OTHER_ANSWERS_MILLIS = 500;
 
-  private static final Duration LONGEST_ECHO = Duration.ofSeconds(30);
+  private static final Duration LONGEST_DELAY = Duration.ofSeconds(30);
 
   private final Topic topic;
   private final NodeIdentity self;
@@ -35,6 +36,11 @@ public final class StartupHandshake {
   private volatile boolean confirmed;
   private volatile boolean echoed;
   private volatile @Nullable Refusal refusal;
+
+  /** The conflict with a node that began earlier and is still starting, so may yet be refused. */
+  private volatile @Nullable Refusal rivalry;
+
+  private final AtomicBoolean rivalAnswered = new AtomicBoolean();
 
   /**
    * Sends nothing until {@link #reach} is called, or another node asks.
@@ -51,22 +57,29 @@ public final class StartupHandshake {
   /**
    * Asks who is there, until a node that is at work agrees or the time is up.
    *
-   * @throws Refusal if one disagrees
+   * @throws Refusal if one at work disagrees, or if none agrees and one that began earlier
+   *     disagrees
    */
   public void reach(Duration patience) throws InterruptedException {
-    // The wait counts from when this node hears its own question, which load can delay.
-    Deadline latest = Deadline.in(LONGEST_ECHO);
+    Deadline latest = Deadline.in(LONGEST_DELAY);
     Deadline deadline = Deadline.in(patience);
     while (!confirmed && refusal == null && !deadline.passed()) {
       say("", topic.hasNewerSettings());
       Thread.sleep(ASK_MILLIS);
-      deadline = echoed || latest.passed() ? deadline : Deadline.in(patience);
+      // The wait counts from when this node hears its own question, which load can delay, and
+      // from a rival's last answer, since a third node may be about to settle the matter.
+      if ((!echoed || rivalAnswered.getAndSet(false)) && !latest.passed()) {
+        deadline = Deadline.in(patience);
+      }
     }
     if (confirmed && topic.hasNewerSettings()) {
       Thread.sleep(OTHER_ANSWERS_MILLIS);
     }
     if (refusal != null) {
       throw refusal;
+    }
+    if (!confirmed && rivalry != null) {
+      throw rivalry;
     }
     established = true;
   }
@@ -102,17 +115,25 @@ public final class StartupHandshake {
       Refusal conflict = conflict(presence);
       if (conflict == null && theirs == 0) {
         confirmed = true;
-      } else if (conflict != null && senior) {
+      } else if (theirs == 0 || (senior && ignoresSettings(presence))) {
         refusal = conflict;
+      } else if (conflict != null && senior) {
+        rivalry = conflict;
+        rivalAnswered.set(true);
       }
     }
+  }
+
+  /** No third node settles this conflict, since one without newer settings agrees with both. */
+  private boolean ignoresSettings(Notice presence) {
+    return presence.text(STRATEGY).equals(topic.strategyName()) && topic.hasNewerSettings();
   }
 
   private @Nullable Refusal conflict(Notice presence) {
     String other =
         "The live node " + Text.quote(presence.text("node")) + " runs the topic " + topic.name();
     String strategy = presence.text(STRATEGY);
-    if (strategy.equals(topic.strategyName()) && topic.hasNewerSettings()) {
+    if (ignoresSettings(presence)) {
       return new Refusal(
           other + " on release 0.1, which would ignore some of this node's settings for it.",
           "Upgrade every node first, and add the settings of release 0.2 afterwards.");
