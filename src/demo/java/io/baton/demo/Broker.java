@@ -176,6 +176,16 @@ public final class Broker {
     return withChannel(channel -> channel.messageCount(queue));
   }
 
+  /** Declares a user's own queue, and binds it to the exchange that the topic's producers use. */
+  public void declareBoundQueue(String topic, String queue, Map<String, Object> arguments) {
+    withChannel(
+        channel -> {
+          channel.exchangeDeclare(topic, "direct", true);
+          channel.queueDeclare(queue, true, false, false, arguments);
+          return channel.queueBind(queue, topic, topic);
+        });
+  }
+
   /** Deletes what these nodes declared for a topic. They must have stopped. */
   public void deleteTopic(String topic, Collection<String> nodeIds) {
     String prefix = "baton." + topic + ".";

@@ -6,6 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A message as its producer knows it. */
 public record Sent(String msgId, @Nullable String batchNo, String body) {
+  /** How the batches of {@link #orders} begin. */
+  public static final String ORDER = "order-";
 
   /** Step {@code step} of a batch, with a small JSON body. */
   public static Sent step(String batchNo, int step) {
@@ -18,7 +20,7 @@ public record Sent(String msgId, @Nullable String batchNo, String body) {
     List<Sent> messages = new ArrayList<>();
     for (int step = first; step <= last; step++) {
       for (int batch = 1; batch <= batches; batch++) {
-        messages.add(step("order-" + batch, step));
+        messages.add(step(ORDER + batch, step));
       }
     }
     return messages;

@@ -71,6 +71,10 @@ final class Placement {
     place(group);
   }
 
+  private boolean isReplay() {
+    return !pasts.isEmpty();
+  }
+
   Arrivals.Result place(List<Arrival> group) {
     readEnds(
         group.stream()
@@ -260,8 +264,7 @@ final class Placement {
     // A receipt may have made a redrive's id handled meanwhile. Its row then refuses the group.
     replaced
         .values()
-        .removeIf(
-            old -> pasts.isEmpty() ? old.state() != MessageState.DEAD : !old.state().isFinished());
+        .removeIf(old -> isReplay() ? !old.state().isFinished() : old.state() != MessageState.DEAD);
     sql.updateEach(
         "DELETE FROM baton_message WHERE topic_id = $topic AND msg_id", replaced.keySet());
     Rows placed = placed();
@@ -291,10 +294,10 @@ final class Placement {
   }
 
   private Rows withOrigins(Rows placed) {
-    return pasts.isEmpty()
-        ? placed
-        : placed.number(
-            "origin", rows, row -> requireNonNull(pasts.get(row.arrival().ids().msgId())).origin());
+    return isReplay()
+        ? placed.number(
+            "origin", rows, row -> requireNonNull(pasts.get(row.arrival().ids().msgId())).origin())
+        : placed;
   }
 
   private Rows tails(boolean known, boolean numbered) {

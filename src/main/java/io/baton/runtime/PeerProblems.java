@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.baton.broker.DeliveryListener;
 import io.baton.broker.Notice;
 import io.baton.broker.NoticePublisher;
+import io.baton.cluster.NodeIdentity;
 import io.baton.support.Deadline;
 import io.baton.support.Text;
 import java.time.Duration;
@@ -22,9 +23,8 @@ final class PeerProblems {
   private static final Duration SEND_EVERY = Duration.ofSeconds(2);
   private static final int MAX_BYTES = 16 << 10;
 
-  // Each line is shown with the node's id, so these two multiply.
+  /** Each line is shown with the node's id, so that is cut to its limit too. */
   private static final int MAX_LINES = 200;
-  private static final int MAX_NODE = 100;
 
   private record Heard(List<String> problems, Deadline until) {}
 
@@ -67,7 +67,7 @@ final class PeerProblems {
     forgetSilent();
     if (!node.equals(nodeId)) {
       heard.put(
-          node.substring(0, Math.min(node.length(), MAX_NODE)),
+          node.substring(0, Math.min(node.length(), NodeIdentity.MAX_ID)),
           new Heard(
               text.lines().limit(MAX_LINES).toList(), Deadline.in(SEND_EVERY.multipliedBy(3))));
     }

@@ -1,10 +1,11 @@
 package io.baton.fault;
 
 import io.baton.demo.Database;
+import io.baton.demo.Sent;
 
 /** The table that a transactional handler writes to. It has no key that could hide a repeat. */
 final class Bookings {
-  private static final String ORDERS = " FROM booking WHERE batch_no LIKE 'order-%'";
+  private static final String ORDERS = " FROM booking WHERE batch_no LIKE '" + Sent.ORDER + "%'";
 
   private Bookings() {}
 

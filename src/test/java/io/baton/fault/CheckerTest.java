@@ -87,7 +87,7 @@ class CheckerTest {
     now = frozen.nanos() + Duration.ofSeconds(14).toNanos();
     ok("a", 1, 3);
 
-    assertThat(Timings.failover(frozen, calls).orElseThrow().took()).hasSeconds(14);
+    assertThat(Timings.failover(frozen, calls).orElseThrow()).hasSeconds(14);
   }
 
   @Test
@@ -147,7 +147,6 @@ class CheckerTest {
     ok("b", 2, 2, 3);
 
     assertThat(Timings.failover(new Timings.Loss(Kind.KILL, "a", killed, true), calls))
-        .map(Timings.Failover::took)
         .contains(Duration.ofNanos(900));
     assertThat(Timings.failover(new Timings.Loss(Kind.KILL, "c", killed, true), calls)).isEmpty();
   }

@@ -12,7 +12,6 @@ record Regime(String strategy, Set<Feature> features) {
   static final int ROUND = 20;
 
   Regime {
-    Set<Feature> forAll = EnumSet.of(Feature.CLUSTER, Feature.MARIADB);
     require(
         strategy.equals("claim")
             || EnumSet.of(Feature.CLUSTER, Feature.PER_CALL, Feature.LISTENER, Feature.RELEASE)
@@ -20,7 +19,7 @@ record Regime(String strategy, Set<Feature> features) {
         "With a leader, choose among cluster, per-call, listener and release.");
     require(
         !features.contains(Feature.RELEASE)
-            || features.stream().allMatch(f -> f == Feature.RELEASE || forAll.contains(f)),
+            || EnumSet.of(Feature.RELEASE, Feature.CLUSTER, Feature.MARIADB).containsAll(features),
         "Beside release, choose among cluster and mariadb.");
     require(
         !features.contains(Feature.PER_TRANSACTION) || features.contains(Feature.TRANSACTIONAL),

@@ -68,13 +68,11 @@ final class Report {
     for (Timings.Loss loss : losses) {
       Timings.failover(loss, history.calls())
           .ifPresent(
-              failover -> {
+              took -> {
                 String name = loss.kind() + (loss.alone() ? ", alone" : ", among others");
-                times.computeIfAbsent(name, unused -> new ArrayList<>()).add(failover.took());
-                if (loss.alone() && failover.took().compareTo(limit(loss.kind())) > 0) {
-                  broken.add(
-                      "The %s at %s took %s"
-                          .formatted(loss.kind(), at(loss.nanos()), failover.took()));
+                times.computeIfAbsent(name, unused -> new ArrayList<>()).add(took);
+                if (loss.alone() && took.compareTo(limit(loss.kind())) > 0) {
+                  broken.add("The %s at %s took %s".formatted(loss.kind(), at(loss.nanos()), took));
                 }
               });
     }

@@ -87,13 +87,7 @@ final class Setup {
   private static String declareSourceQueue(Rig rig) {
     String queue = "legacy." + rig.topic();
     Map<String, Object> arguments = Map.of("x-queue-type", "quorum", "x-delivery-limit", 1_000_000);
-    rig.broker()
-        .withChannel(
-            channel -> {
-              channel.exchangeDeclare(rig.topic(), "direct", true);
-              channel.queueDeclare(queue, true, false, false, arguments);
-              return channel.queueBind(queue, rig.topic(), rig.topic());
-            });
+    rig.broker().declareBoundQueue(rig.topic(), queue, arguments);
     return queue;
   }
 

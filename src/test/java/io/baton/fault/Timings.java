@@ -25,8 +25,6 @@ final class Timings {
    */
   record Loss(Kind kind, String node, long nanos, boolean alone) {}
 
-  record Failover(Loss loss, Duration took) {}
-
   /** A time in which a message was next in its batch, was not handled, and no node said why. */
   record Stall(String msgId, long fromNanos, Duration took) {}
 
@@ -36,19 +34,19 @@ final class Timings {
    * Until the last of the lost node's batches has gone on: with a higher epoch, or else when the
    * node woke. Empty if the node had no batch.
    */
-  static Optional<Failover> failover(Loss loss, List<Call> calls) {
+  static Optional<Duration> failover(Loss loss, List<Call> calls) {
     Map<String, Call> owned = new HashMap<>();
-    Optional<Failover> failover = Optional.empty();
+    Optional<Duration> failover = Optional.empty();
     for (Call call : calls) {
       long since = call.arrivedNanos() - loss.nanos();
       Call last = owned.get(call.batchNo());
-      if (since < 0 && call.node().equals(loss.node()) && call.batchNo().startsWith("order-")) {
+      if (since < 0 && call.node().equals(loss.node()) && call.batchNo().startsWith(Sent.ORDER)) {
         owned.put(call.batchNo(), call);
       } else if (since < 0) {
         owned.remove(call.batchNo());
       } else if (last != null && (call.epoch() > last.epoch() || since > UNDER_WAY.toNanos())) {
         owned.remove(call.batchNo());
-        failover = Optional.of(new Failover(loss, Duration.ofNanos(since)));
+        failover = Optional.of(Duration.ofNanos(since));
       }
     }
     return failover;

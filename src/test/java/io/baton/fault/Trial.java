@@ -233,7 +233,7 @@ final class Trial {
     report.calls(rig.logs().resolve("calls.log"));
     report.mustBeZero("in the dead queue", living.readyMessages("baton." + rig.topic() + ".dead"));
     if (regime.has(Feature.TRANSACTIONAL)) {
-      long orders = expected.stream().filter(m -> m.batchNo().startsWith("order-")).count();
+      long orders = expected.stream().filter(m -> m.batchNo().startsWith(Sent.ORDER)).count();
       Rig.await("the last commits").until(() -> Bookings.count(ledger) >= orders);
       report.mustBeZero("rows too many", Bookings.count(ledger) - orders);
       report.mustBeZero("rows out of place", Bookings.misplaced(ledger));

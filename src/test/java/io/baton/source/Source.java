@@ -37,13 +37,7 @@ record Source(Rig rig, TestTopic topic, Map<String, Object> arguments) {
   }
 
   void declare() {
-    broker()
-        .withChannel(
-            channel -> {
-              channel.exchangeDeclare(topic.name(), "direct", true);
-              channel.queueDeclare(queue(), true, false, false, arguments);
-              return channel.queueBind(queue(), topic.name(), topic.name());
-            });
+    broker().declareBoundQueue(topic.name(), queue(), arguments);
   }
 
   /** The messages that no consumer holds. Fails if the queue does not exist. */

@@ -1,6 +1,7 @@
 package io.baton.cluster.leader;
 
 import io.baton.broker.Notice;
+import io.baton.cluster.NodeIdentity;
 import io.baton.ledger.Replica.Receipt;
 import io.baton.ledger.model.MessageState;
 import io.baton.message.Ids;
@@ -18,8 +19,7 @@ import java.util.Map;
 record Receipts(String node, String ip, String process, long epoch, List<Receipt> receipts) {
   static final String TYPE = "receipts";
 
-  // The widths of the ledger's columns.
-  private static final int MAX_NODE = 100;
+  /** The width of the ledger's column. */
   private static final int MAX_IP = 64;
 
   Notice notice() {
@@ -64,7 +64,7 @@ record Receipts(String node, String ip, String process, long epoch, List<Receipt
     List<Receipt> receipts = List.copyOf(byId.values());
     String node = notice.text("node");
     String ip = notice.text("ip");
-    if (!fits(node, MAX_NODE)
+    if (!fits(node, NodeIdentity.MAX_ID)
         || !fits(ip, MAX_IP)
         || !receipts.stream().allMatch(one -> Ids.areStorable(one.msgId(), one.batch()))) {
       throw new IllegalArgumentException("Receipts that no ledger can store");
