@@ -20,6 +20,7 @@ public final class StartupHandshake {
 
   private static final String STRATEGY = "strategy";
   private static final String SOURCE = "sourceQueue";
+  private static final long AT_WORK = 0;
   private static final long ASK_MILLIS = 100;
 
   /** One node that agrees says nothing of another, which may be of release 0.1 and answer later. */
@@ -97,9 +98,17 @@ public final class StartupHandshake {
     fields.put("node", self.id());
     fields.put(STRATEGY, versioned ? topic.versionedStrategy() : topic.strategyName());
     fields.put(LEDGER, ledger);
-    fields.put("since", established ? 0 : since);
+    fields.put("since", seniority());
     fields.compute(SOURCE, (name, none) -> topic.settings().sourceQueue());
     notices.send(new Notice(TYPE, fields));
+  }
+
+  /** The lower wins. A node that has overruled a rival must not be ignored by it as the later. */
+  private long seniority() {
+    if (established) {
+      return AT_WORK;
+    }
+    return confirmed && rivalry != null ? AT_WORK + 1 : since;
   }
 
   void hear(Notice presence) {
@@ -113,9 +122,9 @@ public final class StartupHandshake {
       long theirs = presence.number("since");
       boolean senior = theirs < since || (theirs == since && from.compareTo(self.process()) < 0);
       Refusal conflict = conflict(presence);
-      if (conflict == null && theirs == 0) {
+      if (conflict == null && theirs == AT_WORK) {
         confirmed = true;
-      } else if (theirs == 0 || (senior && ignoresSettings(presence))) {
+      } else if (theirs == AT_WORK || (senior && ignoresSettings(presence))) {
         refusal = conflict;
       } else if (conflict != null && senior) {
         rivalry = conflict;

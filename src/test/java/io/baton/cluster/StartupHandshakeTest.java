@@ -3,8 +3,10 @@ package io.baton.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.ArgumentMatchers.assertArg;
 import static org.mockito.Mockito.doAnswer;
 import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.verify;
 
 import io.baton.broker.Notice;
 import io.baton.broker.NoticePublisher;
@@ -67,6 +69,18 @@ class StartupHandshakeTest {
   void anEarlierRivalWinsUnlessANodeAtWorkAgrees() {
     answers.addAll(List.of(answer("rival", "pinned", EARLIER), answer("peer", "claim", EARLIER)));
     assertRefusedBy("rival");
+  }
+
+  @Test
+  void anOverruledRivalHearsOfAnEarlierNodeBeforeThisOneIsAtWork() {
+    long rivals = EARLIER + 1000;
+    handshake.hear(answer("rival", "pinned", rivals));
+    handshake.hear(answer("peer", "claim", AT_WORK));
+    handshake.hear(new Notice(StartupHandshake.TYPE, Map.of("process", "rival")));
+    verify(notices)
+        .send(
+            assertArg(
+                reply -> assertThat(reply.number("since")).isStrictlyBetween(AT_WORK, rivals)));
   }
 
   @Test
