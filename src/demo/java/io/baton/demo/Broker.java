@@ -3,6 +3,7 @@ package io.baton.demo;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.GetResponse;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -174,6 +175,18 @@ public final class Broker {
   /** The messages in a queue that no consumer holds. */
   public long readyMessages(String queue) {
     return withChannel(channel -> channel.messageCount(queue));
+  }
+
+  /** Empties a queue, and returns what it held. */
+  public List<GetResponse> takeAll(String queue) {
+    return withChannel(
+        channel -> {
+          List<GetResponse> taken = new ArrayList<>();
+          for (GetResponse next; (next = channel.basicGet(queue, true)) != null; ) {
+            taken.add(next);
+          }
+          return taken;
+        });
   }
 
   /** Declares a user's own queue, and binds it to the exchange that the topic's producers use. */

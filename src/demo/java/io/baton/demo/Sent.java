@@ -2,6 +2,7 @@ package io.baton.demo;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A message as its producer knows it. */
@@ -13,6 +14,11 @@ public record Sent(String msgId, @Nullable String batchNo, String body) {
   public static Sent step(String batchNo, int step) {
     return new Sent(
         batchNo + "-" + step, batchNo, "{\"order\":\"" + batchNo + "\",\"step\":" + step + "}");
+  }
+
+  /** Steps {@code first} to {@code last} of one batch. */
+  public static List<Sent> steps(String batchNo, int first, int last) {
+    return IntStream.rangeClosed(first, last).mapToObj(step -> step(batchNo, step)).toList();
   }
 
   /** Steps {@code first} to {@code last} of batches {@code order-1} and up, interleaved. */

@@ -25,9 +25,8 @@ import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
- * {@code ./baton bench}, with one method for each part. It fails only if a message is lost,
- * repeated or reordered, and its name keeps it out of the suite. docs/performance.md gives the
- * method.
+ * {@code ./baton bench}, with one method for each part. A missed target does not fail it, and its
+ * name keeps it out of the suite. docs/performance.md gives the method.
  */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class Benchmark {
@@ -79,6 +78,7 @@ class Benchmark {
         drain("Recipe, 1 queue", rival(Kind.RECIPE, 1, seen), Load.of(RUN / 20)),
         drain("Recipe, 64 queues", widest, Load.of(RUN / 5)),
         drain("No transaction, 16 queues", rival(Kind.AUTOCOMMIT, 16, seen), Load.of(RUN / 5)),
+        drain("No transaction, 64 queues", rival(Kind.AUTOCOMMIT, 64, seen), Load.of(RUN / 5)),
         drain("Baton, a batchNo for each message", baton, own),
         drain("Baton, no batchNo", baton, new Load(RUN / 2, Load.NONE, 0)));
     RESULTS.interleave(

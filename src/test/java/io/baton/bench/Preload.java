@@ -1,6 +1,5 @@
 package io.baton.bench;
 
-import com.zaxxer.hikari.HikariDataSource;
 import io.baton.demo.Producer;
 import io.baton.demo.Sent;
 import io.baton.ledger.Arrivals;
@@ -10,6 +9,7 @@ import io.baton.ledger.model.Numbering;
 import io.baton.ledger.model.Payload;
 import io.baton.message.Envelope;
 import io.baton.message.Ids;
+import io.baton.rig.Pools;
 import java.time.Duration;
 import java.util.stream.Stream;
 
@@ -20,11 +20,7 @@ final class Preload {
   private Preload() {}
 
   static void into(io.baton.demo.Database server, String topic, Load load) {
-    HikariDataSource pool = new HikariDataSource();
-    pool.setJdbcUrl(server.url());
-    pool.setUsername(server.user());
-    pool.setPassword(server.password());
-    try (Database database = new Database(pool, Duration.ofSeconds(60), 1)) {
+    try (Database database = new Database(Pools.of(server), Duration.ofSeconds(60), 1)) {
       Arrivals arrivals = database.open(topic, "claim", null).arrivals();
       Arrivals.Term term = arrivals.beginTerm();
       for (int left = load.messages(); left > 0; left -= GROUP, term = term.next()) {

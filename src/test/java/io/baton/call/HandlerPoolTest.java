@@ -2,12 +2,9 @@ package io.baton.call;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.baton.config.Topic;
-import io.baton.config.TopicSettings;
 import io.baton.support.MemoryBudget;
 import io.baton.support.RecordedFatalErrors;
 import io.baton.support.Scheduler;
-import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -15,20 +12,12 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 
 class HandlerPoolTest {
   private final Scheduler scheduler = new Scheduler(new RecordedFatalErrors());
   private final HandlerPool pool =
       new HandlerPool(
-          new Topic(
-              "test",
-              new Binder(new MapConfigurationPropertySource(Map.of("t.concurrency", 8)))
-                  .bindOrCreate("t", TopicSettings.class)),
-          MemoryBudget.ofHeap(1),
-          new CallGate(),
-          scheduler);
+          Topics.with("concurrency=8"), MemoryBudget.ofHeap(1), new CallGate(), scheduler);
 
   @AfterEach
   void close() {

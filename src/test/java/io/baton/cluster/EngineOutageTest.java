@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.camel.http.base.HttpOperationFailedException;
 import org.junit.jupiter.api.Test;
@@ -49,11 +48,6 @@ class EngineOutageTest extends CoreFixture {
 
   private void send(String... msgIds) {
     engine.claim(store(msgIds)).ifPresent(Engine.Share::offerOwned);
-  }
-
-  /** The first messages of so many batches. */
-  private static String[] heads(String prefix, int batches) {
-    return IntStream.range(0, batches).mapToObj(i -> prefix + i + "-1").toArray(String[]::new);
   }
 
   private static Exception busy(String retryAfter) {

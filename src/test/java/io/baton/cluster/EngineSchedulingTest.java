@@ -26,7 +26,6 @@ import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
@@ -48,10 +47,6 @@ class EngineSchedulingTest extends CoreFixture {
 
   private void send(String... msgIds) {
     engine.claim(store(msgIds)).ifPresent(Engine.Share::offerOwned);
-  }
-
-  private static String[] heads(String prefix, int batches) {
-    return IntStream.range(0, batches).mapToObj(i -> prefix + i + "-1").toArray(String[]::new);
   }
 
   private static void failIfBad(Exchange exchange) {

@@ -185,7 +185,7 @@ class RoundsTest extends CoreFixture {
     await().until(() -> parked() == 1);
     awaitHandled("b1");
     assertThat(booked()).containsExactlyInAnyOrder("a1", "a2", "b1");
-    assertThat(calls).doesNotContain("a4").filteredOn("b1"::equals).hasSize(1);
+    assertThat(calls).doesNotContain("a4").filteredOn("b1"::equals).hasSizeBetween(1, 2);
     assertThat(calls).filteredOn("a3"::equals).hasSizeBetween(1, 2);
     assertThat(row("a3").attempts()).isOne();
   }

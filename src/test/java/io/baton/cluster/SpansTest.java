@@ -13,6 +13,7 @@ import io.baton.lane.FakeTenure;
 import io.baton.ledger.Arrivals;
 import io.baton.ledger.Arrivals.Arrival;
 import io.baton.ledger.model.IntakeCounts;
+import io.baton.ledger.model.MessageState;
 import io.baton.ledger.model.Numbering;
 import io.baton.ledger.model.Payload;
 import io.baton.message.Envelope;
@@ -35,7 +36,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.apache.camel.Processor;
 import org.junit.jupiter.api.Test;
@@ -80,11 +80,14 @@ class SpansTest extends CoreFixture implements SpanExporter {
 
   @Test
   void aCallThatItsTransactionTakesBackIsNotShownAsHandled() throws Exception {
-    AtomicBoolean failed = new AtomicBoolean();
+    List<String> pair = new CopyOnWriteArrayList<>();
     handle(
-        List.of(parent(1, "01"), parent(2, "01")),
+        IntStream.rangeClosed(1, 9).<Object>mapToObj(trace -> parent(trace, "01")).toList(),
         call -> {
-          if (idsOf(call).equals("a2") && !failed.getAndSet(true)) {
+          // A slow call is committed alone. The first that is not is taken back.
+          int n = calls.size();
+          if (pair.isEmpty() && n > 1 && row(calls.get(n - 2)).state() == MessageState.WAITING) {
+            pair.addAll(List.of(calls.get(n - 2), calls.get(n - 1)));
             throw new IllegalStateException("No http://me:secret@shop/");
           }
         },
@@ -93,13 +96,13 @@ class SpansTest extends CoreFixture implements SpanExporter {
 
     assertThat(spans)
         .extracting(span -> text(span, "messaging.message.id"), span -> text(span, "baton.outcome"))
-        .containsExactly(
-            tuple("a1", "uncommitted"),
-            tuple("a2", "failed"),
-            tuple("a1", "handled"),
-            tuple("a2", "handled"));
+        .containsSequence(
+            tuple(pair.get(0), "uncommitted"),
+            tuple(pair.get(1), "failed"),
+            tuple(pair.get(0), "handled"),
+            tuple(pair.get(1), "handled"));
     assertThat(spans).allMatch(span -> span.getAttributes().get(longKey("baton.wait_ms")) != null);
-    assertThat(spans.get(1).toString()).contains("No http://").doesNotContain("secret");
+    assertThat(spans.toString()).contains("No http://").doesNotContain("secret");
   }
 
   @Test

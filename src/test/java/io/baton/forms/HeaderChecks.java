@@ -128,6 +128,10 @@ record HeaderChecks(Subject topic, Node node, Jmx jmx) {
           .doesNotContainKey("CC");
       assertThat(dead.getBody()).isEqualTo(BODY);
     }
+    Rig.await("its end recorded")
+        .until(
+            () -> Subject.json(node.get(topic.api("/message?msgID=refused"))),
+            message -> message.path("state").asText().equals("dead"));
   }
 
   private void badOnesInAGroup() {

@@ -109,7 +109,7 @@ class ResequencingIT {
   }
 
   private void skipByOrder() {
-    publish(parks, "order", 3, 2);
+    publish(parks, "order", 2, 3);
     awaitParked("order");
 
     assertThat(node.post(parks.api("/batch/skip-gap?batchNo=order&missing=7")).statusCode())

@@ -18,7 +18,6 @@ import io.baton.rig.Rig;
 import java.io.UncheckedIOException;
 import java.net.URLEncoder;
 import java.net.http.HttpResponse;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -88,15 +87,7 @@ public record Subject(Rig rig, NodePlan plan, String name, Producer producer, Re
   /** Waits for so many dead messages, and empties the queue. */
   public List<GetResponse> takeDead(int count) {
     awaitDead(count);
-    List<GetResponse> taken = new ArrayList<>();
-    rig.broker()
-        .withChannel(
-            channel -> {
-              for (GetResponse next; (next = channel.basicGet(id("dead"), true)) != null; ) {
-                taken.add(next);
-              }
-              return taken;
-            });
+    List<GetResponse> taken = rig.broker().takeAll(id("dead"));
     assertThat(taken).hasSize(count);
     return taken;
   }

@@ -14,7 +14,6 @@ import io.baton.support.MemoryBudget;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.dao.RecoverableDataAccessException;
@@ -55,7 +54,7 @@ class ClaimManagerTest extends CoreFixture implements Lanes.Needs {
   }
 
   private void storeBatches(int count) {
-    store(IntStream.range(0, count).mapToObj(i -> "b" + i + "-1").toArray(String[]::new));
+    store(heads("b", count));
   }
 
   private void sweep() throws InterruptedException {

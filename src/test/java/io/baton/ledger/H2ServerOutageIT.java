@@ -3,6 +3,7 @@ package io.baton.ledger;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.baton.rig.Pools;
 import io.baton.rig.Rig;
 import io.baton.rig.TcpProxy;
 import java.net.URI;
@@ -19,10 +20,8 @@ class H2ServerOutageIT {
     io.baton.demo.Database server = rig.h2Server();
     int port = URI.create(server.url().substring("jdbc:h2:".length()).split(";")[0]).getPort();
     TcpProxy link = rig.scope().open(() -> new TcpProxy(port));
-    HikariDataSource pool = new HikariDataSource();
+    HikariDataSource pool = Pools.of(server);
     pool.setJdbcUrl(server.url().replace(":" + port, ":" + link.port()));
-    pool.setUsername(server.user());
-    pool.setPassword(server.password());
     try (Database database = new Database(pool, Duration.ofSeconds(10), 1)) {
       Reports reports = database.open("orders", "claim", null).reports();
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.zaxxer.hikari.HikariDataSource;
 import io.baton.demo.Database;
 import io.baton.ledger.dialect.Dialect;
+import io.baton.rig.Pools;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Map;
@@ -23,10 +24,7 @@ class LeasesTest extends LedgerFixture {
   @Test
   void aNewLeaderReadsItsRollAlthoughTheIdleConnectionWasClosed() throws SQLException {
     store(arrival("m1", "a"));
-    try (HikariDataSource like = new HikariDataSource()) {
-      like.setJdbcUrl(server.url());
-      like.setUsername(server.user());
-      like.setPassword(server.password());
+    try (HikariDataSource like = Pools.of(server)) {
       try (LeaseConnection connection = new LeaseConnection(like, Map.of(), "SELECT 1")) {
         Leases leases = new Leases(new Sql(connection, Dialect.of(server.url()), 0), connection);
         ((ConnectionProxy) connection.getConnection()).getTargetConnection().close();

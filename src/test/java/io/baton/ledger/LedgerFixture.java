@@ -3,7 +3,6 @@ package io.baton.ledger;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
-import com.zaxxer.hikari.HikariDataSource;
 import io.baton.ledger.Arrivals.Arrival;
 import io.baton.ledger.Arrivals.Term;
 import io.baton.ledger.Claims.Claim;
@@ -17,6 +16,7 @@ import io.baton.ledger.model.Setback;
 import io.baton.ledger.model.StoredMessage;
 import io.baton.message.Envelope;
 import io.baton.message.Ids;
+import io.baton.rig.Pools;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
@@ -50,11 +50,7 @@ abstract class LedgerFixture {
   }
 
   Database node() {
-    HikariDataSource pool = new HikariDataSource();
-    pool.setJdbcUrl(server.url());
-    pool.setUsername(server.user());
-    pool.setPassword(server.password());
-    Database node = new Database(pool, Duration.ofSeconds(4), 1);
+    Database node = new Database(Pools.of(server), Duration.ofSeconds(4), 1);
     opened.add(node);
     return node;
   }

@@ -16,10 +16,10 @@ import static io.baton.operate.Screen.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpServer;
 import io.baton.demo.Loopback;
 import io.baton.demo.Sent;
+import io.baton.promise.Api;
 import io.baton.promise.TestTopic;
 import io.baton.rig.Browser;
 import io.baton.rig.Node;
@@ -356,10 +356,6 @@ class ConsoleIT {
   }
 
   private JsonNode read(String path) {
-    try {
-      return new ObjectMapper().readTree(open.get("/api/topics/" + rig.topic() + path).body());
-    } catch (IOException e) {
-      throw new AssertionError(e);
-    }
+    return Api.json(open.get("/api/topics/" + rig.topic() + path));
   }
 }

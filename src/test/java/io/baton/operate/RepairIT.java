@@ -175,19 +175,10 @@ class RepairIT {
                 .get("deleted")
                 .asInt())
         .isOne();
-    List<String> left = new ArrayList<>();
-    rig.broker()
-        .withChannel(
-            channel -> {
-              String queue = "baton." + rig.topic() + ".dead";
-              for (var got = channel.basicGet(queue, true);
-                  got != null;
-                  got = channel.basicGet(queue, true)) {
-                left.add(new String(got.getBody(), UTF_8));
-              }
-              return left;
-            });
-    assertThat(left).as("in the queue itself").containsExactly("{}");
+    assertThat(rig.broker().takeAll("baton." + rig.topic() + ".dead"))
+        .as("in the queue itself")
+        .map(left -> new String(left.getBody(), UTF_8))
+        .containsExactly("{}");
   }
 
   private void replaysABatch() throws Exception {

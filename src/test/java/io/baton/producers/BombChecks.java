@@ -143,8 +143,8 @@ public final class BombChecks {
   }
 
   /**
-   * Together they expand to more than two heaps, from a few hundred kilobytes. Most are resends,
-   * which are split like any other, and spare the test their handling.
+   * Together they expand to more than two heaps, from under two megabytes. Most are resends, which
+   * are split like any other, and spare the test their handling.
    */
   private static void arraysInside(Flow topic) {
     int copies = 12;

@@ -178,6 +178,7 @@ final class KeyChecks {
     assertThat(dead.header("batonStoredMsgID")).isEqualTo(msgId);
     assertThat(dead.header("batonStoredBatchNo")).isEqualTo("2");
 
+    topic.awaitState(msgId, "dead");
     topic.fail();
     topic.redrive(1);
     assertThat(topic.expectBatch("2", msgId).get(0).position()).isEqualTo(2);

@@ -52,14 +52,7 @@ final class OnwardChecks {
     }
 
     List<GetResponse> take() {
-      return broker.withChannel(
-          channel -> {
-            List<GetResponse> taken = new ArrayList<>();
-            for (GetResponse next; (next = channel.basicGet(name, true)) != null; ) {
-              taken.add(next);
-            }
-            return taken;
-          });
+      return broker.takeAll(name);
     }
 
     List<String> takeIds() {

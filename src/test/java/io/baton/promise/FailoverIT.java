@@ -81,6 +81,7 @@ class FailoverIT {
     gates.forEach(Gate::open);
 
     assertGoesOn("kill -9 of " + role, crash, gates, BY_LAST_WILL);
+    quiet.awaitVerdict(); // The next round counts from a quiet topic.
   }
 
   private void freezeAndThaw(Node victim) {

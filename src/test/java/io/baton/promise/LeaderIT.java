@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.baton.demo.Call;
-import io.baton.demo.Recorder;
 import io.baton.demo.Sent;
 import io.baton.demo.Verdict;
 import io.baton.rig.ManagementApi;
@@ -22,8 +21,6 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -174,11 +171,11 @@ class LeaderIT {
   }
 
   private void theLeaderDiesWithItsDisk() throws IOException {
-    Hold hold = new Hold(pinned.recorder(), nine);
+    Gate gate = new Gate(pinned.recorder(), call -> call.node().equals("nine"));
     pinned.producer().publish(Sent.orders(ORDERS, 26, 30));
-    hold.awaitEveryOrder();
+    gate.awaitHolding(ORDERS);
     killNine("with the management API");
-    hold.release();
+    gate.open();
     assertThat(FileSystemUtils.deleteRecursively(rig.folder("nine"))).isTrue();
 
     // Only nine ever handled these. A repeat of one would also be out of order.
@@ -304,12 +301,12 @@ class LeaderIT {
 
   /** Kills it with a message of every order in the handler, and waits for ten to go on. */
   private void killNine(String circumstance) {
-    Hold hold = new Hold(lowest.recorder(), nine);
-    hold.awaitEveryOrder();
+    Gate gate = new Gate(lowest.recorder(), call -> call.node().equals("nine"));
+    gate.awaitHolding(ORDERS);
     long epoch = last(lowest).epoch();
     long killed = System.nanoTime();
     nine.kill();
-    hold.release();
+    gate.open();
 
     Call first = awaitLeadership(ten, epoch);
     afterKills.add(first.epoch());
@@ -379,30 +376,5 @@ class LeaderIT {
   private static void assertAnswer(HttpResponse<String> answer, int status, String text) {
     assertThat(answer.statusCode()).as(answer.body()).isEqualTo(status);
     assertThat(answer.body()).contains(text);
-  }
-
-  /** Keeps one node's calls in the handler. */
-  private static final class Hold {
-    private final CountDownLatch released = new CountDownLatch(1);
-    private final AtomicInteger held = new AtomicInteger();
-
-    Hold(Recorder recorder, Node node) {
-      recorder.behave(
-          call -> {
-            if (call.node().equals(node.id())) {
-              held.incrementAndGet();
-              released.await();
-            }
-            return 200;
-          });
-    }
-
-    void awaitEveryOrder() {
-      Rig.await("every order in the handler").until(() -> held.get() == ORDERS);
-    }
-
-    void release() {
-      released.countDown();
-    }
   }
 }

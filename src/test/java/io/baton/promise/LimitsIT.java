@@ -4,16 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertAll;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.rabbitmq.client.GetResponse;
 import io.baton.demo.Sent;
 import io.baton.demo.Verdict;
 import io.baton.rig.Jmx;
 import io.baton.rig.Node;
 import io.baton.rig.NodePlan;
 import io.baton.rig.Rig;
-import java.io.IOException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -128,7 +124,7 @@ class LimitsIT {
     assertThat(topic.awaitVerdict()).matches(Verdict::isClean);
   }
 
-  private void restWaitsInTheIntake(TestTopic topic) throws IOException {
+  private void restWaitsInTheIntake(TestTopic topic) {
     CountDownLatch open = new CountDownLatch(1);
     topic
         .recorder()
@@ -205,20 +201,13 @@ class LimitsIT {
     return rig.broker().readyMessages(topic.id(queue));
   }
 
-  private long waiting(TestTopic topic) throws IOException {
-    String counts = node.get("/api/topics/" + topic.name()).body();
-    return new ObjectMapper().readTree(counts).required("waiting").asLong();
+  private long waiting(TestTopic topic) {
+    return new Api(node, topic.name()).count("waiting");
   }
 
   private List<String> takeDead(TestTopic topic) {
-    return rig.broker()
-        .withChannel(
-            channel -> {
-              List<String> ids = new ArrayList<>();
-              for (GetResponse dead; (dead = channel.basicGet(topic.id("dead"), true)) != null; ) {
-                ids.add(dead.getProps().getHeaders().get("msgID").toString());
-              }
-              return ids;
-            });
+    return rig.broker().takeAll(topic.id("dead")).stream()
+        .map(dead -> dead.getProps().getHeaders().get("msgID").toString())
+        .toList();
   }
 }

@@ -7,14 +7,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.baton.demo.Producer;
 import io.baton.demo.Recorder;
-import io.baton.demo.Sent;
 import io.baton.demo.Verdict;
 import io.baton.rig.Node;
 import io.baton.rig.NodePlan;
 import io.baton.rig.Rig;
 import java.net.http.HttpResponse;
-import java.util.List;
-import java.util.stream.IntStream;
 
 /** One of several topics on a test's nodes, as its producer, handler and operator see it. */
 record Topic(String name, NodePlan plan, Producer producer, Recorder recorder) {
@@ -24,11 +21,6 @@ record Topic(String name, NodePlan plan, Producer producer, Recorder recorder) {
     String name = rig.newTopic();
     Recorder recorder = rig.newRecorder();
     return new Topic(name, plan, rig.newProducer(name), recorder).set("handler", recorder.url());
-  }
-
-  /** Steps {@code first} to {@code last} of one batch. */
-  static List<Sent> steps(String batchNo, int first, int last) {
-    return IntStream.rangeClosed(first, last).mapToObj(step -> Sent.step(batchNo, step)).toList();
   }
 
   Topic set(String setting, Object value) {

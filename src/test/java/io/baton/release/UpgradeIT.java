@@ -1,6 +1,6 @@
 package io.baton.release;
 
-import static io.baton.release.Topic.steps;
+import static io.baton.demo.Sent.steps;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -52,6 +52,7 @@ import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
@@ -205,6 +206,11 @@ public abstract class CoreFixture {
   }
 
   /** The member's process is named after its node. */
+  /** The first messages of so many batches. */
+  protected static String[] heads(String prefix, int batches) {
+    return IntStream.range(0, batches).mapToObj(i -> prefix + i + "-1").toArray(String[]::new);
+  }
+
   protected Member join(String node) {
     return ledger.roster().join(node, "10.0.0.9", node).orElseThrow();
   }

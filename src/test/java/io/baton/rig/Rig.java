@@ -214,9 +214,10 @@ public final class Rig implements BeforeEachCallback, AfterEachCallback {
     long distinct = published.stream().map(Sent::msgId).distinct().count();
     try {
       // The deadline is for a stall, so that a slow machine fails no test.
-      while (recorder.handledIds() < distinct) {
-        int before = recorder.handledIds();
-        await("another message handled").until(() -> recorder.handledIds() > before);
+      int handled = recorder.handledIds();
+      while (handled < distinct) {
+        int before = handled;
+        handled = await("another message handled").until(recorder::handledIds, now -> now > before);
       }
     } catch (ConditionTimeoutException e) {
       throw new AssertionError("Stalled with " + Verdict.of(published, recorder.handled()), e);

@@ -43,6 +43,11 @@ class RetiredTopicsTest extends CoreFixture {
     assertThat(ledger.reports().message("a1")).isPresent();
     assertThat(ledger.roster().leases()).hasSize(1);
 
+    ledger.roster().leave(crashed);
+    purge("1h");
+    assertThat(ledger.reports().message("a1")).as("kept by the retention alone").isPresent();
+    join("crashed too");
+
     Eventually.await()
         .until(
             () -> {

@@ -1,5 +1,6 @@
 package io.baton.source;
 
+import static io.baton.demo.Sent.steps;
 import static io.baton.source.Source.CLASSIC;
 import static io.baton.source.Source.QUORUM;
 import static io.baton.stall.Waits.awaitHandled;
@@ -28,7 +29,6 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
@@ -230,10 +230,6 @@ class SourceQueueIT {
   private static void awaitMoreTraffic(Source source) {
     int before = source.topic().producer().confirmed().size();
     soon("more traffic").until(() -> source.topic().producer().confirmed().size() > before + 50);
-  }
-
-  private static List<Sent> steps(String batchNo, int first, int last) {
-    return IntStream.rangeClosed(first, last).mapToObj(step -> Sent.step(batchNo, step)).toList();
   }
 
   private Account account(Source source) {

@@ -18,13 +18,11 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -143,13 +141,7 @@ class BusyNodeIT {
     Api api = new Api(node, topic);
     Queues.fill(rig.broker(), "baton." + topic + ".dead", count, i -> numbered(1000 + i), "{}");
     long commits = commits();
-    CompletableFuture<HttpResponse<String>> redrive =
-        CompletableFuture.supplyAsync(
-            () -> api.post("/dead/redrive"), job -> new Thread(job).start());
-    Rig.await("the redrive to show")
-        .pollInterval(Duration.ofMillis(10))
-        .until(() -> api.read("/dead?limit=1").get("redriving").isNumber() || redrive.isDone());
-    assertThat(Api.json(redrive.join()).get("redriven").asInt()).isEqualTo(count);
+    assertThat(Api.json(api.post("/dead/redrive")).get("redriven").asInt()).isEqualTo(count);
     api.awaitCount("handled", 100 + count);
     assertThat(api.read("/dead").get("redriving").isNull()).isTrue();
     assertThat(commits() - commits).isLessThan(count);

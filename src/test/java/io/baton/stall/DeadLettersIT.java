@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Address;
 import com.rabbitmq.client.ConnectionFactory;
-import com.zaxxer.hikari.HikariDataSource;
 import io.baton.broker.Broker;
 import io.baton.broker.DeadQueue;
 import io.baton.broker.Topology;
@@ -17,12 +16,12 @@ import io.baton.ledger.Database;
 import io.baton.ledger.Ledger;
 import io.baton.message.Envelope;
 import io.baton.rig.ManagementApi;
+import io.baton.rig.Pools;
 import io.baton.rig.Rig;
 import io.baton.support.RecordedFatalErrors;
 import io.baton.support.Scheduler;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -65,11 +64,7 @@ class DeadLettersIT {
             scheduler);
     rig.scope().onClose(broker::close);
     var server = rig.postgres();
-    HikariDataSource pool = new HikariDataSource();
-    pool.setJdbcUrl(server.url());
-    pool.setUsername(server.user());
-    pool.setPassword(server.password());
-    Database database = new Database(pool, lease, 1);
+    Database database = new Database(Pools.of(server), lease, 1);
     rig.scope().onClose(database::close);
     Ledger ledger = database.open(topic.name(), "claim", null);
     topology = new Topology(broker, topic, "self");
@@ -143,7 +138,11 @@ class DeadLettersIT {
 
   private void assertAllAreListedAndRedriven(int count) throws Exception {
     assertThat(listed()).isEqualTo(numbers(count));
-    assertThat(browser.redrive(message -> true, moved -> {})).isEqualTo(count);
+    List<Integer> shown = new CopyOnWriteArrayList<>();
+    assertThat(browser.redrive(message -> true, moved -> shown.add(browser.redriving())))
+        .isEqualTo(count);
+    assertThat(shown).doesNotContainNull().contains(count);
+    assertThat(browser.redriving()).isNull();
     assertThat(takeIntake()).isEqualTo(numbers(count));
     assertThat(listed()).isEmpty();
     assertThat(queue.depth().messages()).isZero();
@@ -160,17 +159,9 @@ class DeadLettersIT {
   }
 
   private List<String> takeAll(String name) {
-    return rig.broker()
-        .withChannel(
-            channel -> {
-              List<String> taken = new ArrayList<>();
-              for (var next = channel.basicGet(name, true);
-                  next != null;
-                  next = channel.basicGet(name, true)) {
-                taken.add(next.getProps().getMessageId());
-              }
-              return taken;
-            });
+    return rig.broker().takeAll(name).stream()
+        .map(taken -> taken.getProps().getMessageId())
+        .toList();
   }
 
   /** A queue with a single active consumer does not allow basic.get. */

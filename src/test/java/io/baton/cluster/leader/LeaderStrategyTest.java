@@ -31,6 +31,7 @@ import io.baton.support.Deadline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -48,6 +49,7 @@ class LeaderStrategyTest extends CoreFixture {
   private final List<Notice> ownQueue = new ArrayList<>();
   private boolean queueIsRead = true;
   private volatile boolean receiptsAreConfirmed = true;
+  private volatile boolean handlerHangs;
   private LeaderStrategy strategy;
   private Strategy.Parts parts;
 
@@ -58,7 +60,11 @@ class LeaderStrategyTest extends CoreFixture {
     doAnswer(call -> publish(call.getArgument(1))).when(notices).sendOn(any(), any());
     QueueConsumer consumer = mock(QueueConsumer.class);
     when(consumer.isConsuming()).thenReturn(true);
-    Engines engines = engines(exchange -> {}, "strategy=pinned", "pinned-ip=" + SELF.ip());
+    Engines engines =
+        engines(
+            exchange -> new CountDownLatch(handlerHangs ? 1 : 0).await(),
+            "strategy=pinned",
+            "pinned-ip=" + SELF.ip());
     var links = new NodeLinks(notices, consumer, mock(Will.class));
     var choice = new PinnedChoice(engines.topic(), SELF, ledger.replica(), notices);
     strategy =
@@ -163,6 +169,7 @@ class LeaderStrategyTest extends CoreFixture {
   @Test
   void anEarlierLeadersReceiptForAWaitingMessageEndsItsTenureAndIsKept() throws Exception {
     lead();
+    handlerHangs = true; // Or a sweep might finish the message first.
     store("a1");
 
     strategy.hear(peersReceipt(1, "a1"));

@@ -1,0 +1,55 @@
+package io.baton.lane;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.verify;
+
+import io.baton.ledger.Backlog;
+import io.baton.ledger.Claims;
+import io.baton.ledger.model.BatchHead;
+import io.baton.ledger.model.FailureHistory;
+import io.baton.ledger.model.Member;
+import io.baton.ledger.model.Payload;
+import io.baton.ledger.model.StoredMessage;
+import io.baton.support.MemoryBudget;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.mockito.ArgumentCaptor;
+
+/** Interleavings that are too rare for {@link LanesModelTest} to find in its usual run. */
+class LanesTest {
+  private final Lanes.Needs needs = mock(Lanes.Needs.class);
+  private final Lanes lanes =
+      new Lanes(
+          new FakeTenure(new Member(1, "self", "10.0.0.1")), MemoryBudget.ofHeap(1), 1, needs);
+
+  @Test
+  void aLaneThatOutrunsItsReadDoesNotTakeTheShortAnswerForTheEnd() {
+    BatchHead head = new BatchHead("a", 1, "a1", 1, 0, 0, FailureHistory.NONE, null);
+    lanes.open(List.of(new Claims.Claim(head, 1, 0)), false);
+    ArgumentCaptor<Lane> loading = ArgumentCaptor.forClass(Lane.class);
+    verify(needs).load(loading.capture());
+    Lane lane = loading.getValue();
+    Map<Lane, Backlog.Cursor> asked = lanes.beginLoad(List.of(lane));
+
+    lanes.offer(new Announcement.Slice(1, "a", List.of(message(1))), false);
+    finishNext(lane);
+    lanes.loaded(asked, List.of(message(2)), 2);
+    finishNext(lane);
+
+    assertThat(lanes.beginLoad(List.of(lane))).containsValue(new Backlog.Cursor("a", 3));
+  }
+
+  private void finishNext(Lane lane) {
+    List<Turn> turns = lanes.start(new ArrayDeque<>(List.of(lane)), new Room(1, 1));
+    assertThat(turns).hasSize(1);
+    lanes.finished(turns);
+  }
+
+  private static StoredMessage message(int position) {
+    Payload payload = new Payload(new byte[0], new byte[1]);
+    return new StoredMessage("a", position, "a" + position, 1, payload.bytes(), payload);
+  }
+}
