@@ -49,8 +49,11 @@ class PartitionIT {
 
     Node node = plan.start("b");
 
-    String queue = "The queue baton." + rig.topic() + ".%s.b does not respond; replacing it.";
-    assertThat(node.log()).contains(queue.formatted("node"), queue.formatted("will"));
+    // With RabbitMQ 3's Mnesia, the member never learns of the queues. Declaring them mends them.
+    if (!members.get(0).version().startsWith("3.")) {
+      String queue = "The queue baton." + rig.topic() + ".%s.b does not respond; replacing it.";
+      assertThat(node.log()).contains(queue.formatted("node"), queue.formatted("will"));
+    }
     rig.producer().publish(Sent.orders(4, 1, 3));
     assertThat(rig.awaitVerdict()).matches(Verdict::isClean);
   }
