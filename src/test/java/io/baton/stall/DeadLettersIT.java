@@ -22,6 +22,7 @@ import io.baton.support.RecordedFatalErrors;
 import io.baton.support.Scheduler;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -97,7 +98,7 @@ class DeadLettersIT {
   void whatAFullQueueRefusedJoinsItOnceThereIsRoom() throws Exception {
     start("'max-length':5,'overflow':'reject-publish'");
     kill(9);
-    List<String> taken = takeAll(topology.dead());
+    List<String> taken = new ArrayList<>(takeAll(topology.dead()));
     assertThat(taken).hasSizeLessThan(9);
 
     Rig.await("room in the queue")
