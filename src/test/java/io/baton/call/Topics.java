@@ -8,10 +8,10 @@ import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 
 /** Makes a topic from settings such as "retry.attempts=2". */
-final class Topics {
+public final class Topics {
   private Topics() {}
 
-  static Topic with(String... settings) {
+  public static Topic with(String... settings) {
     Map<String, String> values = new HashMap<>();
     for (String setting : settings) {
       values.put("topic." + setting.split("=")[0], setting.split("=")[1]);

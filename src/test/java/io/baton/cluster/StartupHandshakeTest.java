@@ -10,8 +10,7 @@ import static org.mockito.Mockito.verify;
 
 import io.baton.broker.Notice;
 import io.baton.broker.NoticePublisher;
-import io.baton.config.Topic;
-import io.baton.config.TopicSettings;
+import io.baton.call.Topics;
 import io.baton.support.Refusal;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -21,8 +20,6 @@ import java.util.Map;
 import java.util.Queue;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 
 /** A node under claim starts. Each of its questions is echoed, and gets the next answer in line. */
 class StartupHandshakeTest {
@@ -33,7 +30,7 @@ class StartupHandshakeTest {
 
   private final NoticePublisher notices = mock(NoticePublisher.class);
   private final Queue<Notice> answers = new ArrayDeque<>();
-  private StartupHandshake handshake = handshake(Map.of());
+  private StartupHandshake handshake = handshake();
 
   @BeforeEach
   void answerQuestions() {
@@ -99,17 +96,16 @@ class StartupHandshakeTest {
 
   @Test
   void noAgreementOutweighsAnEarlierNodeOfTheReleaseThatIgnoresSettings() {
-    handshake = handshake(Map.of("t.rate", "50/s"));
+    handshake = handshake("rate=50/s");
     handshake.hear(answer("old", "claim", EARLIER));
     handshake.hear(answer("peer", "claim/2", AT_WORK));
     assertThatThrownBy(() -> handshake.reach(PATIENCE))
         .hasMessageContainingAll("old", "release 0.1");
   }
 
-  private StartupHandshake handshake(Map<String, String> settings) {
-    var binder = new Binder(new MapConfigurationPropertySource(settings));
+  private StartupHandshake handshake(String... settings) {
     return new StartupHandshake(
-        new Topic("t", binder.bindOrCreate("t", TopicSettings.class)),
+        Topics.with(settings),
         new NodeIdentity("self", "10.0.0.1", "p", Duration.ofSeconds(5)),
         notices,
         "ledger");

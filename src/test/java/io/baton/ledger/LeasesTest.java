@@ -24,13 +24,12 @@ class LeasesTest extends LedgerFixture {
   @Test
   void aNewLeaderReadsItsRollAlthoughTheIdleConnectionWasClosed() throws SQLException {
     store(arrival("m1", "a"));
-    try (HikariDataSource like = Pools.of(server)) {
-      try (LeaseConnection connection = new LeaseConnection(like, Map.of(), "SELECT 1")) {
-        Leases leases = new Leases(new Sql(connection, Dialect.of(server.url()), 0), connection);
-        ((ConnectionProxy) connection.getConnection()).getTargetConnection().close();
+    try (HikariDataSource like = Pools.of(server);
+        LeaseConnection connection = new LeaseConnection(like, Map.of(), "SELECT 1")) {
+      Leases leases = new Leases(new Sql(connection, Dialect.of(server.url()), 0), connection);
+      ((ConnectionProxy) connection.getConnection()).getTargetConnection().close();
 
-        assertThat(leases.recentRoll(ledger).group()).isEqualTo(1);
-      }
+      assertThat(leases.recentRoll(ledger).group()).isEqualTo(1);
     }
   }
 }

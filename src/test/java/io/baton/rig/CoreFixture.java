@@ -205,12 +205,12 @@ public abstract class CoreFixture {
     return Announcement.of(term.next().group(), result.stored());
   }
 
-  /** The member's process is named after its node. */
   /** The first messages of so many batches. */
   protected static String[] heads(String prefix, int batches) {
     return IntStream.range(0, batches).mapToObj(i -> prefix + i + "-1").toArray(String[]::new);
   }
 
+  /** The member's process is named after its node. */
   protected Member join(String node) {
     return ledger.roster().join(node, "10.0.0.9", node).orElseThrow();
   }
