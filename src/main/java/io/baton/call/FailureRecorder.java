@@ -17,6 +17,7 @@ import io.baton.ledger.model.Payload;
 import io.baton.ledger.model.Setback;
 import io.baton.ledger.model.StoredMessage;
 import io.baton.route.endpoint.Failures;
+import io.baton.support.Deadline;
 import io.baton.support.Inbox;
 import io.baton.support.Loop;
 import io.baton.support.Problems;
@@ -47,8 +48,12 @@ public final class FailureRecorder {
 
   private static final int MAX_GROUP = 2000;
 
-  /** What the ledger is to know of a turn, and what follows once it does. */
-  private record Pending(Turn turn, Setback setback, Runnable then) {}
+  /**
+   * What the ledger is to know of a turn, and what follows once it does.
+   *
+   * @param asked the end of the wait that the service has asked for, which may have passed
+   */
+  private record Pending(Turn turn, Setback setback, Deadline asked, Runnable then) {}
 
   private final Inbox<Pending> waiting;
   private final Tenure tenure;
@@ -86,7 +91,8 @@ public final class FailureRecorder {
   /** Lets the message, and so its batch, wait for its own time. */
   void notDue(Turn turn, Duration wait) {
     var setback = new Setback(Setback.Kind.NOT_DUE, turn.message(), turn.history(), "", wait);
-    record(new Pending(turn, setback, () -> lanes.retry(turn, turn.history(), wait)), false);
+    Runnable then = () -> lanes.retry(turn, turn.history(), wait);
+    record(new Pending(turn, setback, Deadline.now(), then), false);
   }
 
   /** Takes back the crash that was recorded ahead of a call which has returned after all. */
@@ -129,15 +135,15 @@ public final class FailureRecorder {
 
   /** Uses up an attempt of a message that was alone, unless the failure is excused. */
   void failed(Call call, Throwable error) {
-    if (isBatonsFault(call, error)) {
+    boolean batonsFault = isBatonsFault(call, error);
+    if (batonsFault && FailureKinds.retryAfter(error).isEmpty()) {
       postpone(call.turn);
       return;
     }
     Judgement judgement = call.judge(error);
     Duration asked = BackOff.atLeast(judgement.atLeast());
-    if (judgement.excuses()) {
-      boolean parked = call.turn.history().parked();
-      excuse(call.turn, error, max(asked, parked ? backOff.whileParked() : backOff.afterExcused()));
+    if (batonsFault || judgement.excuses()) {
+      excuse(call.turn, error, asked);
       return;
     }
     Verdict verdict = handler.verdict(call, error);
@@ -148,22 +154,32 @@ public final class FailureRecorder {
           case MOVE -> asked;
           case DEAD_LETTER -> Duration.ZERO;
         };
-    write(call.turn, verdict, 0, error, wait);
+    write(call.turn, verdict, 0, error, wait, asked);
   }
 
-  /** Has the message tried again after the wait, with its error noted and no attempt used. */
-  void excuse(Turn turn, Throwable failure, Duration wait) {
+  /**
+   * Has the message tried again, with its error noted and no attempt used.
+   *
+   * @param asked the wait that the service has asked for, or zero
+   */
+  void excuse(Turn turn, Throwable failure, Duration asked) {
     String error = Failures.describe(failure);
-    // What a relieved node's own service asks for does not bind the node that has lent the batch.
-    Duration forAll = handler.health().isRelieved() ? Duration.ZERO : wait;
-    var setback = new Setback(Setback.Kind.EXCUSED, turn.message(), turn.history(), error, forAll);
     if (!handler.health().isDown() && busyLog.allows()) {
       LOG.info(
           "The handler is busy, so a message waits and uses no attempt. topic={} error={}",
           handler.topic().name(),
           Text.quote(error));
     }
-    record(new Pending(turn, setback, () -> lanes.putOff(turn, wait)), false);
+    record(excused(turn, error, asked), false);
+  }
+
+  private Pending excused(Turn turn, String error, Duration asked) {
+    Duration wait =
+        max(asked, turn.history().parked() ? backOff.whileParked() : backOff.afterExcused());
+    // What a relieved node's own service asks for does not bind the node that has lent the batch.
+    Duration forAll = handler.health().isRelieved() ? Duration.ZERO : wait;
+    var setback = new Setback(Setback.Kind.EXCUSED, turn.message(), turn.history(), error, forAll);
+    return new Pending(turn, setback, Deadline.in(asked), () -> lanes.putOff(turn, wait));
   }
 
   /**
@@ -196,11 +212,24 @@ public final class FailureRecorder {
         group.forEach(failure -> commit(List.of(failure)));
       } else {
         LOG.debug("Not counting failures that came with an outage", e);
-        group.forEach(failure -> postpone(failure.turn()));
+        group.forEach(this::missed);
       }
       return;
     }
     group.forEach(failure -> failure.then().run());
+  }
+
+  /** A failure that the ledger has missed does not count, but it must learn of an asked wait. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Once the engine has closed, nobody reads it.
+  private void missed(Pending failure) {
+    Turn turn = failure.turn();
+    if (failure.asked().passed() || !lanes.stillWants(turn)) {
+      postpone(turn);
+      return;
+    }
+    Pending again =
+        excused(turn, failure.setback().error(), Duration.ofNanos(failure.asked().nanosLeft()));
+    handler.pool().schedule(() -> waiting.add(again), POSTPONEMENT);
   }
 
   /** Parks or buries a message that keeps killing nodes. Only an operator can have it retried. */
@@ -212,10 +241,12 @@ public final class FailureRecorder {
             "Nodes keep dying while this message is in the handler, even when it runs alone");
     Verdict verdict =
         handler.verdict(call, error) == Verdict.DEAD_LETTER ? Verdict.DEAD_LETTER : Verdict.PARK;
-    write(turn, verdict, crashes, error, verdict == Verdict.PARK ? UNTIL_TOLD : Duration.ZERO);
+    Duration wait = verdict == Verdict.PARK ? UNTIL_TOLD : Duration.ZERO;
+    write(turn, verdict, crashes, error, wait, Duration.ZERO);
   }
 
-  private void write(Turn turn, Verdict verdict, int crashes, Throwable failure, Duration wait) {
+  private void write(
+      Turn turn, Verdict verdict, int crashes, Throwable failure, Duration wait, Duration asked) {
     String error = Failures.describe(failure);
     FailureHistory was = turn.history();
     FailureHistory now =
@@ -243,7 +274,7 @@ public final class FailureRecorder {
             lanes.retry(turn, now, wait);
           }
         };
-    record(new Pending(turn, setback, then), hook != null);
+    record(new Pending(turn, setback, Deadline.in(asked), then), hook != null);
   }
 
   private void log(Setback failure, Verdict verdict) {

@@ -35,7 +35,7 @@ final class RoundSplitter {
   void failed(Round round, Throwable error) {
     Call call = round.last();
     List<Turn> turns = round.called();
-    if (failures.isBatonsFault(call, error)) {
+    if (failures.isBatonsFault(call, error) && FailureKinds.retryAfter(error).isEmpty()) {
       turns.forEach(failures::postpone);
       return;
     }

@@ -62,7 +62,7 @@ public final class Lane {
   /** When its head first had to be tried again, in nanoseconds. Null while it has not. */
   @Nullable Long failingSince;
 
-  /** Whether a failure that used no attempt has put it off since the last review began. */
+  /** Whether its claim, or a failure that used no attempt, has put it off since a review began. */
   boolean putOff;
 
   /** Whether it has rested since its head came up. */

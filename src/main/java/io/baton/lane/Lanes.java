@@ -152,6 +152,7 @@ public final class Lanes {
       lane.guest = !tenure.wants(lane.batch, 0);
       lane.leaving = !tenure.wants(lane.batch, lane.avoid);
       if (claim.head().dueInMillis() > 0 && !lane.history.bury()) {
+        lane.putOff = true;
         rest(lane, Duration.ofMillis(claim.head().dueInMillis()));
       } else if (!announced || lane.leaving) {
         advance(lane);

@@ -2,11 +2,15 @@ package io.baton.cluster;
 
 import static io.baton.rig.Eventually.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.doReturn;
+import static org.mockito.Mockito.doThrow;
+import static org.mockito.Mockito.spy;
 
 import io.baton.call.HandlerHealth;
 import io.baton.lane.FakeTenure;
+import io.baton.ledger.Outcomes;
 import io.baton.ledger.model.MessageState;
-import io.baton.message.Ids;
 import io.baton.rig.CoreFixture;
 import io.baton.support.MemoryBudget;
 import java.io.IOException;
@@ -21,6 +25,9 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.camel.http.base.HttpOperationFailedException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.jdbc.CannotGetJdbcConnectionException;
 
 /** Outages, Retry-After, hopeless failures and the rate, from the ledger through the routes. */
 class EngineOutageTest extends CoreFixture {
@@ -37,7 +44,7 @@ class EngineOutageTest extends CoreFixture {
                 exchange -> {
                   times.add(System.nanoTime());
                   attempts.add(exchange.getMessage().getHeader("batonAttempt", Integer.class));
-                  exchange.setException(failure.apply(Ids.of(exchange.getMessage()).msgId()));
+                  exchange.setException(failure.apply(idsOf(exchange)));
                 },
                 settings)
             .factory();
@@ -127,13 +134,46 @@ class EngineOutageTest extends CoreFixture {
     failure = msgId -> calls.size() == 1 ? busy("1") : null;
     start("retry.attempts=1", "retry.delay=1ms", "on-exhausted=dead-letter");
     send("a1");
+    assertSecondCallWaits();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"per-call=1", "per-call=2"})
+  void retryAfterIsObeyedThoughTheCallMetAnOutageOfBatonsOwn(String size) throws Exception {
+    store("a1", "a2");
+    failure =
+        msgId -> {
+          tenure.outage();
+          return calls.size() == 1 ? busy("1") : null;
+        };
+    start(size, "retry.attempts=1", "retry.delay=1ms", "on-exhausted=dead-letter");
+    assertSecondCallWaits();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void retryAfterIsObeyedThoughTheLedgerMissesItAtFirst(boolean wouldCount) throws Exception {
+    Outcomes outcomes = spy(ledger.outcomes());
+    ledger = spy(ledger);
+    doReturn(outcomes).when(ledger).outcomes();
+    doThrow(new CannotGetJdbcConnectionException("away"))
+        .doCallRealMethod()
+        .when(outcomes)
+        .setBack(any(), any());
+    failure = msgId -> calls.size() == 1 ? busy("1") : null;
+    start("retry.delay=1ms", "outage.max=" + (wouldCount ? "0s" : "1h"));
+    send("a1");
+    assertSecondCallWaits();
+  }
+
+  private void assertSecondCallWaits() {
     await()
         .until(
             () -> {
               engine.sweep();
               return row("a1").state() == MessageState.HANDLED;
             });
-    assertThat(attempts).containsExactly(1, 1);
+    assertThat(attempts).hasSizeGreaterThan(1).containsOnly(1);
     assertThat(Duration.ofNanos(times.get(1) - times.get(0))).isGreaterThan(Duration.ofMillis(990));
   }
 

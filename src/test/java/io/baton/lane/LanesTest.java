@@ -1,7 +1,9 @@
 package io.baton.lane;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.never;
 import static org.mockito.Mockito.verify;
 
 import io.baton.ledger.Backlog;
@@ -27,8 +29,7 @@ class LanesTest {
 
   @Test
   void aLaneThatOutrunsItsReadDoesNotTakeTheShortAnswerForTheEnd() {
-    BatchHead head = new BatchHead("a", 1, "a1", 1, 0, 0, FailureHistory.NONE, null);
-    lanes.open(List.of(new Claims.Claim(head, 1, 0)), false);
+    lanes.open(List.of(new Claims.Claim(head(0), 1, 0)), false);
     ArgumentCaptor<Lane> loading = ArgumentCaptor.forClass(Lane.class);
     verify(needs).load(loading.capture());
     Lane lane = loading.getValue();
@@ -40,6 +41,23 @@ class LanesTest {
     finishNext(lane);
 
     assertThat(lanes.beginLoad(List.of(lane))).containsValue(new Backlog.Cursor("a", 3));
+  }
+
+  @Test
+  void aReviewDoesNotEndARestThatBeganAfterItsRead() {
+    lanes.beginReview();
+    lanes.open(List.of(new Claims.Claim(head(60_000), 1, 0)), true);
+
+    lanes.review(List.of(head(0)));
+    verify(needs, never()).load(any());
+
+    lanes.beginReview();
+    lanes.review(List.of(head(0))); // An operator has asked for a retry.
+    verify(needs).load(any());
+  }
+
+  private static BatchHead head(long dueInMillis) {
+    return new BatchHead("a", 1, "a1", 1, dueInMillis, 0, FailureHistory.NONE, null);
   }
 
   private void finishNext(Lane lane) {

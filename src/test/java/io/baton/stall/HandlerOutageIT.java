@@ -109,11 +109,12 @@ class HandlerOutageIT {
     topic.producer().publish(Sent.orders(500, 1, 1));
 
     assertThat(topic.awaitVerdict()).matches(Verdict::isClean);
-    Map<String, Long> last = new HashMap<>();
+    Map<String, Call> last = new HashMap<>();
     for (Call call : topic.recorder().calls()) {
-      Long before = last.put(call.msgId(), call.arrivedNanos());
+      Call before = last.put(call.msgId(), call);
       if (before != null) {
-        assertThat(Duration.ofNanos(call.arrivedNanos() - before))
+        assertThat(Duration.ofNanos(call.arrivedNanos() - before.arrivedNanos()))
+            .as("the time from %s to %s", before, call)
             .isGreaterThan(Duration.ofMillis(9990));
       }
     }
