@@ -52,8 +52,11 @@ public final class ClaimManager {
   /** A batch to claim in the next step, without waiting for a sweep. */
   private final AtomicReference<@Nullable String> named = new AtomicReference<>();
 
+  /** The batch that was last announced when there was no room for it. */
+  private final AtomicReference<@Nullable String> newcomer = new AtomicReference<>();
+
   private final AtomicBoolean reviewWanted = new AtomicBoolean();
-  private volatile Deadline nextNewcomer = Deadline.now();
+  private Deadline nextNewcomer = Deadline.now();
   private Deadline nextReview = Deadline.now();
   private Deadline nextRoutineSweep = Deadline.in(ROUTINE_SWEEP);
 
@@ -101,13 +104,19 @@ public final class ClaimManager {
     if (!othersWait && lanes.makeRoom(mine.size()) >= mine.size()) {
       return retry.call(() -> claim(mine, true));
     }
-    // If bad messages fill all lanes and pass for an outage, only a new one can show otherwise.
-    if (nextNewcomer.passed() && lanes.makeRoomForProbe()) {
+    newcomer.set(mine.get(mine.size() - 1));
+    return Set.of();
+  }
+
+  /** If bad messages fill all lanes and pass for an outage, only a new one can show otherwise. */
+  private void admitNewcomer() throws InterruptedException {
+    String batch = newcomer.get();
+    if (batch != null && nextNewcomer.passed() && lanes.makeRoomForProbe()) {
+      newcomer.compareAndSet(batch, null);
       nextNewcomer = Deadline.in(TICK);
       lookForBatches(OldestFirst.EVERYTHING);
-      return retry.call(() -> claim(List.of(mine.get(mine.size() - 1)), true));
+      retry.run(() -> claim(List.of(batch), false));
     }
-    return Set.of();
   }
 
   private Set<String> claim(List<String> candidates, boolean announced) {
@@ -210,6 +219,7 @@ public final class ClaimManager {
     if (batch != null) {
       retry.run(() -> claim(List.of(batch), false));
     }
+    admitNewcomer();
     boolean moreIsDue = takeUpDue();
     boolean moreWaits = takeUpOldest();
     reviewIfWanted();

@@ -100,6 +100,7 @@ class EngineOutageTest extends CoreFixture {
     start("retry.max-delay=1h", "concurrency=4");
     send(heads("bad", 1500));
     await().until(() -> health.isDown() && engine.batches() > 750);
+    send("badAgain1"); // It uses up the next place for a newcomer.
     send("good1");
     await().until(() -> !health.isDown() || row("good1").state() == MessageState.HANDLED);
     assertThat(calls).contains("good1");
