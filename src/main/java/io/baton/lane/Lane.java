@@ -62,7 +62,7 @@ public final class Lane {
   /** When its head first had to be tried again, in nanoseconds. Null while it has not. */
   @Nullable Long failingSince;
 
-  /** Whether its claim, or a failure that used no attempt, has put it off since a review began. */
+  /** Whether it has begun a rest since the last review began, whose read may not know of it. */
   boolean putOff;
 
   /** Whether it has rested since its head came up. */

@@ -152,7 +152,6 @@ public final class Lanes {
       lane.guest = !tenure.wants(lane.batch, 0);
       lane.leaving = !tenure.wants(lane.batch, lane.avoid);
       if (claim.head().dueInMillis() > 0 && !lane.history.bury()) {
-        lane.putOff = true;
         rest(lane, Duration.ofMillis(claim.head().dueInMillis()));
       } else if (!announced || lane.leaving) {
         advance(lane);
@@ -338,7 +337,6 @@ public final class Lanes {
   /** A {@link #retry} after a failure that has used no attempt. */
   public synchronized void putOff(Turn turn, Duration after) {
     Lane lane = turn.lane();
-    lane.putOff = true;
     lane.failingSince = requireNonNullElse(lane.failingSince, System.nanoTime());
     retry(turn, turn.history(), after);
   }
@@ -377,6 +375,7 @@ public final class Lanes {
     }
     caches.forget(lane);
     move(lane, Phase.RESTING);
+    lane.putOff = true;
     lane.since = System.nanoTime() + time.toNanos();
     if (witness == null || witness.phase == Phase.CLOSED || !witness.keepsFailing()) {
       witness = lane.keepsFailing() ? lane : null;

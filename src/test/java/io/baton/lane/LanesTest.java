@@ -14,6 +14,7 @@ import io.baton.ledger.model.Member;
 import io.baton.ledger.model.Payload;
 import io.baton.ledger.model.StoredMessage;
 import io.baton.support.MemoryBudget;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +55,21 @@ class LanesTest {
     lanes.beginReview();
     lanes.review(List.of(head(0))); // An operator has asked for a retry.
     verify(needs).load(any());
+  }
+
+  @Test
+  void aReviewDoesNotEndABackOffThatBeganAfterItsRead() {
+    lanes.open(List.of(new Claims.Claim(head(0), 1, 0)), true);
+    lanes.offer(new Announcement.Slice(1, "a", List.of(message(1))), false);
+    ArgumentCaptor<Lane> running = ArgumentCaptor.forClass(Lane.class);
+    verify(needs).run(running.capture());
+    Turn turn = lanes.start(new ArrayDeque<>(running.getAllValues()), new Room(1, 1)).get(0);
+
+    lanes.beginReview();
+    lanes.retry(turn, turn.history(), Duration.ofMinutes(1));
+    lanes.review(List.of(head(0)));
+
+    verify(needs, never()).load(any());
   }
 
   private static BatchHead head(long dueInMillis) {
