@@ -11,9 +11,6 @@ import java.time.Duration;
  * @param process tells it from every other process, earlier ones with the same id included
  */
 public record NodeIdentity(String id, String ip, String process, Duration lease) {
-  /** The longest id that the settings allow, and that the ledger's columns hold. */
-  public static final int MAX_ID = 100;
-
   public Refusal taken(Topic topic) {
     return new Refusal(
         "Another live process has the node id "

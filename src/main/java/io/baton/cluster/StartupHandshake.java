@@ -58,8 +58,8 @@ public final class StartupHandshake {
   /**
    * Asks who is there, until a node that is at work agrees or the time is up.
    *
-   * @throws Refusal if one at work disagrees, or if none agrees and one that began earlier
-   *     disagrees
+   * @throws Refusal if one at work disagrees, if an earlier one of release 0.1 would ignore some
+   *     settings, or if none agrees and an earlier one disagrees
    */
   public void reach(Duration patience) throws InterruptedException {
     Deadline latest = Deadline.in(LONGEST_DELAY);

@@ -18,7 +18,8 @@ import org.springframework.util.unit.DataSize;
 /** The ranges of the settings, and what contradicts what. A new rule is one {@code require}. */
 final class SettingRules {
 
-  private static final Pattern NODE = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,99}");
+  private static final Pattern NODE =
+      Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,%s}".formatted(Settings.Node.MAX_ID - 1));
   private static final Pattern HTTP = Pattern.compile("(?i)https?:");
   private static final int MAX_CONCURRENCY = 10_000;
   private static final int MAX_PER_ROUND = 2000;
@@ -75,8 +76,8 @@ final class SettingRules {
     String id = settings.node().id();
     require(
         id == null || NODE.matcher(id).matches(),
-        "baton.node.id is '%s'. It must be 1 to 100 ASCII letters, digits, '.', '_' and '-',"
-            .formatted(id),
+        "baton.node.id is '%s'. It must be 1 to %s ASCII letters, digits, '.', '_' and '-',"
+            .formatted(id, Settings.Node.MAX_ID),
         "and begin with a letter or digit.");
     String ip = settings.node().ip();
     require(
@@ -97,7 +98,9 @@ final class SettingRules {
               require(
                   NODE.matcher(name).matches(),
                   at,
-                  "needs a name of 1 to 100 ASCII letters, digits and '-'.");
+                  "needs a name of 1 to "
+                      + Settings.Node.MAX_ID
+                      + " ASCII letters, digits and '-'.");
               require(
                   one.role() != null, at + ".role", "must be metrics, read, publish or operate.");
               token(at + ".token", requireNonNullElse(one.token(), ""), seen);

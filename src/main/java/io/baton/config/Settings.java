@@ -50,7 +50,10 @@ public record Settings(
    * @param ip Recorded with claims, and compared under pinned and lowest-ip. Defaults to the
    *     address that reaches the broker.
    */
-  public record Node(@Nullable String id, @Nullable String ip) {}
+  public record Node(@Nullable String id, @Nullable String ip) {
+    /** The longest id, which the ledger's columns hold. */
+    public static final int MAX_ID = 100;
+  }
 
   /**
    * Who may call the HTTP API.

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.baton.broker.DeliveryListener;
 import io.baton.broker.Notice;
 import io.baton.broker.NoticePublisher;
-import io.baton.cluster.NodeIdentity;
+import io.baton.config.Settings;
 import io.baton.support.Deadline;
 import io.baton.support.Text;
 import java.time.Duration;
@@ -67,7 +67,7 @@ final class PeerProblems {
     forgetSilent();
     if (!node.equals(nodeId)) {
       heard.put(
-          node.substring(0, Math.min(node.length(), NodeIdentity.MAX_ID)),
+          node.substring(0, Math.min(node.length(), Settings.Node.MAX_ID)),
           new Heard(
               text.lines().limit(MAX_LINES).toList(), Deadline.in(SEND_EVERY.multipliedBy(3))));
     }

@@ -152,6 +152,14 @@ class SettingsTest {
   }
 
   @Test
+  void refusesNamesThatTheLedgerCannotHold() {
+    String name = "n".repeat(101);
+    assertThat(
+            refusal(flags("--baton.node.id=" + name, "--baton.api.tokens." + name + ".role=read")))
+        .contains("It must be 1 to 100 ASCII letters", "needs a name of 1 to 100");
+  }
+
+  @Test
   void refusesTwoTopicsOnOneSourceQueue() {
     assertThat(refusal(flags("--baton.topics.a.source-queue=q", "--baton.topics.b.source-queue=q")))
         .contains("name one queue");

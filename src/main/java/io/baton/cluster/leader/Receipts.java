@@ -1,7 +1,7 @@
 package io.baton.cluster.leader;
 
 import io.baton.broker.Notice;
-import io.baton.cluster.NodeIdentity;
+import io.baton.config.Settings;
 import io.baton.ledger.Replica.Receipt;
 import io.baton.ledger.model.MessageState;
 import io.baton.message.Ids;
@@ -64,7 +64,7 @@ record Receipts(String node, String ip, String process, long epoch, List<Receipt
     List<Receipt> receipts = List.copyOf(byId.values());
     String node = notice.text("node");
     String ip = notice.text("ip");
-    if (!fits(node, NodeIdentity.MAX_ID)
+    if (!fits(node, Settings.Node.MAX_ID)
         || !fits(ip, MAX_IP)
         || !receipts.stream().allMatch(one -> Ids.areStorable(one.msgId(), one.batch()))) {
       throw new IllegalArgumentException("Receipts that no ledger can store");
