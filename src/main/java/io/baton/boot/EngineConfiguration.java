@@ -56,6 +56,7 @@ class EngineConfiguration {
             ? ApplicationBeans.transactionManager(beans, pool)
             : new JdbcTransactionManager(pool),
         meters.getIfUnique(CompositeMeterRegistry::new),
-        TracingSettings.tracing(environment, beans));
+        TracingSettings.tracing(environment, beans),
+        HandlerFactory.ROUND_TIME);
   }
 }

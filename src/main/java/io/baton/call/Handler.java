@@ -13,6 +13,7 @@ import io.baton.route.CallScope;
 import io.baton.route.TopicRoutes;
 import io.baton.support.Deadline;
 import io.baton.support.RouteClient;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -35,6 +36,7 @@ public final class Handler {
   private final HandlerHealth health;
   private final FailureJudge judge;
   private final RoundSize roundSize;
+  private final Duration roundTime;
   private final @Nullable HandlerTransaction transaction;
   private final @Nullable ExhaustedHook afterExhausted;
   private final Supplier<RoundTrace> traces;
@@ -45,7 +47,9 @@ public final class Handler {
       CallTimes times,
       @Nullable HandlerTransaction transaction,
       @Nullable ExhaustedHook afterExhausted,
-      Supplier<RoundTrace> traces) {
+      Supplier<RoundTrace> traces,
+      Duration roundTime) {
+    this.roundTime = roundTime;
     this.traces = traces;
     this.afterExhausted = afterExhausted;
     this.topic = routes.topic();
@@ -78,6 +82,10 @@ public final class Handler {
 
   RoundSize roundSize() {
     return roundSize;
+  }
+
+  Duration roundTime() {
+    return roundTime;
   }
 
   RouteClient target() {

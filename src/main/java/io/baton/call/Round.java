@@ -19,9 +19,6 @@ import org.jspecify.annotations.Nullable;
  * Messages for which no call is made go back to their lanes.
  */
 final class Round {
-  /** A transaction begins no call after this time, by which its commit costs little beside them. */
-  private static final Duration OPEN_FOR = Duration.ofMillis(250);
-
   final Tenure tenure;
   private final List<Turn> turns;
   private final Handler handler;
@@ -53,7 +50,7 @@ final class Round {
     this.lanes = lanes;
     this.rateAllows = rateAllows;
     Duration timeout = handler.topic().settings().timeout();
-    closes = Deadline.in(min(OPEN_FOR, timeout.dividedBy(4)));
+    closes = Deadline.in(min(handler.roundTime(), timeout.dividedBy(4)));
     ofLaterCalls = Deadline.in(timeout.dividedBy(2));
     last = call(Deadline.in(timeout), true);
   }

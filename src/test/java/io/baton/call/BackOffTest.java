@@ -2,6 +2,7 @@ package io.baton.call;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.rig.Topics;
 import java.time.Duration;
 import java.util.function.Supplier;
 import java.util.stream.Stream;

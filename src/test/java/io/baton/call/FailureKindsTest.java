@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.baton.config.FailureList;
 import io.baton.config.Topic;
+import io.baton.rig.Topics;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.SocketTimeoutException;

@@ -2,6 +2,7 @@ package io.baton.call;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.baton.rig.Topics;
 import io.baton.support.MemoryBudget;
 import io.baton.support.RecordedFatalErrors;
 import io.baton.support.Scheduler;

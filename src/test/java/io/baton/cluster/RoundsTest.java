@@ -9,6 +9,7 @@ import io.baton.api.BatonMessage;
 import io.baton.api.HopelessException;
 import io.baton.api.RetryLaterException;
 import io.baton.call.Handler;
+import io.baton.call.HandlerFactory;
 import io.baton.lane.FakeTenure;
 import io.baton.ledger.Arrivals.Arrival;
 import io.baton.ledger.Backlog;
@@ -185,7 +186,7 @@ class RoundsTest extends CoreFixture {
     await().until(() -> parked() == 1);
     awaitHandled("b1");
     assertThat(booked()).containsExactlyInAnyOrder("a1", "a2", "b1");
-    assertThat(calls).doesNotContain("a4").filteredOn("b1"::equals).hasSizeBetween(1, 2);
+    assertThat(calls).doesNotContain("a4").filteredOn("b1"::equals).hasSize(1);
     assertThat(calls).filteredOn("a3"::equals).hasSizeBetween(1, 2);
     assertThat(row("a3").attempts()).isOne();
   }
@@ -235,6 +236,7 @@ class RoundsTest extends CoreFixture {
   void batchesThatWaitBehindASlowCallGoToAnotherThread() throws Exception {
     CountDownLatch slow = new CountDownLatch(1);
     CountDownLatch other = new CountDownLatch(1);
+    roundTime = HandlerFactory.ROUND_TIME;
     start(
         call -> {
           switch (idsOf(call)) {

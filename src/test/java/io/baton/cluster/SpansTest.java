@@ -13,7 +13,6 @@ import io.baton.lane.FakeTenure;
 import io.baton.ledger.Arrivals;
 import io.baton.ledger.Arrivals.Arrival;
 import io.baton.ledger.model.IntakeCounts;
-import io.baton.ledger.model.MessageState;
 import io.baton.ledger.model.Numbering;
 import io.baton.ledger.model.Payload;
 import io.baton.message.Envelope;
@@ -80,14 +79,10 @@ class SpansTest extends CoreFixture implements SpanExporter {
 
   @Test
   void aCallThatItsTransactionTakesBackIsNotShownAsHandled() throws Exception {
-    List<String> pair = new CopyOnWriteArrayList<>();
     handle(
-        IntStream.rangeClosed(1, 9).<Object>mapToObj(trace -> parent(trace, "01")).toList(),
+        List.of(parent(1, "01"), parent(2, "01")),
         call -> {
-          // A slow call is committed alone. The first that is not is taken back.
-          int n = calls.size();
-          if (pair.isEmpty() && n > 1 && row(calls.get(n - 2)).state() == MessageState.WAITING) {
-            pair.addAll(List.of(calls.get(n - 2), calls.get(n - 1)));
+          if (calls.size() == 2) {
             throw new IllegalStateException("No http://me:secret@shop/");
           }
         },
@@ -96,13 +91,13 @@ class SpansTest extends CoreFixture implements SpanExporter {
 
     assertThat(spans)
         .extracting(span -> text(span, "messaging.message.id"), span -> text(span, "baton.outcome"))
-        .containsSequence(
-            tuple(pair.get(0), "uncommitted"),
-            tuple(pair.get(1), "failed"),
-            tuple(pair.get(0), "handled"),
-            tuple(pair.get(1), "handled"));
+        .containsExactly(
+            tuple("a1", "uncommitted"),
+            tuple("a2", "failed"),
+            tuple("a1", "handled"),
+            tuple("a2", "handled"));
     assertThat(spans).allMatch(span -> span.getAttributes().get(longKey("baton.wait_ms")) != null);
-    assertThat(spans.toString()).contains("No http://").doesNotContain("secret");
+    assertThat(spans.get(1).toString()).contains("No http://").doesNotContain("secret");
   }
 
   @Test

@@ -10,7 +10,7 @@ import static org.mockito.Mockito.verify;
 
 import io.baton.broker.Notice;
 import io.baton.broker.NoticePublisher;
-import io.baton.call.Topics;
+import io.baton.rig.Topics;
 import io.baton.support.Refusal;
 import java.time.Duration;
 import java.util.ArrayDeque;

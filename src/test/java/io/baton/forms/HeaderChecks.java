@@ -128,10 +128,7 @@ record HeaderChecks(Subject topic, Node node, Jmx jmx) {
           .doesNotContainKey("CC");
       assertThat(dead.getBody()).isEqualTo(BODY);
     }
-    Rig.await("its end recorded")
-        .until(
-            () -> Subject.json(node.get(topic.api("/message?msgID=refused"))),
-            message -> message.path("state").asText().equals("dead"));
+    topic.awaitState(node, "refused", "dead");
   }
 
   private void badOnesInAGroup() {

@@ -109,7 +109,8 @@ class ResequencingIT {
   }
 
   private void skipByOrder() {
-    publish(parks, "order", 2, 3);
+    publish(parks, "order", 3, 2);
+    parks.awaitState(node, "order-2", "waiting");
     awaitParked("order");
 
     assertThat(node.post(parks.api("/batch/skip-gap?batchNo=order&missing=7")).statusCode())

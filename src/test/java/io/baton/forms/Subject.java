@@ -13,8 +13,10 @@ import io.baton.demo.Loopback;
 import io.baton.demo.Producer;
 import io.baton.demo.Recorder;
 import io.baton.rig.Jmx;
+import io.baton.rig.Node;
 import io.baton.rig.NodePlan;
 import io.baton.rig.Rig;
+import io.baton.stall.Waits;
 import java.io.UncheckedIOException;
 import java.net.URLEncoder;
 import java.net.http.HttpResponse;
@@ -78,6 +80,14 @@ public record Subject(Rig rig, NodePlan plan, String name, Producer producer, Re
 
   private Stream<Call> handled() {
     return recorder.handled().stream().map(Recorder.Handled::call);
+  }
+
+  /** Waits until the ledger has the message in this state, and returns what it says of it. */
+  public JsonNode awaitState(Node node, String msgId, String state) {
+    return Waits.soon(node, msgId + " " + state)
+        .until(
+            () -> json(node.get(api("/message?msgID=%s", msgId))),
+            message -> message.path("state").asText().equals(state));
   }
 
   void awaitDead(int count) {

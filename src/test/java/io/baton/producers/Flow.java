@@ -187,14 +187,8 @@ record Flow(Stage stage, Subject subject) {
     soon(expected + " " + name).untilAsserted(() -> assertThat(count(name)).isEqualTo(expected));
   }
 
-  /** Waits until the ledger has the message in this state, and returns what it says of it. */
   JsonNode awaitState(String msgId, String state) {
-    soon(msgId + " " + state)
-        .untilAsserted(
-            () ->
-                assertThat(read("/message?msgID=%s", msgId).get("state").asText())
-                    .isEqualTo(state));
-    return read("/message?msgID=%s", msgId);
+    return subject.awaitState(stage.node(), msgId, state);
   }
 
   /** The warnings in the node's log that name this topic. */

@@ -173,7 +173,7 @@ class LeaderIT {
   private void theLeaderDiesWithItsDisk() throws IOException {
     Gate gate = new Gate(pinned.recorder(), call -> call.node().equals("nine"));
     pinned.producer().publish(Sent.orders(ORDERS, 26, 30));
-    gate.awaitHolding(ORDERS);
+    awaitEveryOrder(gate);
     killNine("with the management API");
     gate.open();
     assertThat(FileSystemUtils.deleteRecursively(rig.folder("nine"))).isTrue();
@@ -299,10 +299,15 @@ class LeaderIT {
     assertThatNoException().isThrownBy(() -> rig.broker().readyMessages(lowest.id("node.hundred")));
   }
 
+  private static void awaitEveryOrder(Gate gate) {
+    gate.awaitHolding(ORDERS);
+    assertThat(gate.held()).hasSize(ORDERS).map(Call::batchNo).doesNotHaveDuplicates();
+  }
+
   /** Kills it with a message of every order in the handler, and waits for ten to go on. */
   private void killNine(String circumstance) {
     Gate gate = new Gate(lowest.recorder(), call -> call.node().equals("nine"));
-    gate.awaitHolding(ORDERS);
+    awaitEveryOrder(gate);
     long epoch = last(lowest).epoch();
     long killed = System.nanoTime();
     nine.kill();

@@ -89,6 +89,10 @@ public abstract class CoreFixture {
 
   protected MemoryBudget memory = MemoryBudget.ofHeap(1);
   protected Tracing tracing;
+
+  /** So long that a slow machine ends no transaction early. */
+  protected Duration roundTime = Duration.ofHours(1);
+
   protected Ledger ledger = DATABASE.open(UUID.randomUUID().toString(), "claim", null);
   private final Deque<AutoCloseable> opened = new ArrayDeque<>(List.of(scheduler));
 
@@ -154,7 +158,12 @@ public abstract class CoreFixture {
     var transactions = new DataSourceTransactionManager(DATABASE.handlerPool());
     Handler handler =
         new HandlerFactory(
-                new CallGate(), scheduler, transactions, new SimpleMeterRegistry(), tracing)
+                new CallGate(),
+                scheduler,
+                transactions,
+                new SimpleMeterRegistry(),
+                tracing,
+                roundTime)
             .create(routes, ledger, memory);
     closeAfterwards(handler.pool()).start();
     return new Engines(

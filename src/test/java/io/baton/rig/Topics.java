@@ -1,4 +1,4 @@
-package io.baton.call;
+package io.baton.rig;
 
 import io.baton.config.Topic;
 import io.baton.config.TopicSettings;
