@@ -84,10 +84,13 @@ public record Subject(Rig rig, NodePlan plan, String name, Producer producer, Re
 
   /** Waits until the ledger has the message in this state, and returns what it says of it. */
   public JsonNode awaitState(Node node, String msgId, String state) {
-    return Waits.soon(node, msgId + " " + state)
-        .until(
-            () -> json(node.get(api("/message?msgID=%s", msgId))),
-            message -> message.path("state").asText().equals(state));
+    return json(
+        Waits.soon(node, msgId + " " + state)
+            .until(
+                () -> node.get(api("/message?msgID=%s", msgId)),
+                answer ->
+                    answer.statusCode() != 404
+                        && json(answer).path("state").asText().equals(state)));
   }
 
   void awaitDead(int count) {
