@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -13,6 +14,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  * Producers that will not change for Baton, and the settings that fit it to them. One node with the
  * built-in templates serves all checks, since a start is slow.
  */
+@Tag("all")
 class SettingsAloneIT {
   @RegisterExtension final Rig rig = new Rig();
 
