@@ -110,7 +110,7 @@ class ResequencingIT {
 
   private void skipByOrder() {
     publish(parks, "order", 3, 2);
-    parks.awaitState(node, "order-2", "waiting");
+    parks.awaitState(node, "order-2", "early");
     awaitParked("order");
 
     assertThat(node.post(parks.api("/batch/skip-gap?batchNo=order&missing=7")).statusCode())
