@@ -31,7 +31,10 @@ final class Progress {
     pictureIsLast = false;
   }
 
-  void show(List<Handled> handled) {
+  /** A message that a crash has repeated is drawn once. */
+  void show(List<Handled> successes) {
+    Map<String, Call> handled = new LinkedHashMap<>();
+    successes.forEach(success -> handled.putIfAbsent(success.call().msgId(), success.call()));
     if (!terminal && (long) handled.size() * PLAIN_PICTURES / total <= pictures) {
       return;
     }
@@ -42,9 +45,9 @@ final class Progress {
     pictureIsLast = true;
     Map<String, String> letters = new HashMap<>();
     Map<String, String> owners = new HashMap<>();
-    for (Handled success : handled) {
-      String batch = String.valueOf(success.call().batchNo());
-      String node = success.call().node();
+    for (Call call : handled.values()) {
+      String batch = String.valueOf(call.batchNo());
+      String node = call.node();
       letters.merge(batch, node.substring(node.length() - 1), String::concat);
       owners.put(batch, node);
     }

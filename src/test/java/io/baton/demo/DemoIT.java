@@ -39,7 +39,8 @@ class DemoIT {
     List<ProcessHandle> started = processesOnceItSays("Ctrl-C stops it all");
 
     assertThat(demo.log())
-        .contains("PASSED: otherwise 0 lost, 0 repeated, 0 reordered", "40/40 node-")
+        .contains("PASSED: otherwise 0 lost, 0 repeated, 0 reordered")
+        .containsPattern("(  order-\\d+ +\\[[abc]{40}] 40/40 node-.\\R){12}\\RPublished")
         .containsPattern("(?s)kill -9 (node-.).* orders of \\1 went on elsewhere within \\d+ ms")
         .contains("to the exchange orders-", "jconsole");
     assertThat(demo.stop()).as("the verdict as exit status").isZero();
