@@ -136,6 +136,7 @@ class EngineOutageTest extends CoreFixture {
     start("retry.attempts=1", "retry.delay=1ms", "on-exhausted=dead-letter");
     send("a1");
     assertSecondCallWaits();
+    assertThat(attempts).containsExactly(1, 1);
   }
 
   @ParameterizedTest
@@ -165,6 +166,7 @@ class EngineOutageTest extends CoreFixture {
     start("retry.delay=1ms", "outage.max=" + (wouldCount ? "0s" : "1h"));
     send("a1");
     assertSecondCallWaits();
+    assertThat(attempts).containsExactly(1, 1);
   }
 
   private void assertSecondCallWaits() {
