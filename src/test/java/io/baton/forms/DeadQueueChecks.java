@@ -11,7 +11,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.baton.demo.Call;
 import io.baton.rig.Jmx;
 import io.baton.rig.Node;
-import io.baton.rig.Rig;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -59,8 +58,7 @@ record DeadQueueChecks(Subject topic, Node node, Jmx jmx) {
     Stream.of("bad/1", "bad/2", "bad/3", "fine")
         .forEach(id -> topic.publish(ids(id, "redrive"), BODY));
     topic.awaitHandled("fine");
-    Rig.await("its end recorded")
-        .until(() -> node.get(topic.api("/message?msgID=fine")).body().contains("\"handled\""));
+    topic.awaitState(node, "fine", "handled");
     topic.publish(withHeaders(Map.of()), utf8("hopeless"));
     topic.awaitDead(4);
     assertThat(list("").at("/items/0/reason").asText()).contains("500");

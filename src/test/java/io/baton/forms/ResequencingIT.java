@@ -45,8 +45,7 @@ class ResequencingIT {
             .set("sequence.on-gap", "skip");
     node = plan.start("first");
     publish(parks, "kill", 3, 2);
-    Rig.await("both stored")
-        .until(() -> node.get(parks.api("/message?msgID=kill-2")).statusCode() == 200);
+    parks.awaitState(node, "kill-2", "early");
     node.kill();
     node = plan.start("second");
 
