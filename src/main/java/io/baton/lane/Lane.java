@@ -63,7 +63,7 @@ public final class Lane {
   @Nullable Long failingSince;
 
   /** Whether it has begun a rest since the last review began, whose read may not know of it. */
-  boolean putOff;
+  boolean restIsNew;
 
   /** Whether it has rested since its head came up. */
   boolean hasRested;

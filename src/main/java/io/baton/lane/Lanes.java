@@ -91,7 +91,7 @@ public final class Lanes {
 
   /** Returns the batches whose heads a {@link #review} needs. */
   synchronized List<String> beginReview() {
-    lanes.values().forEach(lane -> lane.putOff = false);
+    lanes.values().forEach(lane -> lane.restIsNew = false);
     return batches();
   }
 
@@ -375,7 +375,7 @@ public final class Lanes {
     }
     caches.forget(lane);
     move(lane, Phase.RESTING);
-    lane.putOff = true;
+    lane.restIsNew = true;
     lane.since = System.nanoTime() + time.toNanos();
     if (witness == null || witness.phase == Phase.CLOSED || !witness.keepsFailing()) {
       witness = lane.keepsFailing() ? lane : null;
@@ -428,7 +428,7 @@ public final class Lanes {
       boolean due =
           current
               && head.dueInMillis() <= 0
-              && !lane.putOff
+              && !lane.restIsNew
               && head.history().attempts() >= lane.history.attempts();
       if (lane.phase == Phase.IDLE && head.position() > lane.position) {
         close(lane, true);
